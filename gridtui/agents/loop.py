@@ -105,13 +105,23 @@ def as_agent(task: Task, learner: Learner, epsilon: float) -> Agent[Any]:
 
 
 @jitable
+def _assert_widths(mdp: MDP, learner: Learner) -> None:
+    """These always hold. Once told so, the compiler can find a row of a table without multiplying."""
+    actions, moves = len(mdp.actions), len(mdp.moves)
+    assert learner.q.shape[1] == actions and learner.visits.shape[1] == actions
+    assert mdp.tickets.shape[1] == actions and mdp.tickets.shape[2] == moves
+    assert mdp.next_state.shape[1] == moves and mdp.reward.shape[1] == moves and mdp.event.shape[1] == moves
+
+
+@jitable
 def act(learn: Rule, on_policy: bool, task: Task, learner: Learner, until: Until) -> tuple[Step, Update, bool]:
     """Act and learn, to the end of the episode at most. Gives the last step, its update, and whether to pause."""
     clock = learner.clock[0]
     mdp, agent = task.maps[clock["phase"]], as_agent(task, learner, clock["epsilon"])
     state, action, explored = int(clock["state"]), int(clock["action"]), bool(clock["explored"])
-    time, earned = int(clock["time"]), clock["earned"]
-    last_time = time + until.steps - clock["steps"] - 1
+    time, earned, falls = int(clock["time"]), clock["earned"], clock["falls"]
+    last_time = min(time + until.steps - clock["steps"], task.max_steps) - 1
+    _assert_widths(mdp, learner)
     while True:
         if not on_policy or action < 0:
             action, explored = epsilon_greedy(agent, state)
@@ -127,13 +137,12 @@ def act(learn: Rule, on_policy: bool, task: Task, learner: Learner, until: Until
 
         learner.visits[state, action] += 1
         earned += reward
-        if event == FELL:
-            clock["falls"] += 1
+        falls += event == FELL
         pause = bool(until.events >> event & 1) or int(mdp.entered[state, move]) == until.cell
-        if ended or cut_off or pause or time >= last_time:
+        if ended or pause or time >= last_time:
             clock["steps"] += time + 1 - int(clock["time"])
             clock["state"], clock["action"], clock["explored"] = next_state, next_action, will_explore
-            clock["time"], clock["earned"] = time + 1, earned
+            clock["time"], clock["earned"], clock["falls"] = time + 1, earned, falls
             return step, update, pause
         state, action, explored, time = next_state, next_action, will_explore, time + 1
 

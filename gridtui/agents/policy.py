@@ -6,7 +6,7 @@ import numpy as np
 
 from gridtui.agents.base import Agent
 from gridtui.compiling import jitable
-from gridtui.world.chance import below, uniform
+from gridtui.world.chance import below, happens
 from gridtui.world.mdp import Floats
 
 
@@ -52,17 +52,18 @@ def _any_worth(agent: Agent[Any], q: Floats, state: int, least: float) -> int:
 @jitable
 def greedy(agent: Agent[Any], q: Floats, state: int) -> int:
     """argmax over a of Q(S, a), with ties broken at random."""
-    best, ties, chosen = best_value(agent, q, state), 0, 0
-    for action in range(len(agent.actions)):  # sums, because the processor would guess a branch here wrongly
-        is_best = int(is_legal(agent, state, action) and q[state, action] == best)
-        ties, chosen = ties + is_best, chosen + action * is_best
-    return chosen if ties == 1 else _any_worth(agent, q, state, best)
+    best, chosen, tied = q[state, 0] if is_legal(agent, state, 0) else -np.inf, 0, False
+    for action in range(1, len(agent.actions)):
+        # Not >= and ==, which compile to branches that the processor often guesses wrongly.
+        if is_legal(agent, state, action) and not q[state, action] < best:
+            best, chosen, tied = q[state, action], action, q[state, action] <= best
+    return _any_worth(agent, q, state, best) if tied else chosen
 
 
 @jitable
 def epsilon_greedy(agent: Agent[Any], state: int) -> tuple[int, bool]:
     """An action, and whether it was explored. Exploring may well pick the best action too."""
-    if uniform(agent.rng) < agent.epsilon:
+    if happens(agent.rng, agent.epsilon):
         if agent.restricted:
             return _any_worth(agent, agent.q, state, -np.inf), True
         return below(agent.rng, len(agent.actions)), True

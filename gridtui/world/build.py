@@ -114,18 +114,21 @@ def _build(level: Level, phase: int) -> MDP:
         return level.slip if tile.slip is None else tile.slip, level.gusts and any(tile.wind)
 
     grounds = list(dict.fromkeys(map(footing, tiles)))
+    chance = np.array([movement.move_chances(level, *ground) for ground in grounds])
     prizes = np.zeros((len(rewards), max(map(len, rewards))))
     for index, reward in enumerate(rewards):
         prizes[index, : len(reward)] = reward
 
     mdp = MDP(
         actions=tuple(range(len(level.actions))),
+        moves=tuple(range(event.shape[1])),
         cells=cells,
         starts=starts,
         live=live,
         legal=legal,
         ground=table(lambda tile: grounds.index(footing(tile)), np.uint16),
-        chance=np.array([movement.move_chances(level, *ground) for ground in grounds]),
+        chance=chance,
+        tickets=movement.tickets(chance),
         next_state=next_state,
         entered=entered,
         event=event,

@@ -4,11 +4,13 @@ The generator is SplitMix64 (Steele, Lea and Flood, 2014). Its whole state is on
 so a compiled loop can start thousands of runs by itself, and saving a run saves its luck with it.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.compiling import jitable
-from gridtui.world.mdp import FELL, MDP
+from gridtui.world.mdp import FELL, MDP, TICKETS
 
 Stream = NDArray[np.uint64]
 
@@ -28,9 +30,19 @@ def random_bits(stream: Stream) -> np.uint64:
 
 
 @jitable
+def _ticket(stream: Stream) -> int:
+    return int(np.int64(random_bits(stream) >> _11))
+
+
+@jitable
 def uniform(stream: Stream) -> float:
     """From 0 up to, but not including, 1."""
-    return float(np.int64(random_bits(stream) >> _11)) * 2.0**-53
+    return _ticket(stream) / TICKETS
+
+
+@jitable
+def happens(stream: Stream, chance: float) -> bool:
+    return _ticket(stream) < math.ceil(chance * TICKETS)
 
 
 @jitable
@@ -57,15 +69,13 @@ def take(mdp: MDP, state: int, action: int, stream: Stream) -> tuple[int, float,
     """Act once. Gives the move that was made, the reward, the next state and the event."""
     move = action
     if mdp.slippery:
-        left = uniform(stream)
-        for candidate in range(mdp.chance.shape[2]):
-            chance = mdp.chance[mdp.ground[state], action, candidate]
-            move = candidate if left >= 0 and chance > 0 else move
-            left -= chance
+        ticket, move = _ticket(stream), 0
+        for passed in range(len(mdp.moves) - 1):
+            move += int(ticket >= mdp.tickets[mdp.ground[state], action, passed])
     reward, next_state, event = mdp.reward[state, move], int(mdp.next_state[state, move]), int(mdp.event[state, move])
     if mdp.noisy:
         prize = mdp.prize[state, move]
         reward = mdp.prizes[prize, below(stream, mdp.prize_sizes[prize])]
-    if event == FELL:
+    if len(mdp.starts) > 1 and event == FELL:
         next_state = int(np.uint32(next_state - int(mdp.starts[0]) + draw_start(mdp, stream)))
     return move, reward, next_state, event

@@ -20,6 +20,9 @@ Bools = NDArray[np.bool_]
 ROUNDING = 1e-12
 """Values that differ by a smaller share are equal: mirror images add the same terms in another order."""
 
+TICKETS = 2**53
+"""Chance draws one of this many whole numbers. They compare faster than fractions, and are as fine."""
+
 # What a move comes to. The last two end the episode.
 WALKED, BUMPED, HURT, COLLECTED, JUMPED, FELL, LOST, WON = range(8)
 
@@ -27,6 +30,8 @@ WALKED, BUMPED, HURT, COLLECTED, JUMPED, FELL, LOST, WON = range(8)
 class MDP(NamedTuple):
     actions: tuple[int, ...]
     """0, 1, 2...: a tuple's length is known when it is compiled, so loops over it unroll."""
+    moves: tuple[int, ...]
+    """Likewise."""
     cells: int
     starts: NDArray[np.uint32]
     live: Bools
@@ -37,6 +42,8 @@ class MDP(NamedTuple):
     """By state: which table of `chance` holds there."""
     chance: Floats
     """By ground, action and move. With no slip and no gust, action `a` makes move `a`."""
+    tickets: Ints
+    """The same as a lottery: how many of the TICKETS go to this move and those before it."""
     next_state: NDArray[np.uint32]
     """By state and move, like the four below. After a fall it is the first start, and stands for any."""
     entered: NDArray[np.uint32]
@@ -56,7 +63,7 @@ class MDP(NamedTuple):
     @property
     def variant(self) -> str:
         """Worlds with the same variant can share compiled code."""
-        return str((self.actions, self.restricted, self.slippery, self.noisy))
+        return str((self.actions, self.moves, self.restricted, self.slippery, self.noisy))
 
 
 class Outcome(NamedTuple):

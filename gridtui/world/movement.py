@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.world.level import DIRECTIONS, Level
-from gridtui.world.mdp import Bools, Floats
+from gridtui.world.mdp import TICKETS, Bools, Floats, Ints
 
 Cells = NDArray[np.int32]
 
@@ -27,6 +27,12 @@ def move_chances(level: Level, slip: float, windy: bool) -> Floats:
             for gust in gusts:
                 chances[action, made.index((direction, gust))] += chance / len(gusts)
     return chances
+
+
+def tickets(chances: Floats) -> Ints:
+    """Running totals along the last axis. Dividing by the last leaves no ticket for a move that cannot happen."""
+    totals = chances.cumsum(axis=-1)
+    return np.ceil(totals / totals[..., -1:] * TICKETS).astype(np.int64)
 
 
 def _slips(level: Level, chosen: str) -> list[str]:
