@@ -20,11 +20,14 @@ def rate(runs, jobs=None):
     return statistics.median(result.steps / result.seconds for result in results)
 
 
-def learning():
-    heading("runs", "JAX, one core", "gridtui, one core", "gridtui, all cores", "ratio")
+def learning(rounds=7):
+    """The two take turns, so that a machine whose speed drifts treats them alike."""
+    heading("runs", "JAX, one core", "gridtui, one core", "gridtui, all cores", "ratio", "its range")
     for runs in 1, 100, 1000:
-        theirs, ours = peer("jax_q_learning.py", runs), rate(runs)
-        row(f"{runs:,}", *(f"{each / 1e6:.0f}" for each in (theirs, rate(runs, 1), ours)), f"{ours / theirs:.1f}x")
+        turns = [(peer("jax_q_learning.py", runs), rate(runs, 1), rate(runs)) for _ in range(rounds)]
+        rates = (f"{statistics.median(each) / 1e6:.0f}" for each in zip(*turns, strict=True))
+        ratios = [ours / theirs for theirs, _, ours in turns]
+        row(f"{runs:,}", *rates, f"{statistics.median(ratios):.2f}x", f"{min(ratios):.2f} to {max(ratios):.2f}")
 
 
 def whole_process():

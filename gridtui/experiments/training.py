@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import product
-from math import prod
+from math import ceil, prod
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from gridtui.world.level import Level
 
 MAX_SETTINGS = 200
 MARKS = 500
+BATCH = 4_000_000
+"""Roughly the most steps and table entries in a batch: enough that handing it over costs next to nothing."""
 
 
 class Interrupted(KeyboardInterrupt):
@@ -176,9 +178,10 @@ def _batches(level: Level, setting: _Setting, plan: Plan, runs: int, tiny: bool)
     """Their size must not depend on the number of threads, since it decides the order in which sums are rounded."""
     legal = build(level)[0].legal
     steps = plan.marks[-1] if len(plan.marks) else plan.episodes * min(len(legal), int(setting.options["max_steps"]))
-    size = max(1, min(-(-runs // 4), 2_000_000 // int(steps + legal.size)))
+    # Equal batches, in fours, so that no core is left to finish alone.
+    count = min(runs, 4 * ceil(runs * int(steps + legal.size) / (4 * BATCH)))
     if setting.algorithm.name not in ALGORITHMS or not isinstance(setting.agent, str):
-        size, tiny = 1, False  # the user's file is run afresh, so that what it keeps cannot leak from run to run
-    for first in range(0, runs, size):
-        these = range(first, min(first + size, runs))
+        count, tiny = runs, False  # the user's file is run afresh, so that what it keeps cannot leak from run to run
+    for index in range(count):
+        these = range(index * runs // count, (index + 1) * runs // count)
         yield Batch(level, setting.agent, setting.options, plan, these, np.zeros(3, np.int64), tiny=tiny)

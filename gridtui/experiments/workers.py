@@ -38,7 +38,9 @@ class Workers:
                     pending.append((batch, self._executor.submit(run_batch, batch)))
                 if not pending:
                     return
-                if wait([pending[0][1]], timeout=0.02).done:
+                # Each time this thread wakes, it takes a core from a worker.
+                wait([future for _, future in islice(pending, self._ahead // 2)], timeout=0.02)
+                while pending and pending[0][1].done():
                     tally.add(pending.popleft()[1].result())
                 progress(tally.runs + sum(int(batch.signals[PROGRESS]) for batch, _ in pending) / tally.plan.episodes)
         except KeyboardInterrupt:

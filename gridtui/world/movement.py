@@ -32,7 +32,8 @@ def move_chances(level: Level, slip: float, windy: bool) -> Floats:
 def tickets(chances: Floats) -> Ints:
     """Running totals along the last axis. Dividing by the last leaves no ticket for a move that cannot happen."""
     totals = chances.cumsum(axis=-1)
-    return np.ceil(totals / totals[..., -1:] * TICKETS).astype(np.int64)
+    shares: Floats = totals / totals[..., -1:]
+    return np.ceil(shares * TICKETS).astype(np.int64)
 
 
 def _slips(level: Level, chosen: str) -> list[str]:

@@ -1,10 +1,12 @@
 """Each rule against numbers worked by hand. The map only gives the table its size."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
 from gridtui.agents.loop import as_agent
-from gridtui.agents.policy import epsilon_greedy
+from gridtui.agents.policy import epsilon_greedy, greedy
 
 from helpers import DOWN, LEFT, RIGHT, UP, run_of, step_of, table
 
@@ -137,3 +139,14 @@ def test_epsilon_greedy_shares(values, epsilon, shares):
     with np.errstate(over="ignore"):
         chosen = np.bincount([epsilon_greedy(agent, 0)[0] for _ in range(20_000)]) / 20_000
     assert (np.abs(chosen - shares) < 4 * np.sqrt(np.array(shares) / 20_000)).all()
+
+
+@pytest.mark.parametrize("state", [0, 1, 4])
+def test_greedy_picks_each_best_legal_action_and_no_other(state):
+    run = run_of('blocked = "illegal"|---|S..|...|..G')
+    agent, legal = as_agent(run.setup.task, run.setup.learner, 0.0), run.mdp.legal[state]
+    for values in product([-np.inf, -0.0, 0.0, 1.0], repeat=4):
+        agent.q[state] = values
+        best = np.flatnonzero(legal & (agent.q[state] == agent.q[state, legal].max()))
+        with np.errstate(over="ignore"):
+            assert {greedy(agent, agent.q, state) for _ in range(15 * len(best))} == set(best)

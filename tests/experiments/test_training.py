@@ -39,6 +39,16 @@ def test_the_statistics_are_those_of_the_single_runs():
     assert result.curve().ci95 == pytest.approx(stats.t.ppf(0.975, 4) * stats.sem(returns))
 
 
+@pytest.mark.parametrize("batch", [1, 700, 4_000_000])
+@pytest.mark.parametrize("runs", [1, 3, 7, 41])
+def test_each_run_is_made_once_and_in_order_however_the_batches_fall(runs, batch, monkeypatch):
+    many = gridtui.train(CLIFF, runs=100, episodes=2, seed=3)
+    monkeypatch.setattr("gridtui.experiments.training.BATCH", batch)
+    assert (
+        gridtui.train(CLIFF, runs=runs, episodes=2, seed=3).final_returns.tolist() == many.final_returns[:runs].tolist()
+    )
+
+
 def test_a_keyword_beats_the_level_which_beats_the_default():
     level = level_of("[agent]|alpha = 0.3|epsilon = 0.4|episodes = 7|---|S.G")
     result = gridtui.train(level, alpha=0.9)

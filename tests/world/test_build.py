@@ -1,5 +1,6 @@
 """What each move does."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -9,8 +10,8 @@ from hypothesis import strategies as st
 
 import gridtui
 from gridtui.world.build import build
-from gridtui.world.chance import take
-from gridtui.world.mdp import LOST, outcomes
+from gridtui.world.chance import happens, take, uniform
+from gridtui.world.mdp import LOST, TICKETS, outcomes
 
 from helpers import level_of, level_texts
 
@@ -103,3 +104,20 @@ def test_sampled_steps_match_the_model(text, data):
             <= 5 * np.sqrt(abs(chance * (1 - chance)) / draws) + 1e-9
         )
     assert not seen
+
+
+@given(level_texts(), st.floats(0, 1))
+def test_every_ticket_goes_to_a_move_that_can_happen(text, slip):
+    mdp = build(gridtui.parse(re.sub(r"(?m)^slip = .*", f"slip = {slip!r}", text)))[0]
+    owned = np.diff(mdp.tickets, prepend=0)
+    assert (mdp.tickets[..., -1] == TICKETS).all()
+    assert not owned[mdp.chance == 0].any()
+    assert owned / TICKETS == pytest.approx(mdp.chance, abs=1e-15)
+
+
+def test_something_happens_just_when_a_uniform_draw_falls_below_its_chance():
+    with np.errstate(over="ignore"):
+        for seed in range(200):
+            drawn = uniform(np.array([seed], np.uint64))
+            for chance in (0.0, drawn, np.nextafter(drawn, 1), 1.0):
+                assert happens(np.array([seed], np.uint64), chance) == (drawn < chance)
