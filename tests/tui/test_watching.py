@@ -197,6 +197,18 @@ async def test_the_palette_runs_a_command():
         await ui.until(lambda: len(ui.state.frame.sides) == 2)
 
 
+async def test_a_search_that_starts_after_the_palette_has_closed_does_no_harm():
+    async with opened("cliff") as ui:
+        await ui.press(":")
+        palette = ui.app.screen
+        await ui.press("escape")
+        await ui.until(lambda: not palette.children)
+        search = palette._gather_commands("e")  # keys bring this about only by rare luck in their timing
+        await ui.until(lambda: search.is_finished)
+        await ui.press("n")
+        assert ui.snapshot.steps == 1
+
+
 async def test_a_saved_file_is_reloaded_and_a_broken_one_keeps_the_last_good_level():
     async with opened(written("mine.txt", "S..G")) as ui:
         await ui.learn(5)
