@@ -14,6 +14,8 @@ from gridtui.world.chance import Stream, draw_start, seed_stream, take
 from gridtui.world.mdp import FELL, LOST, MDP, WON, Floats, Ints
 
 FOREVER = 2**62
+FADED = 1e-200
+"""A rate that decays below this becomes 0. Left alone, it would stick among the subnormal numbers, which are slow."""
 
 CLOCK = np.dtype(
     [
@@ -160,6 +162,11 @@ def think(sweep: Rule, on_policy: bool, task: Task, learner: Learner, until: Unt
 
 
 @jitable
+def _decayed(rate: float, factor: float) -> float:
+    return 0.0 if rate * factor < FADED else rate * factor
+
+
+@jitable
 def advance(
     drive: Driver, rule: Rule, on_policy: bool, task: Task, learner: Learner, until: Until, log: Log
 ) -> tuple[Step, Update, bool]:
@@ -180,8 +187,8 @@ def advance(
             clock["banked"] += clock["earned"]
             clock["wins"] += step.event == WON
             clock["falls"] += step.event == LOST
-            clock["alpha"] *= task.alpha_decay
-            clock["epsilon"] *= task.epsilon_decay
+            clock["alpha"] = _decayed(clock["alpha"], task.alpha_decay)
+            clock["epsilon"] = _decayed(clock["epsilon"], task.epsilon_decay)
             new_episode(task, learner)
         if pause or clock["steps"] >= until.steps or clock["episodes"] >= until.episodes:
             return step, update, pause

@@ -129,3 +129,11 @@ def test_history_keeps_early_episodes_exactly_and_stays_small():
     assert (means[:4096] == returns[:4096]).all()
     assert means[1:] == pytest.approx((episodes[1:] + episodes[:-1] - 1) / 2)
     assert len(means) < 6000
+
+
+def test_a_decaying_rate_ends_at_zero():
+    run = run_of("SG", alpha=0.5, epsilon=0.5, alpha_decay=0.75, epsilon_decay=0.75)
+    run.advance(episodes=1500)
+    assert run.clock["alpha"] == run.clock["epsilon"] == pytest.approx(0.5 * 0.75**1500, rel=1e-9, abs=0)
+    run.advance(episodes=1500)
+    assert run.clock["alpha"] == run.clock["epsilon"] == 0
