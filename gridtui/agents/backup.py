@@ -44,7 +44,7 @@ def look_ahead(agent: Agent[Any], mdp: MDP, memory: Sweeping) -> None:
             continue
         for action in range(len(agent.actions)):
             agent.q[state, action] = 0.0
-        for move in range(mdp.chance.shape[2]):
+        for move in range(len(mdp.moves)):
             to, event = int(mdp.next_state[state, move]), mdp.event[state, move]
             ahead = 0.0 if event >= LOST else memory.restart[to // mdp.cells] if event == FELL else memory.values[to]
             worth = mdp.reward[state, move] + agent.gamma * ahead

@@ -139,7 +139,7 @@ def act(learn: Rule, on_policy: bool, task: Task, learner: Learner, until: Until
 
         learner.visits[state, action] += 1
         earned += reward
-        falls += event == FELL
+        falls += event == FELL  # not on the clock, where the write would slow each step by a tenth
         pause = bool(until.events >> event & 1) or int(mdp.entered[state, move]) == until.cell
         if ended or pause or time >= last_time:
             clock["steps"] += time + 1 - int(clock["time"])

@@ -8,8 +8,7 @@ from gridtui.cli.printer import Printer
 from gridtui.draw.canvas import Canvas
 from gridtui.draw.chart import Mark, Series, draw_chart
 from gridtui.draw.scene import learner_scene
-from gridtui.experiments.batch import FINAL
-from gridtui.experiments.result import Curve, Result, mean_and_ci95
+from gridtui.experiments.result import FINAL, Curve, Result, mean_and_ci95
 from gridtui.text import count, number
 
 MAX_SHOWN = 6

@@ -13,8 +13,7 @@ from matplotlib.figure import Figure, SubFigure
 from gridtui.draw.look import LIGHT, Look, ink_on
 from gridtui.draw.scene import learner_scene
 from gridtui.draw.tiles import tile_look
-from gridtui.experiments.batch import FINAL
-from gridtui.experiments.result import Curve, Result
+from gridtui.experiments.result import FINAL, Curve, Result
 from gridtui.files import writing
 from gridtui.text import count, number
 from gridtui.world.level import DIRECTIONS

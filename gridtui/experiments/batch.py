@@ -14,12 +14,11 @@ from gridtui.agents.learner import Block, loop_kernel, make_learner, make_task
 from gridtui.agents.loop import FOREVER, Driver, Learner, Log, Rule, Task, Until, advance, as_agent, begin
 from gridtui.agents.policy import best_value
 from gridtui.compiling import jitable
+from gridtui.experiments.result import FINAL
 from gridtui.planning.follow import greedy_returns
 from gridtui.world.level import Level
 from gridtui.world.mdp import Floats, Ints
 
-FINAL = 100
-"""The final return is the mean of this many last episodes."""
 STABLE_FOR, STABLE_WITHIN = 100, 1e-9
 PATIENCE = 0.3
 """Seconds that a tiny job may run uncompiled, in the hope of finishing before Numba could be loaded."""

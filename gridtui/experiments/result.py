@@ -11,6 +11,9 @@ from gridtui.agents.run import Run
 from gridtui.world.level import Level
 from gridtui.world.mdp import Bools, Floats, Ints
 
+FINAL = 100
+"""The final return is the mean of this many last episodes."""
+
 
 @dataclass(frozen=True, eq=False)
 class Curve:

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from gridtui.agents.run import Run
 from gridtui.errors import InputError
-from gridtui.experiments.batch import FINAL, Outcome, Plan
-from gridtui.experiments.result import Result
+from gridtui.experiments.batch import Outcome, Plan
+from gridtui.experiments.result import FINAL, Result
 from gridtui.world.mdp import Floats
 
 

@@ -93,7 +93,7 @@ def _can_end(mdp: MDP, policy: Bools, room: Scratch) -> bool:
     while visited < found and not ends:
         state = room.states[0, visited]
         visited += 1
-        for move in range(mdp.chance.shape[2]):
+        for move in range(len(mdp.moves)):
             if _chance_of_move(mdp, policy, state, move) > 0:
                 to = int(mdp.next_state[state, move])
                 ends |= mdp.event[state, move] >= LOST
@@ -137,7 +137,7 @@ def _push_forward(mdp: MDP, policy: Bools, epsilon: float, max_steps: int, room:
             state = room.states[now, index]
             mass, room.mass[now, state] = room.mass[now, state], 0
             steps += mass
-            for move in range(mdp.chance.shape[2]):
+            for move in range(len(mdp.moves)):
                 share = mass * (1 - epsilon) * _chance_of_move(mdp, policy, state, move)
                 if epsilon:
                     share += mass * epsilon * _chance_of_move(mdp, mdp.legal, state, move)

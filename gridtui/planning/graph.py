@@ -169,7 +169,7 @@ def _spread(starts: Indexes, rows: Indexes, open_: Bools, needed: Indexes, order
 
 
 def as_graph(mdp: MDP) -> Graph:
-    (states, actions), moves = mdp.legal.shape, mdp.chance.shape[2]
+    (states, actions), moves = mdp.legal.shape, len(mdp.moves)
     hubs = states // mdp.cells if len(mdp.starts) > 1 and (mdp.event == FELL).any() else 0
     nodes = states + hubs + 1
     to = mdp.next_state.astype(np.int32)

@@ -8,6 +8,7 @@ from gridtui.agents.base import Algorithm
 from gridtui.compiling import is_compiling
 from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.chart import Mark, Series, draw_chart
+from gridtui.experiments.result import FINAL
 from gridtui.options import OPTIONS
 from gridtui.text import count, number
 from gridtui.tui.play.state import PlayState
@@ -68,7 +69,7 @@ def draw_what_if(canvas: Canvas, state: PlayState) -> None:
     for side, result in zip(state.frame.sides, results, strict=False):
         curve = result.measured(measure)
         band = np.nan_to_num(curve.ci95)
-        final = f"{number(curve.mean[-100:].mean(), 3)}{' steps' * (measure == 'steps')}"
+        final = f"{number(curve.mean[-FINAL:].mean(), 3)}{' steps' * (measure == 'steps')}"
         series.append(Series(f"{side.label} {final}", curve.x, curve.mean, side.color, band))
     title = f"What if: {count(min(each.runs for each in results), 'fresh run')}" if results else "What if"
     waiting = str(state.what_if.error or ("compiling, this once…" if is_compiling() else "running…"))
