@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gridtui.experiments.training import train as train
     from gridtui.planning.solution import Solution as Solution
     from gridtui.planning.solution import solve as solve
+    from gridtui.quantity import Quantity as Quantity
     from gridtui.world.level import Level as Level
     from gridtui.world.library import load as load
     from gridtui.world.parser import parse as parse
@@ -33,6 +34,7 @@ _MODULES = {
     "experiments.saving": ("load_run", "save_run"),
     "experiments.training": ("Interrupted", "compare", "resume", "train"),
     "planning.solution": ("Solution", "solve"),
+    "quantity": ("Quantity",),
     "world.level": ("Level",),
     "world.library": ("load",),
     "world.parser": ("parse",),

@@ -3,7 +3,11 @@
 import difflib
 import math
 import re
+import shlex
+import sys
 from collections.abc import Iterable
+
+from gridtui.quantity import hedge
 
 # Control characters, line separators, direction overrides, and the halves of surrogate pairs
 # that stand for undecodable bytes in file names.
@@ -33,11 +37,49 @@ def number(value: float, digits: int = 4) -> str:
     if not math.isfinite(value):
         return "none"
     if 10**digits <= abs(value) + 0.5 < 1e12:
-        return f"{value:.0f}"
-    return f"{value + 0.0:.{digits}g}"
+        return f"{hedge(value)}{float(value):.0f}"
+    return f"{hedge(value)}{value + 0.0:.{digits}g}"
+
+
+def setting(value: float) -> str:
+    """An option as it was typed. One that was computed, such as a decayed rate, is rounded, but never up to 1."""
+    typed = repr(value).removesuffix(".0")
+    return typed if isinstance(value, int) or float(f"{value:.14g}") == value else _short_of(1, value, 3)
+
+
+def percent(chance: float, digits: int = 4) -> str:
+    """A chance, which reads 100% only if it is a certainty."""
+    return f"{hedge(chance)}{_short_of(100, 100 * chance, digits)}%"
+
+
+def _short_of(limit: int, value: float, digits: int) -> str:
+    """The number, with as many more digits as it takes to tell it from `limit`."""
+    while digits < 12 and number(value, digits) == str(limit):
+        digits += 1
+    return number(value, digits)
+
+
+def interval(mean: float, half_width: float | None) -> str:
+    """A mean and its interval. The mean is given at least as finely as the interval's first digit."""
+    if half_width is None or math.isnan(half_width):
+        return number(mean)
+    finer = math.floor(math.log10(abs(mean))) - math.floor(math.log10(half_width)) if mean and half_width else 0
+    return f"{number(mean, min(max(finer + 1, 4), 15))} ± {number(half_width, 2)}"
 
 
 def count(amount: float, noun: str) -> str:
-    """'1 step', '2,000 steps'."""
-    shown = f"{amount:,.0f}" if amount == round(amount) else f"{amount:,.1f}"
-    return f"{shown} {noun}{'' if shown == '1' else 's'}"
+    """'1 step', '2,000 steps', '7.7 steps'."""
+    shown = f"{float(amount):,.1f}".removesuffix(".0")
+    return f"{hedge(amount)}{shown} {noun}{'' if shown == '1' else 's'}"
+
+
+def shell_command(words: Iterable[str]) -> str:
+    """A command that can be pasted into this platform's shell."""
+    if sys.platform == "win32":  # neither cmd.exe nor PowerShell takes POSIX quotes
+        return plain(" ".join(word if re.fullmatch(r"[\w.:/\\-]+", word) else f'"{word}"' for word in words))
+    return plain(shlex.join(words))
+
+
+def path_argument(path: object) -> str:
+    """A file's name, written so that a command cannot take it for a flag."""
+    return f"./{path}" if str(path).startswith("-") else str(path)
