@@ -116,6 +116,10 @@ def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
         out.say(
             f"Unbounded: a loop through {_some(loop)} pays for ever, and {reach} can reach it. Use --gamma below 1."
         )
+    if loop := solution.cells(solution.cancelling_loops):
+        reach = count(len(solution.cells(solution.undefined)), "cell")
+        out.say(f"Undefined: the rewards on a loop through {_some(loop)} cancel, so their sum never settles.")
+        out.say(f"From {reach}, going round it for ever beats any ending. Use --gamma below 1.")
     if trapped := solution.no_way_out:
         out.say(f"No way out, and so no value: {_some(trapped)}.")
 

@@ -58,6 +58,8 @@ def solution_json(solution: "Solution") -> Json:
         "policy": [[sets[code] for code in row] for row in (solution.policy @ (1 << np.arange(len(actions)))).tolist()],
         "unbounded": solution.cells(solution.unbounded),
         "paying_loops": solution.cells(solution.paying_loops),
+        "undefined": solution.cells(solution.undefined),
+        "cancelling_loops": solution.cells(solution.cancelling_loops),
         "no_way_out": solution.no_way_out,
     }
 

@@ -202,7 +202,10 @@ def as_graph(mdp: MDP) -> Graph:
         chances.eliminate_zeros()
 
     reward = np.concatenate([expectation(mdp, mdp.reward), np.zeros((hubs + 1, actions))])
-    reward[np.abs(reward) < 1e-15 * np.abs(mdp.prizes).max()] = 0  # +1 and -1, half and half, is exactly free
+    if (mdp.slippery or mdp.noisy) and mdp.prizes.min() < 0 < mdp.prizes.max():
+        # +1 and -1, half and half, is exactly free.
+        sizes = expectation(mdp, np.abs(mdp.prizes).max(axis=1)[mdp.prize])
+        reward[:states][np.abs(reward[:states]) < 1e-15 * sizes] = 0
     by_a_goal = np.zeros(nodes, np.bool_)
     by_a_goal[np.flatnonzero(mdp.event == WON) // moves] = True
     by_a_goal[:states] &= mdp.live

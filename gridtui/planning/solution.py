@@ -9,16 +9,17 @@ import numpy as np
 from gridtui.errors import InputError
 from gridtui.options import OPTIONS
 from gridtui.planning.graph import Graph, as_graph
-from gridtui.planning.values import action_values, optimal_values, rounding
+from gridtui.planning.values import Values, action_values, optimal_values, rounding
 from gridtui.text import quoted, suggest
 from gridtui.world.build import build
 from gridtui.world.level import Cell, Level
+from gridtui.world.library import LevelSpec, as_level
 from gridtui.world.mdp import LOST, MDP, Bools, Floats, row_max
 
 Policy = Literal["optimal", "random", "epsilon-greedy", "epsilon-soft"]
 POLICIES: tuple[Policy, ...] = get_args(Policy)
-TIE = 1e-10
-"""Actions whose values differ by a smaller share are equally good."""
+TIE = 10
+"""Actions are equally good if their values differ by less than this many times their rounding errors."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +37,17 @@ class Solution:
     state_values: Floats
     state_q: Floats
     state_policy: Bools
-    """Every best action. For the epsilon policies, those taken when not exploring."""
+    """The actions that are greedy for these values. For the epsilon policies, those taken when not exploring."""
+    state_loss: Floats
+    """By state and action: the best Q minus this one's, which is 0 for a tie and infinite for one with no value."""
     unbounded: Bools
     """By state: a loop that pays can be reached."""
     trapped: Bools
     """By state: no policy is sure to stop losing."""
+    undefined: Bools
+    """By state: the best thing to do is to go round a loop whose rewards cancel, so that their sum never settles."""
     paying_loops: Bools
+    cancelling_loops: Bools
 
     @property
     def actions(self) -> tuple[str, ...]:
@@ -49,8 +55,19 @@ class Solution:
 
     @cached_property
     def start_value(self) -> float | None:
+        """The mean over the starts, or None if one of them has no value."""
         value = float(self.state_values[self.mdp.starts].mean())
         return None if np.isnan(value) else value
+
+    @property
+    def why_no_value(self) -> str:
+        """Why `start_value` is None, as a clause. It is empty if there is a value."""
+        causes = (
+            (self.unbounded, "a loop pays without bound"),
+            (self.undefined, "a loop's rewards cancel, so their sum never settles"),
+            (self.trapped, "there is no sure way to an ending"),
+        )
+        return next((cause for states, cause in causes if states[self.mdp.starts].any()), "")
 
     @property
     def values(self) -> Floats:
@@ -87,7 +104,7 @@ class Solution:
 
 
 def solve(
-    level: Level,
+    level: LevelSpec,
     policy: Policy = "optimal",
     *,
     gamma: float | None = None,
@@ -100,9 +117,10 @@ def solve(
     `epsilon-soft` is the best policy that must explore, and is what SARSA heads for.
     `phase` picks the map of a level that changes, from 0.
     """
-    if policy not in POLICIES:
+    level = as_level(level)
+    if not isinstance(policy, str) or policy not in POLICIES:
         raise InputError(f"There is no policy {quoted(policy)}. {suggest(str(policy), POLICIES)}")
-    if phase not in range(len(level.maps)):
+    if not isinstance(phase, int | np.integer) or phase not in range(len(level.maps)):
         raise InputError(f"There is no such map: the level has {len(level.maps)}.")
     gamma = OPTIONS["gamma"].check(level.gamma if gamma is None else gamma)
     epsilon = OPTIONS["epsilon"].check(
@@ -120,37 +138,52 @@ def solve_graph(level: Level, mdp: MDP, graph: Graph, policy: Policy, gamma: flo
     elif policy == "random":
         chooser = graph.under(_shared(graph.legal))
     elif policy == "epsilon-greedy":
-        values = optimal_values(graph, gamma).values
-        best = _best_actions(graph, values, action_values(graph, gamma, values))
+        optimal = optimal_values(graph, gamma)
+        best = _best_actions(graph, optimal.values, _q_and_loss(graph, gamma, optimal)[1] == 0)
         chooser = graph.under(
             _exploring(graph, _shared(np.where(best.any(axis=1, keepdims=True), best, graph.legal)), epsilon)
         )
-    values, loops = optimal_values(chooser, gamma)
-    q = action_values(graph, gamma, values)
+    solved = optimal_values(chooser, gamma)
+    values, (q, loss) = solved.values, _q_and_loss(graph, gamma, solved)
     if best is None:
-        best = _best_actions(graph, values, q, chooser if policy == "epsilon-soft" else graph)
+        best = _best_actions(chooser if policy == "epsilon-soft" else graph, values, loss == 0)
 
     states, live = slice(graph.states), mdp.live
     state_values = np.where(live & np.isfinite(values[states]), values[states], np.nan)
     if not live.all():
         endings = mdp.next_state[mdp.event >= LOST]
         state_values[endings[~live[endings]]] = 0
-    q[~np.isfinite(q)] = np.nan
-    unbounded, trapped = (live & (values[states] == infinity) for infinity in (np.inf, -np.inf))
     best[~np.isfinite(values)] = False
     return Solution(
-        level,
-        mdp,
-        policy,
-        gamma,
-        epsilon,
-        state_values + 0.0,
-        q[states],
-        best[states],
-        unbounded,
-        trapped,
-        loops[states],
+        level=level,
+        mdp=mdp,
+        name=policy,
+        gamma=gamma,
+        epsilon=epsilon,
+        state_values=state_values + 0.0,
+        state_q=q[states],
+        state_policy=best[states],
+        state_loss=loss[states],
+        unbounded=live & (values == np.inf)[states],
+        trapped=live & ((values == -np.inf) & ~solved.undefined)[states],
+        undefined=live & solved.undefined[states],
+        paying_loops=solved.paying_loops[states],
+        cancelling_loops=solved.cancelling_loops[states],
     )
+
+
+def _q_and_loss(graph: Graph, gamma: float, solved: Values) -> tuple[Floats, Floats]:
+    """Each action's value, or NaN, and how much worse it is than the best."""
+    q, noise = action_values(graph, gamma, solved.values), rounding(graph, gamma, solved.magnitudes)
+    q[np.abs(q) <= noise] = 0
+    valued = np.isfinite(q)
+    q[~valued] = -np.inf
+    noise *= TIE
+    with np.errstate(invalid="ignore"):
+        loss = row_max(q)[:, None] - q
+    loss[q + noise >= row_max(q - noise)[:, None]] = 0
+    q[~valued], loss[~valued] = np.nan, np.inf
+    return q, loss
 
 
 def _shared(marked: Bools) -> Floats:
@@ -164,18 +197,15 @@ def _exploring(graph: Graph, intent: Floats, epsilon: float) -> Floats:
     return mixed
 
 
-def _best_actions(graph: Graph, values: Floats, q: Floats, chooser: Graph | None = None) -> Bools:
+def _best_actions(chooser: Graph, values: Floats, best: Bools) -> Bools:
     """All that tie for best; but where ties could keep the agent dawdling, only those toward an ending."""
-    chooser = chooser or graph
-    with np.errstate(invalid="ignore"):
-        best: Bools = (q >= row_max(q)[:, None] - rounding(graph, values, TIE)) & np.isfinite(q)
-    dawdling = ~chooser.cannot_avoid(graph.end | ~np.isfinite(values), best)
+    dawdling = ~chooser.cannot_avoid(chooser.end | ~np.isfinite(values), best)
     if (best[dawdling].sum(axis=1) > 1).any():
-        way_out = chooser.can_reach(graph.end, best)
+        way_out = chooser.can_reach(chooser.end, best)
         # With no ending to make for, make for a loop that is worth what it promises: nothing.
         settled = ~way_out.joined & (values == 0)
         if settled.any():
-            way_out = chooser.can_reach(graph.end | settled, best)
+            way_out = chooser.can_reach(chooser.end | settled, best)
         steer = dawdling & (way_out.depth > 0)
         best[steer] &= chooser.closer(way_out.depth)[steer]
     return best

@@ -58,7 +58,8 @@ def solve_draft(draft: Draft, phase: int) -> Answer:
 
 def _warm_up(solution: "Solution") -> None:
     from gridtui.planning.graph import as_graph
-    from gridtui.planning.values import DENSE, warm_up
+    from gridtui.planning.linear import DENSE
+    from gridtui.planning.values import warm_up
 
     if len(solution.state_values) > DENSE:
         warm_up(as_graph(solution.mdp))

@@ -2,28 +2,46 @@
 
 import difflib
 import os
+import warnings
 from pathlib import Path
 
 from gridtui.errors import InputError, LevelError, Problem
-from gridtui.text import plain
+from gridtui.text import plain, quoted
 from gridtui.world.bundled import bundled
 from gridtui.world.level import MAX_BYTES, Level
 from gridtui.world.parser import TOO_LARGE, Document, parse_document
 
+LevelSpec = Level | str | os.PathLike[str]
+"""A level, the path of its file, or the name of a bundled one."""
+
 
 def find(level: str | os.PathLike[str]) -> Path:
     """The file that a path, or the name of a bundled level, stands for."""
-    path = Path(level)
+    if not isinstance(level, str | os.PathLike):
+        raise InputError(f"A level is a file's path or a bundled level's name, such as 'cliff', not {quoted(level)}.")
+    path, names = Path(level), bundled()
     if os.path.exists(path) and not os.path.isdir(path):
         return path
-    names, name = bundled(), path.name.removesuffix(".txt")
+    if os.fspath(level) not in names and os.path.isfile(f"{path}.txt"):
+        return Path(f"{path}.txt")
+    name = path.name.removesuffix(".txt")
     if name in names and path.parent in (Path(), Path("levels")):
         return names[name]
-    if os.path.isfile(f"{path}.txt"):
-        return Path(f"{path}.txt")
     near = difflib.get_close_matches(name[:50].lower(), names, n=1)
     hint = f"Did you mean '{near[0]}'?" if near else "`gridtui levels` lists the bundled ones."
     raise InputError(f"There is no level file or bundled level '{plain(str(level))}'. {hint}")
+
+
+def ambiguity(level: str | os.PathLike[str]) -> str:
+    """A remark for when a bundled level is opened, though a file in this folder may have been meant. Else empty."""
+    found, typed = find(level), os.fspath(level)
+    if found in (Path(typed), Path(f"{typed}.txt")) or Path(typed).parent != Path():
+        return ""
+    if typed != found.stem:
+        return f"Opened the bundled level {found.stem}, as this folder has no {plain(typed)}."
+    if os.path.isfile(found.name) and not found.samefile(found.name):
+        return f"Opened the bundled level {typed}. For the file in this folder, write {found.name}."
+    return ""
 
 
 def read_text(path: Path) -> str:
@@ -55,4 +73,10 @@ def load(level: str | os.PathLike[str], *, rules: str | None = None) -> Level:
 
     Raises `InputError` if there is none, and its subclass `LevelError` if the file has problems.
     """
+    if remark := ambiguity(level):
+        warnings.warn(remark, stacklevel=2)
     return load_document(find(level), rules).level
+
+
+def as_level(level: LevelSpec) -> Level:
+    return level if isinstance(level, Level) else load(level)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from gridtui.errors import LevelError, Problem
+from gridtui.errors import InputError, LevelError, Problem
 from gridtui.text import count, plain, quoted
 from gridtui.world.level import MAX_BYTES, MAX_STATES, Cell, Level, Map
 from gridtui.world.presets import PRESETS, Preset, fitting_preset
@@ -41,6 +41,8 @@ def parse(text: str, *, name: str = "level", rules: str | None = None) -> Level:
     `name` is used where the text gives none, and `rules` does what the `rules` setting does.
     Raises `LevelError`, which lists every problem with its line, column and fix.
     """
+    if not isinstance(text, str) or not isinstance(name, str):
+        raise InputError("parse takes a level's text and its name as strings. To open a file, use gridtui.load.")
     return parse_document(text, name=name, rules=rules).level
 
 
@@ -60,7 +62,7 @@ def read_draft(text: str, *, name: str, rules: str | None = None) -> tuple[Docum
     if problems:
         return None, problems
     header = Header(top, problems)
-    if rules is not None and rules not in PRESETS:
+    if rules is not None and rules not in tuple(PRESETS):
         problems.append(Problem(1, 1, f"Unknown rules {quoted(rules)}.", f"Use one of: {', '.join(PRESETS)}."))
         return None, problems
     marks = [mark for mark in ",;" if header.defines(mark)]

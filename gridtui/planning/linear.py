@@ -1,0 +1,69 @@
+"""The values of one policy, by solving V = r + gamma P V.
+
+Rows are never swapped while solving. A node's rounding error then comes only from the nodes that it can lead to, so a
+value of 0 is exactly 0, and one of 1e-9 is right to many digits beside one of 1e9.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from gridtui.errors import InputError
+from gridtui.planning.graph import Graph
+from gridtui.world.mdp import Floats, Ints
+
+REST = -1
+"""In a policy: stay for ever on a loop that costs nothing."""
+DENSE = 300
+"""Nodes. Up to here NumPy solves the equations before SciPy's solver could be imported."""
+NOISE = 1e-14
+"""The share of its magnitude by which rounding can move a value."""
+
+
+class Evaluation(NamedTuple):
+    """Both arrays are by node."""
+
+    values: Floats
+    magnitudes: Floats
+    """What the values would be if no reward cancelled another. Rounding errors are in proportion to these."""
+
+
+def evaluate(graph: Graph, gamma: float, policy: Ints) -> Evaluation:
+    acting = np.flatnonzero(policy != REST)
+    values, magnitudes = np.zeros(graph.nodes), np.zeros(graph.nodes)
+    if not len(acting):
+        return Evaluation(values, magnitudes)
+    chances = graph.chances[acting * graph.reward.shape[1] + policy[acting]]
+    discounts, reward = graph.discounts(gamma)[acting], graph.reward[acting, policy[acting]]
+    try:
+        if graph.nodes <= DENSE:
+            system = np.eye(len(acting)) - discounts[:, None] * chances.toarray()[:, acting]
+            solve = _dense_solver(system)
+        else:
+            system = (sparse.eye_array(len(acting)) - sparse.diags_array(discounts) @ chances[:, acting]).tocsc()
+            solve = _sparse_solver(system)
+        found, magnitudes[acting] = solve(np.stack([reward, np.abs(reward)], axis=1)).T
+        residual = reward - system.astype(np.longdouble) @ found.astype(np.longdouble)
+        values[acting] = found + solve(residual.astype(np.float64))
+    except (np.linalg.LinAlgError, RuntimeError):
+        values[:] = np.nan
+    if not np.abs(values).max() <= 1e13 * np.abs(reward).max():
+        raise InputError("Episodes here last too long for their values to be computed. Use a smaller gamma.")
+    values[np.abs(values) <= NOISE * magnitudes] = 0
+    return Evaluation(values, np.abs(magnitudes))
+
+
+def _dense_solver(system: Floats) -> Callable[[Floats], Floats]:
+    # In the transpose, with earlier rows weighted up, each diagonal entry leads its column, so NumPy swaps no rows.
+    weights = 0.999 ** np.arange(len(system))
+    inverse: Floats = (np.linalg.inv(weights[:, None] * system.T) * weights).T
+    return lambda rewards: inverse @ rewards
+
+
+def _sparse_solver(system: sparse.csc_array) -> Callable[[Floats], Floats]:
+    from scipy.sparse.linalg import splu
+
+    factors = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    return lambda rewards: factors.solve(rewards)
