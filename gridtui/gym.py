@@ -6,6 +6,8 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import WrapperSpec
+from gymnasium.wrappers import TimeLimit
 
 from gridtui.world.build import build, layers
 from gridtui.world.chance import draw_start, take
@@ -15,12 +17,15 @@ from gridtui.world.mdp import LOST, MDP, Floats, outcomes
 
 Info = dict[str, Any]
 
+_LEVELS_OWN = 2**62
+"""Stands for each level's own step limit in the registry, which has one entry for all levels."""
+
 
 class LevelEnv(gymnasium.Env[int, int]):
     """An observation is `row * columns + column`, plus `rows * columns` times a bit for each item held.
 
     An illegal action bumps; `info["action_mask"]` marks the legal ones. A map that changes counts steps
-    from the last seeded reset.
+    from the last seeded reset. As is Gymnasium's way, the step limit is a wrapper that `gymnasium.make` adds.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
@@ -31,7 +36,8 @@ class LevelEnv(gymnasium.Env[int, int]):
         self.level = level if isinstance(level, Level) else load(level, rules=rules)
         self.render_mode = render_mode
         self._maps, self._dice = build(self.level), np.zeros(1, np.uint64)
-        self._steps = self._time = 0
+        self._steps = 0
+        self._ended_in: int | None = None
         self.s = int(self._mdp.starts[0])
         self.observation_space = gymnasium.spaces.Discrete(len(self._mdp.live))  # type: ignore[assignment]
         self.action_space = gymnasium.spaces.Discrete(len(self.level.actions))  # type: ignore[assignment]
@@ -39,7 +45,7 @@ class LevelEnv(gymnasium.Env[int, int]):
 
     @property
     def _phase(self) -> int:
-        return sum(self._steps >= change for change in self.level.changes_at)
+        return self.level.phase_at(self._steps)
 
     @property
     def _mdp(self) -> MDP:
@@ -66,7 +72,7 @@ class LevelEnv(gymnasium.Env[int, int]):
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
         super().reset(seed=seed)
-        self._steps, self._time = self._steps if seed is None else 0, 0
+        self._steps, self._ended_in = self._steps if seed is None else 0, None
         self._dice[0] = self.np_random.integers(2**63)
         with np.errstate(over="ignore"):
             self.s = draw_start(self._mdp, self._dice)
@@ -75,10 +81,12 @@ class LevelEnv(gymnasium.Env[int, int]):
     def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
         if not 0 <= action < len(self.level.actions):
             raise gymnasium.error.InvalidAction(f"An action is from 0 to {len(self.level.actions) - 1}, not {action}.")
+        if self.s == self._ended_in:  # an ending is absorbing
+            return self.s, 0.0, True, False, self._info()
         with np.errstate(over="ignore"):
             _, reward, self.s, event = take(self._mdp, self.s, int(action), self._dice)
-        self._steps, self._time, ended = self._steps + 1, self._time + 1, event >= LOST
-        return self.s, float(reward), ended, not ended and self._time >= self.level.max_steps, self._info()
+        self._steps, self._ended_in = self._steps + 1, self.s if event >= LOST else None
+        return self.s, float(reward), event >= LOST, False, self._info()
 
     def _info(self) -> Info:
         return {"action_mask": self._mdp.legal[self.s].astype(np.int8)}
@@ -95,4 +103,16 @@ class LevelEnv(gymnasium.Env[int, int]):
         return "".join((" " * (width > 1)).join(char.ljust(width) for char in row) + "\n" for row in rows)
 
 
-gymnasium.register("gridtui/Level-v0", entry_point="gridtui.gym:LevelEnv")
+def with_level_limit(env: gymnasium.Env[int, int]) -> gymnasium.Env[int, int]:
+    """Put the level's `max_steps` in force, unless `make` was given a `max_episode_steps`."""
+    if isinstance(env, TimeLimit) and env.spec and env.spec.max_episode_steps == _LEVELS_OWN:
+        return TimeLimit(env.env, env.get_wrapper_attr("level").max_steps)
+    return env
+
+
+gymnasium.register(
+    "gridtui/Level-v0",
+    entry_point="gridtui.gym:LevelEnv",
+    max_episode_steps=_LEVELS_OWN,
+    additional_wrappers=(WrapperSpec("with_level_limit", "gridtui.gym:with_level_limit", {}),),
+)

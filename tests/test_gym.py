@@ -46,9 +46,28 @@ def test_the_transitions_are_gymnasiums_own(level, theirs, how, actions):
             assert merged(ours.P[state][action]) == pytest.approx(merged(theirs.P[state][their_action]))
 
 
-def test_the_step_limit_truncates_and_a_goal_terminates():
-    env = made(level_of("max_steps = 2|---|S.G"))
-    for action, last in (UP, (0, -1, False, True)), (RIGHT, (2, -1, True, False)):
-        env.reset(seed=0)
-        env.step(action)
-        assert env.step(action)[:4] == last
+def steps_until_truncated(env, most=6000):
+    env.reset(seed=0)
+    return next((time for time in range(1, most) if env.step(UP)[3]), None)
+
+
+@pytest.mark.parametrize(("given", "limit"), [(None, 1000), (5000, 5000), (7, 7), (-1, None)])
+def test_the_step_limit_is_the_levels_unless_one_is_given(given, limit):
+    env = made("cliff", max_episode_steps=given)
+    assert steps_until_truncated(env) == env.spec.max_episode_steps == limit
+
+
+def test_copies_of_an_environment_keep_the_levels_limit():
+    level = level_of("max_steps = 3|---|S.G")
+    assert steps_until_truncated(gymnasium.make(made(level).spec)) == 3
+    assert steps_until_truncated(gymnasium.make_vec("gridtui.gym:gridtui/Level-v0", 2, level=level).envs[1]) == 3
+
+
+@pytest.mark.parametrize(("level", "end"), [("SG.", 1), ("tiles.G.when = 'leave'|---|SG.", 1)])
+def test_an_ending_is_absorbing(level, end):
+    env = made(level_of(level))
+    env.reset(seed=0)
+    while not env.step(RIGHT)[2]:
+        pass
+    assert env.step(RIGHT)[:4] == (end, 0, True, False)
+    assert env.reset()[0] == 0
