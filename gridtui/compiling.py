@@ -6,6 +6,7 @@ machine code when that has been loaded. Both give the same bits.
 
 import hashlib
 import os
+import re
 import shutil
 import sys
 import threading
@@ -91,7 +92,7 @@ class Kernel(Generic[Result]):
         # Numba numbers the files in a folder as it finds them free, so that two processes can swap
         # their kernels, and it misses changes to helpers. Hence one folder for each kernel and source.
         parts = [f"{part.__module__}.{part.__name__}" for part in (self._function, *self._fixed) if callable(part)]
-        identity = f"{parts} {self._variant} {numba.__version__} {np.__version__} {sys.version} {_sources(self._fixed)}"
+        identity = f"{parts} {self._variant} {_toolchain()} {_sources(self._fixed)}"
         folder = _cache_folder() / hashlib.sha256(identity.encode()).hexdigest()[:24]
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)  # type: ignore[attr-defined]
         try:
@@ -130,11 +131,22 @@ def _cache_folder() -> Path:
     return Path(os.environ.get("GRIDTUI_CACHE") or user_cache_path("gridtui", appauthor=False))
 
 
+def _toolchain() -> str:
+    """All else that decides what the machine code is. One home folder can serve several kinds of processor."""
+    import numba
+    from llvmlite import binding
+    from numba.core import codegen
+
+    settings = {name: value for name, value in vars(numba.config).items() if name.isupper()}
+    settings = {name: value for name, value in settings.items() if not re.search("CACHE_DIR|NUM_THREADS", name)}
+    processor = binding.get_host_cpu_name(), codegen.get_host_cpu_features()  # type: ignore[no-untyped-call]
+    return f"{numba.__version__} {np.__version__} {sys.version} {processor} {sorted(settings.items())}"
+
+
 def _sources(fixed: tuple[Any, ...]) -> str:
     """A hash of every file that a kernel can be made from."""
     package = Path(__file__).parent
-    files = {file for part in ("world", "planning", "agents", "experiments") for file in (package / part).glob("*.py")}
-    files |= {Path(__file__), *(Path(part.__code__.co_filename) for part in fixed if callable(part))}
+    files = {*package.rglob("*.py"), *(Path(part.__code__.co_filename) for part in fixed if callable(part))}
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files) if file.is_file())).hexdigest()
 
 
