@@ -3,44 +3,101 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from gridtui.errors import InputError
-from gridtui.text import plain
+from gridtui.text import plain, quoted
+
+_drafts: set[Path] = set()
+
+
+def checked_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"A file's name is needed here, not {quoted(path)}.")
+    return Path(path)
 
 
 @contextmanager
 def writing(path: str | Path, *, overwrite: bool = True) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` only once all of it is on disk."""
+    """Open a file that takes the place of `path` only once all of it is on disk. A stream or a device is written to."""
     try:
-        if os.path.exists(path) and not os.path.isfile(path):
-            with open(path, "wb") as stream:  # a pipe or a device must not be replaced
-                yield stream
-            return
-        target = Path(os.path.realpath(path))
-        if target.exists() and not overwrite:
-            raise InputError(f"{plain(str(path))} already exists. Choose another name.")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError(0, "it is read-only")
-        draft = target.with_name(f".gridtui-{os.urandom(6).hex()}.tmp")
-        try:
-            with draft.open("xb") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            with suppress(OSError):
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+        with _streaming(path) if is_stream(path) else _replacing(path, overwrite) as stream:
+            yield stream
     except BrokenPipeError:
         raise
     except OSError as error:
         raise InputError(f"Cannot write {plain(str(path))}: {error.strerror or error}.") from error
+
+
+def is_stream(path: str | Path) -> bool:
+    """Whether it is a pipe, a device, or a file that the shell has opened for us. None of those may be replaced."""
+    try:
+        return not stat.S_ISREG(os.stat(path).st_mode) or _descriptor(path) is not None
+    except FileNotFoundError:
+        return False
+
+
+def check_replaceable(path: Path, suffixes: Sequence[str], remedy: str) -> None:
+    """Refuse to replace a file that is of another kind, to judge by its name. It may be a level, or code."""
+    fits = Path(os.path.realpath(path)).suffix.lower() in suffixes
+    if not fits and os.path.isfile(path) and os.path.getsize(path) and not is_stream(path):
+        name = plain(str(path))
+        raise InputError(
+            f"{name} exists, and is not a {suffixes[0]} file. Choose another name, or {remedy} to replace it."
+        )
+
+
+def remove_drafts() -> None:
+    """For a process that ends while another of its threads is still writing."""
+    for draft in list(_drafts):
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _descriptor(path: str | Path) -> int | None:
+    name = Path(path).name
+    numbered = [int(name)] if name.isdecimal() and Path(path).parent.name == "fd" else []
+    for descriptor in *numbered, 1, 2:
+        with suppress(OSError, OverflowError):
+            if os.path.samestat(os.stat(path), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+@contextmanager
+def _streaming(path: str | Path) -> Iterator[BinaryIO]:
+    """It goes by way of a real file, because zip and image writers go back over what they have written."""
+    descriptor = _descriptor(path) if os.path.isfile(path) else None  # opening it again would write over its start
+    with open(path if descriptor is None else os.dup(descriptor), "wb") as stream, tempfile.TemporaryFile() as spool:
+        yield cast(BinaryIO, spool)
+        spool.seek(0)
+        shutil.copyfileobj(spool, stream)
+
+
+@contextmanager
+def _replacing(path: str | Path, overwrite: bool) -> Iterator[BinaryIO]:
+    target = Path(os.path.realpath(path))
+    if target.exists() and not overwrite:
+        raise InputError(f"{plain(str(path))} already exists. Choose another name.")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise PermissionError(0, "it is read-only")
+    _drafts.add(draft := target.with_name(f".gridtui-{os.urandom(6).hex()}.tmp"))
+    try:
+        with draft.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        with suppress(OSError):
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+        _drafts.discard(draft)
 
 
 def write_text(path: str | Path, text: str, *, overwrite: bool = True) -> None:

@@ -1,9 +1,13 @@
 """The `gridtui` command."""
 
+import errno
 import gc
 import os
+import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import NoReturn
 
 import click
@@ -12,6 +16,7 @@ import gridtui
 from gridtui.cli import check, grade, levels, new, play, solve, train
 from gridtui.cli.shared import HELP, ascii_option
 from gridtui.errors import InputError
+from gridtui.files import remove_drafts
 
 
 @click.group(
@@ -45,18 +50,31 @@ def run(args: list[str] | None = None) -> int:
         sys.stdout.flush()
         return status or 0
     except click.ClickException as error:
-        error.show()
+        complaint: Callable[[], object] = error.show
     except InputError as error:
-        click.echo(error, err=True)
+        complaint = partial(click.echo, error, err=True)
     except MemoryError:
-        click.echo("There is not enough memory for that. Use a smaller map, or fewer episodes or jobs.", err=True)
+        message = "There is not enough memory for that. Use a smaller map, or fewer episodes or jobs."
+        complaint = partial(click.echo, message, err=True)
     except (click.Abort, KeyboardInterrupt):
         return 130
     except BrokenPipeError:
         return 141
     except OSError as error:
-        click.echo(f"{error.strerror or error}.", err=True)
+        closed = error.errno == errno.EBADF and "Cannot print, because the standard output is closed"
+        complaint = partial(click.echo, f"{closed or error.strerror or error}.", err=True)
+    with suppress(OSError):
+        complaint()
     return 2
+
+
+def _open_closed_streams() -> None:
+    """Else the next file to be opened would take the stream's number, and get what is printed."""
+    for descriptor, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:
+            # Printing results to a closed stdout must still fail. Nobody is waiting for what goes to stderr.
+            os.dup2(os.open(os.devnull, os.O_WRONLY if name == "stderr" else os.O_RDONLY), descriptor)
+            setattr(sys, name, open(descriptor, "w" if descriptor else "r"))  # noqa: SIM115
 
 
 def main() -> NoReturn:
@@ -64,6 +82,16 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TEXTUAL_FPS", "250")  # how soon a drawing is sent; the engine decides how often
     gc.set_threshold(100_000, 50, 100)  # importing makes many objects and no garbage
+    _open_closed_streams()
+    signals: list[int] = []
+
+    def interrupt(number: int, _: object) -> NoReturn:
+        signals.append(number)
+        raise KeyboardInterrupt
+
+    for name in "SIGTERM", "SIGHUP":  # like ctrl+c, these keep the work so far and leave no half-written file
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), interrupt)
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
@@ -73,5 +101,6 @@ def main() -> NoReturn:
     for stream in sys.stdout, sys.stderr:
         with suppress(OSError):
             stream.flush()
+    remove_drafts()
     # Every file is closed by now. A usual exit would wait for a compiler or a user's endless loop, or crash under it.
-    os._exit(status)
+    os._exit(128 + signals[0] if signals else status)

@@ -1,6 +1,5 @@
 """`gridtui new`."""
 
-import shlex
 from pathlib import Path
 
 import click
@@ -8,7 +7,7 @@ import click
 from gridtui.cli.shared import Name, number_option
 from gridtui.files import write_text
 from gridtui.options import OPTIONS, draw_seed
-from gridtui.text import plain
+from gridtui.text import path_argument, plain, shell_command
 
 
 @click.command(epilog="\b\nExamples:\n  gridtui new mine.txt\n  gridtui new maze.txt --kind maze --size 15x31 --seed 7")
@@ -24,5 +23,4 @@ def new(file: Path, kind: str, size: str | None, seed: int | None) -> None:
     write_text(
         file, generate(kind, read_size(size) if size else None, draw_seed() if seed is None else seed), overwrite=False
     )
-    name = plain(str(file))
-    click.echo(f"Wrote {name}. Next: gridtui play {shlex.quote('./' * name.startswith('-') + name)}")
+    click.echo(f"Wrote {plain(str(file))}. Next: {shell_command(['gridtui', 'play', path_argument(file)])}")

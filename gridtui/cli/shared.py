@@ -1,6 +1,7 @@
 """Arguments and flags that several commands have."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -10,6 +11,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from gridtui.errors import InputError
+from gridtui.files import is_stream
 from gridtui.options import OPTIONS, Option
 from gridtui.text import plain, quoted, suggest
 from gridtui.world.bundled import bundled
@@ -68,6 +70,15 @@ def level_argument(name: str = "level", **settings: Any) -> Callable[[Command], 
     return click.argument(name, shell_complete=_complete_level, **settings)
 
 
+def find_level(name: str) -> Path:
+    """The file that a LEVEL argument stands for. If another may have been meant, stderr is told."""
+    from gridtui.world.library import ambiguity, find
+
+    if remark := ambiguity(name):
+        click.echo(remark, err=True)
+    return find(name)
+
+
 def number_option(option: Option, *, several: bool = False, default: str = "") -> Callable[[Command], Command]:
     return click.option(
         option.flag, option.name, type=Numbers(option, several=several), help=f"{option.help} {default}".strip()
@@ -104,13 +115,21 @@ def print_json(content: object) -> None:
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path] = ()) -> None:
     """Refuse, before a long job and not after it, to write where writing would fail or destroy an input."""
-    taken = {path.resolve() for path in inputs}
+    taken = set(map(os.path.realpath, inputs))
     for path in filter(None, outputs):
-        name = plain(str(path))
-        if path.is_dir() or not path.absolute().parent.is_dir():
+        name, target = plain(str(path)), Path(os.path.realpath(path))
+        try:
+            stream = is_stream(path)
+        except OSError as error:
+            raise InputError(f"Cannot write {name}: {error.strerror}.") from error
+        if path.is_dir() or not (stream or target.parent.is_dir()):
             raise InputError(
                 f"Cannot write {name}: {'it is a folder' if path.is_dir() else 'there is no such folder'}."
             )
-        if path.resolve() in taken and not path.is_char_device():
+        if stream:
+            continue
+        if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
+            raise InputError(f"Cannot write {name}: it is read-only, or its folder is.")
+        if str(target) in taken:
             raise InputError(f"Writing {name} would overwrite a file that this command also uses. Choose another name.")
-        taken.add(path.resolve())
+        taken.add(str(target))
