@@ -10,7 +10,7 @@ from peers import scipy_sweeps
 import gridtui
 from gridtui.planning.graph import as_graph
 from gridtui.planning.values import optimal_values
-from gridtui.world.build import build, layers
+from gridtui.world.build import build, build_maps, layers
 
 
 def rate(runs, jobs=None):
@@ -42,7 +42,7 @@ def solving(side=300):
     text = "slip = 0.2\ngamma = 0.99\n---\nS" + (("." * side + "\n") * side)[1:-2] + "G"
 
     def from_text():
-        build.cache_clear()
+        build_maps.cache_clear()
         layers.cache_clear()
         return gridtui.solve(gridtui.parse(text)).start_value
 

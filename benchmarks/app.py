@@ -71,9 +71,9 @@ def watching():
         terminal.press("p").until("100 fresh runs")
         waits = []
         for alpha in 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8:
-            curve = gridtui.train(gridtui.load("cliff"), runs=100, alpha=alpha, seed=1).measured("return")
+            final = gridtui.train("cliff", runs=100, alpha=alpha, seed=1).final_return
             terminal.frames_a_second(0.3)
-            waits.append(terminal.press("\x1b[C").until(f"Q-learning {curve.mean[-100:].mean():.3g}"))
+            waits.append(terminal.press("\x1b[C").until(f"last 100: {final:.3g}"))
         row(
             "what if, from a key to its 100 runs drawn", f"median {ms(statistics.median(waits))}, most {ms(max(waits))}"
         )

@@ -1,5 +1,6 @@
 """A number that knows whether it is exact, so that no output can forget to say so."""
 
+from collections.abc import Mapping
 from typing import Self
 
 
@@ -27,3 +28,9 @@ def is_estimate(value: object) -> bool:
 def hedge(value: object) -> str:
     """The word that must stand before a number if it is an estimate."""
     return "about " if is_estimate(value) else ""
+
+
+def with_estimates(fields: Mapping[str, object]) -> dict[str, object]:
+    """The fields of a JSON object, and one more that names those that are estimates, or lists that hold one."""
+    listed = {name: value if isinstance(value, list) else [value] for name, value in fields.items()}
+    return {**fields, "estimates": [name for name, values in listed.items() if any(map(is_estimate, values))]}

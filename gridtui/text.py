@@ -59,6 +59,11 @@ def _short_of(limit: int, value: float, digits: int) -> str:
     return number(value, digits)
 
 
+def reads_larger(value: float, other: float | None) -> bool:
+    """Whether a number is larger than another by enough to show. Any number is larger than none."""
+    return other is None or (value > other and number(float(value)) != number(float(other)))
+
+
 def interval(mean: float, half_width: float | None) -> str:
     """A mean and its interval. The mean is given at least as finely as the interval's first digit."""
     if half_width is None or math.isnan(half_width):

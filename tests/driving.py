@@ -106,6 +106,12 @@ async def opened(
     specs = agents.split(",")
     opening = Opening.of(specs, [{"seed": 1} | options] * len(specs))._replace(manual=manual, paused=paused)
     app = GridApp(level and LevelFile.open(find(level)), opening, editing=editing, ascii=ascii)
+    async with driven(app, size) as driver:
+        yield driver
+
+
+@asynccontextmanager
+async def driven(app, size=SMALL):
     async with app.run_test(size=size) as pilot:
         driver = Driver(app, pilot)
         await driver.settle()

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridtui.agents.base import Agent, Options
+from gridtui.agents.base import Agent, Options, Sizes
 from gridtui.agents.policy import epsilon_greedy
 from gridtui.compiling import jitable
-from gridtui.planning.follow import Scratch, follow, mark_greedy, scratch
+from gridtui.planning.follow import Scratch, mark_greedy, push_forward, scratch
 from gridtui.world.chance import Stream, draw_start, take
 from gridtui.world.mdp import FELL, LOST, MDP, ROUNDING, Bools, Floats, Ints
 
@@ -23,13 +23,25 @@ class Sweeping(NamedTuple):
     """By layer of items held: the mean value of the starts."""
     greedy: Bools
     score: Floats
-    """The greedy policy's return and steps, and the map that they hold for, counted from 1."""
+    """The greedy policy's return and steps, and the map that they and Q hold for, counted from 1. 0 is for none."""
     room: Scratch
 
 
-def sweeping(states: int, actions: int, options: Options) -> Sweeping:
-    values, greedy = np.full(states, options["initial_q"]), np.zeros((states, actions), np.bool_)
+def sweeping(sizes: Sizes, options: Options) -> Sweeping:
+    states = sizes.states
+    values, greedy = np.full(states, options["initial_q"]), np.zeros((sizes.states, sizes.actions), np.bool_)
     return Sweeping(values, np.zeros(states), np.zeros(states), greedy, np.zeros(3), scratch(states))
+
+
+@jitable
+def is_current(agent: Agent[Any], phase: int) -> bool:
+    """Whether Q looks one step ahead from V on this map, as each sweep leaves it."""
+    return bool(agent.memory.sweeping.score[2] == phase + 1)
+
+
+@jitable
+def is_scored_exactly(states: int, max_steps: int) -> bool:
+    return states * max_steps <= EXACT_SCORING
 
 
 @jitable
@@ -64,10 +76,11 @@ def set_value(memory: Sweeping, state: int, value: float) -> float:
 def score(agent: Agent[Any], mdp: MDP, phase: int, max_steps: int, dice: Stream) -> tuple[float, float]:
     """The return and the length of an episode under the greedy policy. `agent` does not explore."""
     memory = agent.memory.sweeping
-    if len(agent.q) * max_steps <= EXACT_SCORING:
-        if mark_greedy(mdp, agent.q, memory.greedy, ROUNDING) or memory.score[2] != phase + 1:
-            prospect = follow(mdp, memory.greedy, 0.0, max_steps, memory.room)
-            memory.score[0], memory.score[1], memory.score[2] = prospect.total, prospect.steps, phase + 1
+    current, memory.score[2] = is_current(agent, phase), phase + 1
+    if is_scored_exactly(len(agent.q), max_steps):
+        if mark_greedy(mdp, agent.q, memory.greedy, ROUNDING) or not current:
+            found = push_forward(mdp, memory.greedy, 0.0, max_steps, -1, 0, memory.room)
+            memory.score[0], memory.score[1] = found[0], found[1]
         return memory.score[0], memory.score[1]
     state, total, steps, event = draw_start(mdp, dice), 0.0, 0, 0
     while steps < max_steps and event < LOST:
@@ -78,5 +91,5 @@ def score(agent: Agent[Any], mdp: MDP, phase: int, max_steps: int, dice: Stream)
 
 def glow(memory: Any) -> tuple[Ints, Floats]:
     change = memory.sweeping.change
-    states = np.flatnonzero(change > 1e-6)
+    states = np.flatnonzero(change > 1e-9 * np.abs(memory.sweeping.values))
     return states, 0.5 * change[states] / change.max()

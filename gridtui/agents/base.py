@@ -6,14 +6,25 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from gridtui.compiling import Flag, jitable
-from gridtui.text import number
+from gridtui.text import number, setting
 from gridtui.world.chance import Stream
-from gridtui.world.mdp import Bools, Floats, Ints
+from gridtui.world.mdp import ROUNDING, Bools, Floats, Ints
 
 Options = Mapping[str, float]
 Memory = TypeVar("Memory")
 
 NO_ACTION = -1
+
+
+class Sizes(NamedTuple):
+    """What an algorithm needs to know of a world to make room for its memory."""
+
+    states: int
+    actions: int
+    outcomes: int
+    """The most states that one action can lead to."""
+    chancy: Flag
+    """Whether an action's reward or next state can vary."""
 
 
 class Agent(NamedTuple, Generic[Memory]):
@@ -61,6 +72,8 @@ class Update(NamedTuple):
     ahead: float
     """The estimate of what follows."""
     target: float
+    """NaN if it is not known."""
+    alpha: float
     before: float
     after: float
     detail: int
@@ -73,18 +86,22 @@ def nudge(q: Floats, state: int, action: int, alpha: float, target: float, ahead
     before = q[state, action]
     after = before + alpha * (target - before)
     q[state, action] = after
-    return Update(state, action, ahead, target, before, after, detail)
+    return Update(state, action, ahead, target, alpha, before, after, detail)
 
 
 @jitable
 def no_update(detail: int = 0) -> Update:
-    return Update(-1, NO_ACTION, 0.0, 0.0, 0.0, 0.0, detail)
+    return Update(-1, NO_ACTION, 0.0, 0.0, 0.0, 0.0, 0.0, detail)
 
 
 class Explanation(NamedTuple):
     formula: str
     """How the target was made, with its numbers. Empty if there was none."""
     remark: str = ""
+    target: str = "target"
+    """What the book calls the target, and with the next two, the error and the table that was updated."""
+    error: str = "TD error"
+    table: str = "Q"
 
 
 def one_step_target(name: str, step: Step, update: Update, options: Options) -> str:
@@ -92,7 +109,7 @@ def one_step_target(name: str, step: Step, update: Update, options: Options) -> 
     if step.ended:
         return "r (nothing follows an ending)"
     ahead = f"({number(update.ahead)})" if update.ahead < 0 else number(update.ahead)
-    return f"r + γ × {name} = {number(step.reward)} + {number(options['gamma'])} × {ahead}"
+    return f"r + γ × {name} = {number(step.reward)} + {setting(options['gamma'])} × {ahead}"
 
 
 class Nothing(NamedTuple):
@@ -118,14 +135,35 @@ class Algorithm:
     options: tuple[str, ...] = ()
     """Its own, beyond those that all share."""
     defaults: Options = field(default_factory=dict)
-    memory: Callable[[int, int, Options], Any] = lambda states, actions, options: Nothing()
-    """Makes a named tuple of fresh arrays and fixed numbers, given the counts of states and actions."""
+    memory: Callable[[Sizes, Options], Any] = lambda sizes, options: Nothing()
+    """Makes a named tuple of fresh arrays and fixed numbers."""
     glow: Callable[[Any], tuple[Ints, Floats]] | None = None
     """From the memory: states to light up on the board, and how brightly, from 0 to 1."""
     values: Callable[[Any], Floats] | None = None
     """From the memory: each state's value, if that is not its best Q."""
     running: Callable[[Floats], AbstractContextManager[object]] = nullcontext
     """Is entered, with the Q table, around each spell of learning."""
+    source: str | Callable[..., Any] | None = None
+    """The file or function that a user's rule came from."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """An algorithm is pickled as the way to find it, since its functions cannot be."""
+        from gridtui.agents.catalogue import find_algorithm
+
+        return find_algorithm, (self.source or self.name,)
+
+    def __deepcopy__(self, memo: object) -> "Algorithm":
+        return self
+
+    @property
+    def tie(self) -> float:
+        """The share by which Q-values may differ and still tie. A learner acts on the least difference."""
+        return ROUNDING if self.kind == "planner" else 0.0
+
+    @property
+    def unit(self) -> str:
+        """What its progress is counted in."""
+        return "sweep" if self.kind == "planner" else "episode"
 
     @property
     def option_names(self) -> tuple[str, ...]:

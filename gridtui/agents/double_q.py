@@ -30,7 +30,9 @@ def learn(agent: Agent[Memory], step: Step) -> Update:
 def explain(step: Step, update: Update, options: Options) -> Explanation:
     learner, judge = ("Q2", "Q1") if update.detail else ("Q1", "Q2")
     formula = one_step_target(f"{judge}(next, best by {learner})", step, update, options)
-    return Explanation(formula, f"A coin chose to update {learner}. The board shows the mean of Q1 and Q2.")
+    return Explanation(
+        formula, f"A coin chose to update {learner}. The board shows the mean of Q1 and Q2.", table=learner
+    )
 
 
 ALGORITHM = Algorithm(
@@ -39,5 +41,5 @@ ALGORITHM = Algorithm(
     about="One table picks the best action and another values it, so luck is not taken for skill.",
     rule=learn,
     explain=explain,
-    memory=lambda states, actions, options: Memory(np.full((2, states, actions), options["initial_q"])),
+    memory=lambda sizes, options: Memory(np.full((2, sizes.states, sizes.actions), options["initial_q"])),
 )

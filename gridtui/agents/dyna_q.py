@@ -26,7 +26,7 @@ def learn(agent: Agent[Memory], step: Step) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
-    remark = f"Then it replayed {count(options['planning'], 'remembered step')}, in the lit cells."
+    remark = f"Then it made {count(options['planning'], 'update')} from its model, in the lit cells."
     return Explanation(q_learning.explain(step, update, options).formula, remark)
 
 
@@ -37,6 +37,6 @@ ALGORITHM = Algorithm(
     rule=learn,
     explain=explain,
     options=("planning",),
-    memory=lambda states, actions, options: Memory(empty_model(states, actions), int(options["planning"])),
+    memory=lambda sizes, options: Memory(empty_model(sizes), int(options["planning"])),
     glow=glow,
 )

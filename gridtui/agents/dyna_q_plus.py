@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gridtui.agents import dyna_q, q_learning
-from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Step, Update
-from gridtui.agents.model import Model, empty_model, glow, plan, recall, remember
+from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Sizes, Step, Update
+from gridtui.agents.model import Model, empty_model, forget, glow, plan, recall, remember
 from gridtui.agents.policy import is_legal
 from gridtui.compiling import jitable
-from gridtui.text import number
+from gridtui.text import setting
 from gridtui.world.mdp import Ints
 
 
@@ -32,6 +32,8 @@ def learn(agent: Agent[Memory], step: Step) -> Update:
     for action in range(len(agent.actions)):
         if is_legal(agent, step.state, action) and not model.known[step.state, action]:
             remember(model, step.state, action, 0.0, step.state, False)
+    if not last_tried[step.state, step.action]:
+        forget(model, step.state, step.action)  # that was a guess, and must not be counted
     remember(model, step.state, step.action, step.reward, step.next_state, step.ended)
     now[0] += 1
     last_tried[step.state, step.action] = now[0]
@@ -43,13 +45,13 @@ def learn(agent: Agent[Memory], step: Step) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
-    formula, remark = dyna_q.explain(step, update, options)
-    return Explanation(formula, f"{remark} Bonus: {number(options['kappa'])} × √(steps untried).")
+    formula, remark, *_ = dyna_q.explain(step, update, options)
+    return Explanation(formula, f"{remark} Bonus: {setting(options['kappa'])} × √(steps untried).")
 
 
-def fresh(states: int, actions: int, options: Options) -> Memory:
-    clocks = np.zeros((states, actions), np.int64), np.zeros(1, np.int64)
-    return Memory(empty_model(states, actions), *clocks, int(options["planning"]), options["kappa"])
+def fresh(sizes: Sizes, options: Options) -> Memory:
+    clocks = np.zeros((sizes.states, sizes.actions), np.int64), np.zeros(1, np.int64)
+    return Memory(empty_model(sizes), *clocks, int(options["planning"]), options["kappa"])
 
 
 ALGORITHM = Algorithm(

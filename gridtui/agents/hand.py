@@ -6,7 +6,7 @@ from gridtui.agents.base import NO_ACTION, Step, Update
 from gridtui.agents.run import TRAIL
 from gridtui.agents.timeline import Timeline
 from gridtui.world.chance import draw_start, seed_stream, take
-from gridtui.world.mdp import BUMPED, LOST
+from gridtui.world.mdp import BUMPED, LOST, MDP, map_at
 
 _HAND_STREAM = 2**61
 
@@ -14,6 +14,8 @@ _HAND_STREAM = 2**61
 class Hand:
     def __init__(self, pupil: Timeline) -> None:
         self.pupil = pupil
+        self.steps = pupil.run.steps
+        """The world's clock, which decides the map of a level that changes. It goes on from the agent's."""
         self.teaching = True
         self.returns: list[float] = []
         """Of the finished episodes."""
@@ -30,31 +32,45 @@ class Hand:
 
     @property
     def finished(self) -> bool:
-        return bool(self.trail) and (self.trail[-1].ended or self.trail[-1].cut_off)
+        return bool(self.episode) and (self.episode[-1].ended or self.episode[-1].cut_off)
+
+    @property
+    def phase(self) -> int:
+        """The map that the next move is made on or, when the episode is over, that the last one was."""
+        return self.pupil.run.setup.level.phase_at(self.steps - self.finished)
+
+    @property
+    def mdp(self) -> MDP:
+        return map_at(self.pupil.run.setup.task.maps, self.phase)
+
+    @property
+    def trail(self) -> tuple[Step, ...]:
+        return tuple(self.episode[-TRAIL:])
 
     def new_episode(self) -> None:
         self.end_lesson()
+        self.episode: list[Step] = []
         with np.errstate(over="ignore"):
-            self.state = draw_start(self.pupil.run.mdp, self._dice)
+            self.state = draw_start(self.mdp, self._dice)
         self.start, self.time, self.earned, self.lesson = self.state, 0, 0.0, None
-        self.trail: tuple[Step, ...] = ()
         self.seen.setdefault(self.state % self.pupil.run.mdp.cells, None)
 
     def move(self, action: int) -> bool:
         """Take an action, if it is on offer and the episode is not over."""
-        run = self.pupil.run
-        if self.finished or not run.mdp.legal[self.state, action]:
+        run, mdp = self.pupil.run, self.mdp
+        if self.finished or not mdp.legal[self.state, action]:
             return False
         with np.errstate(over="ignore"):
-            move, reward, next_state, event = take(run.mdp, self.state, action, self._dice)
+            move, reward, next_state, event = take(mdp, self.state, action, self._dice)
         ended = event >= LOST
         cut_off = not ended and self.time + 1 >= run.setup.options["max_steps"]
         step = Step(self.state, action, reward, next_state, NO_ACTION, ended, cut_off, self.time, False, move, event)
         if event != BUMPED:
-            self.seen[int(run.mdp.entered[self.state, move])] = float(reward)
-        self.seen.setdefault(next_state % run.mdp.cells, None)
+            self.seen[int(mdp.entered[self.state, move])] = float(reward)
+        self.seen.setdefault(next_state % mdp.cells, None)
         self.state, self.time, self.earned = next_state, self.time + 1, self.earned + float(reward)
-        self.trail = (*self.trail[1 - TRAIL :], step)
+        self.episode.append(step)
+        self.steps += 1
         if self.finished:
             self.returns.append(self.earned)
         self.lesson = None
@@ -69,7 +85,7 @@ class Hand:
             if waiting:
                 self._teach(waiting._replace(cut_off=True))
         finally:
-            self._taught = 0
+            self._taught, self.lesson = 0, None
 
     def _show(self, step: Step) -> None:
         # An on-policy agent learns from the action that is really taken next, so it runs one move behind.
@@ -83,5 +99,6 @@ class Hand:
 
     def _teach(self, step: Step) -> None:
         step = step._replace(time=self._taught)  # the agent may have missed the start of the episode
-        self.lesson = self.pupil.change(lambda run: run.teach(step))
+        phase = self.phase
+        self.lesson = self.pupil.change(lambda run: run.teach(step, phase))
         self._taught += 1

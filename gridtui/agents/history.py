@@ -34,9 +34,10 @@ class History:
         returns, steps = self.sums / np.diff(edges)
         return edges[1:], returns, steps
 
-    def recent(self, episodes: int = 100) -> float | None:
-        """The mean return of about that many of the latest episodes."""
+    def recent(self, episodes: int = 100) -> tuple[int, float] | None:
+        """At least that many of the latest episodes, if there are so many: their number, and their mean return."""
         if not self.episodes:
             return None
         first = np.searchsorted(EDGES, max(self.episodes - episodes, 0), side="right") - 1
-        return float(self.sums[0, first:].sum() / (self.episodes - EDGES[first]))
+        counted = int(self.episodes - EDGES[first])
+        return counted, float(self.sums[0, first:].sum() / counted)

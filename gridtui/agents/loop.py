@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.agents.backup import score
+from gridtui.agents.backup import is_current, look_ahead, score
 from gridtui.agents.base import NO_ACTION, Agent, Step, Update
 from gridtui.agents.policy import epsilon_greedy
 from gridtui.compiling import jitable
 from gridtui.world.chance import Stream, draw_start, seed_stream, take
-from gridtui.world.mdp import FELL, LOST, MDP, WON, Floats, Ints
+from gridtui.world.mdp import FELL, LOST, MDP, WON, Floats, Ints, Maps, map_at
 
 FOREVER = 2**62
 FADED = 1e-200
@@ -53,7 +53,7 @@ class Learner(NamedTuple):
 class Task(NamedTuple):
     """Everything that stays as it is."""
 
-    maps: tuple[MDP, ...]
+    maps: Maps
     changes_at: Ints
     """By map: the step at which it gives way."""
     gamma: float
@@ -94,16 +94,16 @@ def begin(task: Task, learner: Learner, seed: int, run: int) -> None:
 @jitable
 def new_episode(task: Task, learner: Learner) -> None:
     clock = learner.clock[0]
-    clock["state"] = draw_start(task.maps[clock["phase"]], learner.dice)
+    clock["state"] = draw_start(map_at(task.maps, clock["phase"]), learner.dice)
     clock["action"], clock["time"], clock["earned"] = NO_ACTION, 0, 0.0
 
 
 @jitable
 def as_agent(task: Task, learner: Learner, epsilon: float) -> Agent[Any]:
     clock = learner.clock[0]
-    mdp = task.maps[clock["phase"]]
-    settings = clock["alpha"], epsilon, task.gamma
-    return Agent(learner.q, *settings, learner.memory, learner.rng, mdp.actions, mdp.legal, mdp.restricted)
+    mdp, settings = task.maps.stacked, (clock["alpha"], epsilon, task.gamma)
+    legal = mdp.legal[clock["phase"]]
+    return Agent(learner.q, *settings, learner.memory, learner.rng, mdp.actions, legal, mdp.restricted)
 
 
 @jitable
@@ -119,7 +119,7 @@ def _assert_widths(mdp: MDP, learner: Learner) -> None:
 def act(learn: Rule, on_policy: bool, task: Task, learner: Learner, until: Until) -> tuple[Step, Update, bool]:
     """Act and learn, to the end of the episode at most. Gives the last step, its update, and whether to pause."""
     clock = learner.clock[0]
-    mdp, agent = task.maps[clock["phase"]], as_agent(task, learner, clock["epsilon"])
+    mdp, agent = map_at(task.maps, clock["phase"]), as_agent(task, learner, clock["epsilon"])
     state, action, explored = int(clock["state"]), int(clock["action"]), bool(clock["explored"])
     time, earned, falls = int(clock["time"]), clock["earned"], clock["falls"]
     last_time = min(time + until.steps - clock["steps"], task.max_steps) - 1
@@ -153,7 +153,9 @@ def act(learn: Rule, on_policy: bool, task: Task, learner: Learner, until: Until
 def think(sweep: Rule, on_policy: bool, task: Task, learner: Learner, until: Until) -> tuple[Step, Update, bool]:
     """A planner's step, which is also its episode: one sweep, scored by the greedy policy."""
     clock = learner.clock[0]
-    mdp, agent = task.maps[clock["phase"]], as_agent(task, learner, 0.0)
+    mdp, agent = map_at(task.maps, clock["phase"]), as_agent(task, learner, 0.0)
+    if not is_current(agent, clock["phase"]):
+        look_ahead(agent, mdp, agent.memory.sweeping)
     update = sweep(agent, mdp)
     clock["earned"], clock["time"] = score(agent, mdp, clock["phase"], task.max_steps, learner.dice)
     clock["steps"] += 1
@@ -178,7 +180,7 @@ def advance(
         step, update, pause = drive(rule, on_policy, task, learner, leg)
         if clock["steps"] >= change:
             clock["phase"] += 1
-            if clock["action"] >= 0 and not task.maps[clock["phase"]].legal[clock["state"], clock["action"]]:
+            if clock["action"] >= 0 and not task.maps.stacked.legal[clock["phase"], clock["state"], clock["action"]]:
                 clock["action"] = NO_ACTION
         if step.ended or step.cut_off:
             log.episodes[0, clock["episodes"] - log.first] = clock["earned"]

@@ -1,39 +1,51 @@
-"""What the planning learners remember of the world: the last thing that each action did."""
+"""What the planning learners remember of the world.
+
+In a world with no chance, it is the last thing that each action did. In one with chance, it is how often each action
+led to each state, and planning makes expected updates (Sutton and Barto, sections 8.4 and 8.5).
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.agents.base import Agent, Update, nudge
+from gridtui.agents.base import Agent, Sizes, Update, nudge
 from gridtui.agents.policy import best_value
-from gridtui.compiling import jitable
+from gridtui.compiling import Flag, jitable
 from gridtui.world.chance import Stream, below
 from gridtui.world.mdp import Bools, Floats, Ints
 
 LIT = 64
 """How many of a step's planned updates the board lights up."""
+ROOM = 4_000_000
+"""Outcomes. Only a fall to one of very many starts can need more, and then the model keeps the recent ones."""
 _STATES, _PLANNED = range(2)
 
 
 class Model(NamedTuple):
+    counts: Floats
+    """By state, action and outcome, like the three below. Outcomes that have not been seen come last, with 0."""
     reward: Floats
-    """By state and action, like the three below."""
+    """The mean of those that were seen."""
     next_state: NDArray[np.int32]
     ended: Bools
     known: Bools
+    """By state and action."""
     states: Ints
     """A list of the states that have a known action."""
     planned: Ints
     """A list of the states that were planned in since the last real step."""
     lengths: Ints
     """Of those two lists."""
+    chancy: Flag
 
 
-def empty_model(states: int, actions: int) -> Model:
-    shape = states, actions
-    by_pair = np.zeros(shape), np.zeros(shape, np.int32), np.zeros(shape, np.bool_), np.zeros(shape, np.bool_)
-    return Model(*by_pair, np.zeros(states, np.int64), np.zeros(LIT, np.int64), np.zeros(2, np.int64))
+def empty_model(sizes: Sizes) -> Model:
+    pairs = sizes.states, sizes.actions
+    shape = *pairs, min(sizes.outcomes, max(ROOM // (sizes.states * sizes.actions), 3 * sizes.actions))
+    outcomes = np.zeros(shape), np.zeros(shape), np.zeros(shape, np.int32), np.zeros(shape, np.bool_)
+    lists = np.zeros(sizes.states, np.int64), np.zeros(LIT, np.int64), np.zeros(2, np.int64)
+    return Model(*outcomes, np.zeros(pairs, np.bool_), *lists, sizes.chancy)
 
 
 @jitable
@@ -45,14 +57,34 @@ def known_actions(model: Model, state: int) -> int:
 
 
 @jitable
-def remember(model: Model, state: int, action: int, reward: float, next_state: int, ended: bool) -> None:
-    """Model(S, A) <- R, S'"""
+def forget(model: Model, state: int, action: int) -> None:
+    for outcome in range(model.counts.shape[2]):
+        model.counts[state, action, outcome] = 0
+
+
+@jitable
+def remember(model: Model, state: int, action: int, reward: float, next_state: int, ended: bool) -> int:
+    """Model(S, A) <- R, S'. Gives the number of that outcome."""
     if not known_actions(model, state):
         model.states[model.lengths[_STATES]] = state
         model.lengths[_STATES] += 1
-    model.reward[state, action], model.next_state[state, action] = reward, next_state
-    model.ended[state, action], model.known[state, action] = ended, True
-    model.lengths[_PLANNED] = 0
+    model.known[state, action], model.lengths[_PLANNED] = True, 0
+    outcome = _place(model, state, action, next_state, ended) if model.chancy else 0
+    at = state, action, outcome
+    count = model.counts[at] + 1 if model.chancy else 1.0
+    model.reward[at] = model.reward[at] + (reward - model.reward[at]) / count if count > 1 else reward
+    model.counts[at], model.next_state[at], model.ended[at] = count, next_state, ended
+    return outcome
+
+
+@jitable
+def _place(model: Model, state: int, action: int, next_state: int, ended: bool) -> int:
+    for outcome in range(model.counts.shape[2]):
+        at = state, action, outcome
+        if not model.counts[at] or (model.next_state[at] == next_state and model.ended[at] == ended):
+            return outcome
+    forget(model, state, action)  # more outcomes than an action can have mean that the map has changed
+    return 0
 
 
 @jitable
@@ -68,9 +100,15 @@ def recall(model: Model, rng: Stream) -> tuple[int, int]:
 
 @jitable
 def imagine(agent: Agent[Any], model: Model, state: int, action: int, bonus: float) -> tuple[float, float]:
-    """The Q-learning target for a remembered step, and the estimate of what follows that is in it."""
-    ahead = 0.0 if model.ended[state, action] else best_value(agent, agent.q, int(model.next_state[state, action]))
-    return model.reward[state, action] + bonus + agent.gamma * ahead, ahead
+    """The Q-learning target that the model expects, and the estimate of what follows that is in it."""
+    tries = reward = ahead = 0.0
+    for outcome in range(model.counts.shape[2] if model.chancy else 1):
+        at = state, action, outcome
+        count = model.counts[at] if model.chancy else 1.0
+        tries, reward = tries + count, reward + count * model.reward[at]
+        if count and not model.ended[at]:
+            ahead += count * best_value(agent, agent.q, int(model.next_state[at]))
+    return reward / tries + bonus + agent.gamma * (ahead / tries), ahead / tries
 
 
 @jitable

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Step, Update, no_update, nudge
+from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Sizes, Step, Update, no_update, nudge
 from gridtui.compiling import jitable
 from gridtui.text import count, number
 from gridtui.world.mdp import Floats, Ints
@@ -47,14 +47,14 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     if update.state < 0:
         return Explanation("", f"No update until the episode is over. It remembers {count(update.detail, 'step')}.")
     rest = "" if step.ended else f", and {number(update.ahead)} for what was cut off"
-    remark = f"{count(update.detail, 'value')} moved toward what followed their first visit."
-    return Explanation(f"all the episode's rewards, discounted{rest}", remark)
+    remark = f"{count(update.detail, 'value')} moved toward the return G that followed their first visit."
+    return Explanation(f"all the episode's rewards, discounted{rest}", remark, target="G", error="G - Q")
 
 
-def fresh(states: int, actions: int, options: Options) -> Memory:
+def fresh(sizes: Sizes, options: Options) -> Memory:
     most = int(options["max_steps"])
     pairs = np.zeros(most, np.int64), np.zeros(most, np.int64)
-    return Memory(*pairs, np.zeros(most), np.zeros(1, np.int64), np.zeros((states, actions), np.int64))
+    return Memory(*pairs, np.zeros(most), np.zeros(1, np.int64), np.zeros((sizes.states, sizes.actions), np.int64))
 
 
 ALGORITHM = Algorithm(

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Step, Update, no_update, nudge
+from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Sizes, Step, Update, no_update, nudge
 from gridtui.compiling import jitable
 from gridtui.text import count, number
 from gridtui.world.mdp import Floats, Ints
@@ -45,9 +45,11 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
         return Explanation("", f"No update yet: it has {update.detail} of the {options['n']} rewards it waits for.")
     rewards = f"the last {count(update.detail, 'reward')}, discounted,"
     if step.ended:
-        return Explanation("r (nothing follows an ending)", "Every step that was still waiting got its update too.")
+        remark = "Every step that was still waiting got its update too."
+        return Explanation("r (nothing follows an ending)", remark, target="G", error="G - Q")
     formula = f"{rewards} + γ^{update.detail} × Q(next, {{next_action}}) of {number(update.ahead)}"
-    return Explanation(formula, "Lit cells still wait for their rewards.")
+    remark = "Every step that was still waiting got its update too." if step.cut_off else "Lit cells still wait."
+    return Explanation(formula, remark, target="G", error="G - Q")
 
 
 def glow(memory: Memory) -> tuple[Ints, Floats]:
@@ -55,7 +57,7 @@ def glow(memory: Memory) -> tuple[Ints, Floats]:
     return memory.states[times % len(memory.states)], np.full(len(times), 0.6)
 
 
-def fresh(states: int, actions: int, options: Options) -> Memory:
+def fresh(sizes: Sizes, options: Options) -> Memory:
     n = int(options["n"])
     return Memory(np.zeros(n, np.int64), np.zeros(n, np.int64), np.zeros(n), np.zeros(2, np.int64))
 

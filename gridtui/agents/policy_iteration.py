@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridtui.agents.backup import Sweeping, glow, look_ahead, set_value, sweeping
-from gridtui.agents.base import NO_ACTION, Agent, Algorithm, Explanation, Options, Step, Update
+from gridtui.agents.base import NO_ACTION, Agent, Algorithm, Explanation, Options, Sizes, Step, Update
 from gridtui.agents.policy import best_value
 from gridtui.compiling import jitable
 from gridtui.planning.follow import mark_greedy
@@ -40,11 +40,11 @@ def _policy_value(agent: Agent[Memory], state: int) -> float:
 @jitable
 def sweep(agent: Agent[Memory], mdp: MDP) -> Update:
     memory = agent.memory
-    look_ahead(agent, mdp, memory.sweeping)
     largest = 0.0
     for state in range(len(agent.q)):
         if mdp.live[state]:
             largest = max(largest, set_value(memory.sweeping, state, _policy_value(agent, state)))
+    look_ahead(agent, mdp, memory.sweeping)
     memory.swept[0] += 1
 
     stage = EVALUATING
@@ -54,7 +54,7 @@ def sweep(agent: Agent[Memory], mdp: MDP) -> Update:
             stage = IMPROVED
         elif largest <= memory.theta:
             stage = STABLE
-    return Update(-1, NO_ACTION, 0.0, 0.0, 0.0, largest, stage)
+    return Update(-1, NO_ACTION, 0.0, 0.0, 0.0, 0.0, largest, stage)
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
@@ -63,9 +63,9 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     return Explanation("V(s) ← the policy's mean of Σ p × (r + γ × V(next)), in every cell at once", remark)
 
 
-def fresh(states: int, actions: int, options: Options) -> Memory:
-    policy, swept = np.ones((states, actions), np.bool_), np.zeros(1, np.int64)
-    return Memory(sweeping(states, actions, options), policy, swept, int(options["sweeps"]), options["theta"])
+def fresh(sizes: Sizes, options: Options) -> Memory:
+    policy, swept = np.ones((sizes.states, sizes.actions), np.bool_), np.zeros(1, np.int64)
+    return Memory(sweeping(sizes, options), policy, swept, int(options["sweeps"]), options["theta"])
 
 
 ALGORITHM = Algorithm(

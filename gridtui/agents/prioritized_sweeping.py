@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Step, Update, no_update
+from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Sizes, Step, Update, no_update
 from gridtui.agents.model import Model, empty_model, glow, imagine, plan, remember
 from gridtui.agents.structures import NONE, Lists, Queue, empty_lists, empty_queue, move_to, pop, push
 from gridtui.compiling import jitable
@@ -10,12 +10,15 @@ from gridtui.text import count, number
 
 
 class Memory(NamedTuple):
-    """A state and an action make one number here: state * actions + action."""
+    """A state and an action make one number here: state * actions + action.
+
+    So do a pair and one of its outcomes: pair * outcomes + outcome.
+    """
 
     model: Model
     queue: Queue
     leading_to: Lists
-    """By state: the pairs that are predicted to lead there."""
+    """By state: the outcomes that lead there."""
     planning: int
     theta: float
 
@@ -32,9 +35,10 @@ def _queue_if_surprising(agent: Agent[Memory], pair: int) -> None:
 @jitable
 def learn(agent: Agent[Memory], step: Step) -> Update:
     model, queue, leading_to, planning, _theta = agent.memory
-    remember(model, step.state, step.action, step.reward, step.next_state, step.ended)
+    outcomes = model.counts.shape[2] if model.chancy else 1
+    outcome = remember(model, step.state, step.action, step.reward, step.next_state, step.ended)
     taken = step.state * len(agent.actions) + step.action
-    move_to(leading_to, taken, step.next_state)
+    move_to(leading_to, taken * outcomes + outcome, step.next_state)
     _queue_if_surprising(agent, taken)
 
     update = no_update()
@@ -43,10 +47,10 @@ def learn(agent: Agent[Memory], step: Step) -> Update:
             break
         state, action = divmod(pop(queue), len(agent.actions))
         update = plan(agent, model, state, action, 0.0)
-        pair = int(leading_to.first[state])
-        while pair != NONE:
-            _queue_if_surprising(agent, pair)
-            pair = int(leading_to.after[pair])
+        earlier = int(leading_to.first[state])
+        while earlier != NONE:
+            _queue_if_surprising(agent, earlier // outcomes)
+            earlier = int(leading_to.after[earlier])
     return update
 
 
@@ -54,11 +58,12 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     if update.state < 0:
         return Explanation("", "No update: nothing it remembers is a surprise.")
     remark = f"It made {count(update.detail, 'update')} in the lit cells, biggest surprise first; this was the last."
-    return Explanation(f"remembered r + γ × max Q(next) of {number(update.ahead)}", remark)
+    return Explanation(f"the model's r + γ × max Q(next) of {number(update.ahead)}", remark)
 
 
-def fresh(states: int, actions: int, options: Options) -> Memory:
-    structures = empty_model(states, actions), empty_queue(states * actions), empty_lists(states, states * actions)
+def fresh(sizes: Sizes, options: Options) -> Memory:
+    model = empty_model(sizes)
+    structures = model, empty_queue(model.known.size), empty_lists(sizes.states, model.counts.size)
     return Memory(*structures, int(options["planning"]), options["theta"])
 
 

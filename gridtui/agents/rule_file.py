@@ -41,6 +41,10 @@ def split_spec(spec: str) -> tuple[Path, str]:
 def load_rule(spec: str | Callable[..., Any], prefer: str = "") -> UserRule:
     """Run `FILE.py[:function]` and find the rule in it. Among several, one named `prefer` is taken."""
     if callable(spec):
+        try:
+            inspect.signature(spec)
+        except (TypeError, ValueError):
+            raise RuleError(f"{plain(repr(spec))} is not a rule in this shape: {SHAPE}") from None
         file = getattr(getattr(spec, "__code__", None), "co_filename", "your rule")
         return UserRule(spec, file, linecache.getlines(file))
     path, name = split_spec(spec)

@@ -1,8 +1,10 @@
 """One agent learning one level. A run owns all that changes; it knows nothing of screens or clocks."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridtui.agents import loop
 from gridtui.agents.base import NO_ACTION, Algorithm, Options, Step, Update
@@ -14,7 +16,7 @@ from gridtui.agents.policy import epsilon_greedy
 from gridtui.agents.snapshot import Snapshot
 from gridtui.errors import InputError
 from gridtui.world.level import Level
-from gridtui.world.mdp import MDP, Floats, Ints
+from gridtui.world.mdp import MDP, Floats, Ints, map_at
 
 TRAIL = 7
 _LOG = 2**17
@@ -39,6 +41,25 @@ class Recent(NamedTuple):
     last_return: float = 0.0
 
 
+class FrozenRun(NamedTuple):
+    """A run as it once was. It keeps only what differs from a fresh run, which on a big map is very little."""
+
+    level: Level
+    algorithm: Algorithm
+    given: Options
+    changed: NDArray[np.uint8]
+    """A bit for each word of the block."""
+    words: Block
+    recent: Recent
+    every_episode: Floats | None
+
+    def thaw(self) -> "Run":
+        run = Run(self.level, self.algorithm, self.given)
+        run.setup.block[np.unpackbits(self.changed, count=len(run.setup.block)).view(np.bool_)] = self.words
+        run.recent, run.every_episode = self.recent, self.every_episode
+        return run
+
+
 class Run:
     """Run number `index` of the seed in `given`: it learns just as that run of `train` does."""
 
@@ -47,9 +68,23 @@ class Run:
         self.recent = Recent(History())
         self.every_episode: Floats | None = np.zeros((2, 0))
         """The return and the length of each episode, for as long as only `train` has driven the run."""
-        self._log = np.zeros((2, _LOG))
+        self.scored = True
+        """If this is turned off, a planner's sweeps are given no score. Uncompiled, scoring one can take seconds."""
         with np.errstate(over="ignore"):
             loop.begin(self.setup.task, self.setup.learner, int(self.setup.options["seed"]), index)
+
+    def freeze(self) -> FrozenRun:
+        level, algorithm, given, *_, block = self.setup
+        changed = block != Run(level, algorithm, given).setup.block
+        return FrozenRun(level, algorithm, given, np.packbits(changed), block[changed], self.recent, self.every_episode)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A plain copy would part the learner's arrays from the block that they are views of."""
+        return FrozenRun.thaw, (self.freeze(),)
+
+    @cached_property
+    def _log(self) -> Floats:
+        return np.zeros((2, _LOG))
 
     @property
     def clock(self) -> Any:
@@ -65,7 +100,7 @@ class Run:
 
     @property
     def mdp(self) -> MDP:
-        return self.setup.task.maps[int(self.clock["phase"])]
+        return map_at(self.setup.task.maps, int(self.clock["phase"]))
 
     @property
     def current_options(self) -> Options:
@@ -84,13 +119,15 @@ class Run:
         """Go on for that many steps or episodes. Says whether one of `events`, or entering `cell`, stopped it."""
         setup, paused, self.every_episode = self.setup, False, None
         kernel = loop_kernel(loop.advance, setup.algorithm, setup.task)
+        task = setup.task if self.scored else setup.task._replace(max_steps=0)
+        watched = setup.learner.q.copy() if steps == 1 and setup.algorithm.source else None
         last_step, last_episode = min(self.steps + steps, FOREVER - 1), min(self.episodes + episodes, FOREVER)
         while not paused and self.steps < last_step and self.episodes < last_episode:
             steps_before, first = self.steps, self.episodes
             until = Until(last_step, min(last_episode, first + _LOG), events, cell)
             try:
                 with setup.algorithm.running(setup.learner.q):
-                    step, update, paused = kernel(setup.task, setup.learner, until, Log(self._log, first))
+                    step, update, paused = kernel(task, setup.learner, until, Log(self._log, first))
             except InputError:  # a user's rule failed in mid-episode
                 self.new_episode()
                 raise
@@ -99,20 +136,34 @@ class Run:
                 last_return = float(log[0, -1]) if log.size else self.recent.last_return
                 self.recent = self.recent._replace(history=self.recent.history.extended(log), last_return=last_return)
             trail = self.recent.trail[1 - TRAIL :] if self.steps == steps_before + 1 and step.time else ()
-            self.recent = self.recent._replace(trail=(*trail, step), update=update)
+            self.recent = self.recent._replace(trail=(*trail, step), update=self._observed(update, watched))
         return paused
+
+    def _observed(self, update: Update, before: Floats | None) -> Update:
+        """A user's rule does not say what it did, so the table is compared with a copy from before."""
+        if before is None:
+            return update
+        others = self.setup.learner.q != before
+        others[update.state, update.action] = False
+        return update._replace(detail=int(others.sum()))
 
     def take_over(self, block: Block, episodes: Floats) -> None:
         """Become what a copy of this run has grown into, over episodes with these returns and lengths."""
         self.setup.block[:] = block
         self.recent = Recent(self.recent.history.extended(episodes))
         if self.every_episode is not None:
-            self.every_episode = np.concatenate([self.every_episode, episodes], axis=1)
+            earlier = self.every_episode
+            self.every_episode = np.concatenate([earlier, episodes], axis=1) if earlier.size else episodes
 
-    def teach(self, step: Step) -> tuple[Step, Update]:
-        """Learn from someone else's step. If the rule needs a next action and none is given, the agent picks one."""
+    def teach(self, step: Step, phase: int | None = None) -> tuple[Step, Update]:
+        """Learn from someone else's step. If the rule needs a next action and none is given, the agent picks one.
+
+        `phase` is the map in force, if that is not the agent's own.
+        """
         setup = self.setup
         agent = loop.as_agent(setup.task, setup.learner, self.clock["epsilon"])
+        agent = agent._replace(legal=setup.task.maps.stacked.legal[self.clock["phase"] if phase is None else phase])
+        watched = agent.q.copy() if setup.algorithm.source else None
         with np.errstate(all="ignore"), setup.algorithm.running(agent.q):
             if setup.algorithm.kind == "on-policy" and not step.ended and step.next_action == NO_ACTION:
                 step = step._replace(next_action=epsilon_greedy(agent, step.next_state)[0])
@@ -120,7 +171,7 @@ class Run:
         setup.learner.visits[step.state, step.action] += 1
         if self.clock["time"]:  # the lesson has taken over the memory of the agent's own episode
             self.new_episode()
-        return step, update
+        return step, self._observed(update, watched)
 
     def new_episode(self) -> None:
         """Abandon the episode under way."""
@@ -134,9 +185,10 @@ class Run:
         self.setup = new = _set_up(level or old.level, algorithm or old.algorithm, {**old.given, **options})
         same_states = _numbering(new.level) == _numbering(old.level)
         whole = same_states and new.options["max_steps"] == old.options["max_steps"]
+        same_memory = _shapes(old.learner.memory) == _shapes(new.learner.memory)
         pairs = None if same_states else _matching_pairs(old.level, new.level)
         for (name, source), (_, target) in zip(arrays(old.learner), arrays(new.learner), strict=True):
-            if name in ("rng", "dice", "clock") or (same_states and source.shape == target.shape):
+            if name in ("rng", "dice", "clock") or (same_states and (same_memory or name in ("q", "visits"))):
                 target[...] = source
             elif pairs and name in ("q", "visits", "memory.tables"):
                 target[..., pairs[1][0], pairs[1][1]] = source[..., pairs[0][0], pairs[0][1]]
@@ -145,15 +197,15 @@ class Run:
         for name in ("alpha", "epsilon"):
             if name in options or old.options.get(name) != new.options.get(name):
                 self.clock[name] = new.options.get(name, 0)
-        self.clock["phase"] = np.searchsorted(new.task.changes_at, self.steps, side="right")
-        if level and hasattr(new.learner.memory, "sweeping"):
+        self.clock["phase"] = new.level.phase_at(self.steps)
+        if hasattr(new.learner.memory, "sweeping"):
             new.learner.memory.sweeping.score[:] = 0
         if not whole or not self.mdp.live[self.clock["state"]]:
             self.new_episode()
         elif not self.mdp.legal[self.clock["state"], self.clock["action"]]:
             self.clock["action"] = NO_ACTION
-        if level and level != old.level:
-            self.recent = self.recent._replace(trail=(), update=None)
+        # The last update was worked out with the old options, so it cannot be explained with the new ones.
+        self.recent = self.recent._replace(trail=self.recent.trail if new.level == old.level else (), update=None)
 
     def snapshot(self) -> Snapshot:
         level, algorithm, learner = self.setup.level, self.setup.algorithm, self.setup.learner
@@ -179,6 +231,7 @@ class Run:
             earned=last_return if finished else float(self.clock["earned"]),
             wins=int(self.clock["wins"]),
             falls=int(self.clock["falls"]),
+            scored=self.scored,
         )
 
 
@@ -186,6 +239,10 @@ def _set_up(level: Level, algorithm: Algorithm, given: Options) -> Setup:
     options = settle_options(level, algorithm, given)
     task = make_task(level, options)
     return Setup(level, algorithm, dict(given), options, task, *make_learner(task, algorithm, options))
+
+
+def _shapes(memory: Any) -> list[tuple[int, ...]]:
+    return [array.shape for _, array in arrays(memory)]
 
 
 def _numbering(level: Level) -> object:

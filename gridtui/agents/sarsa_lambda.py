@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Step, Update, one_step_target
+from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Sizes, Step, Update, one_step_target
 from gridtui.compiling import jitable
 from gridtui.text import count
 from gridtui.world.mdp import Floats, Ints
@@ -43,7 +43,7 @@ def learn(agent: Agent[Memory], step: Step) -> Update:
 
     for index in range(length[0]):
         agent.q[states[index], actions[index]] += agent.alpha * error * traces[index]
-    return Update(step.state, step.action, ahead, target, before, agent.q[step.state, step.action], kept)
+    return Update(step.state, step.action, ahead, target, agent.alpha, before, agent.q[step.state, step.action], kept)
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
@@ -51,8 +51,8 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     return Explanation(formula, f"The same error moved {count(update.detail, 'earlier value')}, each by its trace.")
 
 
-def fresh(states: int, actions: int, options: Options) -> Memory:
-    most = min(states * actions, int(options["max_steps"]))
+def fresh(sizes: Sizes, options: Options) -> Memory:
+    most = min(sizes.states * sizes.actions, int(options["max_steps"]))
     pairs = np.zeros(most, np.int64), np.zeros(most, np.int64)
     return Memory(*pairs, np.zeros(most), np.zeros(1, np.int64), options["lambda"])
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from gridtui.agents.backup import is_scored_exactly
 from gridtui.agents.base import Algorithm, Options, Step, Update
 from gridtui.agents.history import History
 from gridtui.world.level import Level
-from gridtui.world.mdp import MDP, Bools, Floats, Ints
+from gridtui.world.mdp import MDP, Bools, Floats, Ints, best_actions
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,8 @@ class Snapshot:
     """In this episode or, until the next has begun, the one that just finished."""
     wins: int
     falls: int
+    scored: bool
+    """False while a planner's sweeps wait for their scores."""
 
     @property
     def step(self) -> Step | None:
@@ -46,6 +49,15 @@ class Snapshot:
     def episode(self) -> int:
         """The one on show, counted from 1."""
         return self.history.episodes + (not self.between_episodes)
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether a planner's score is that of one episode, and not the exact expectation."""
+        return self.algorithm.kind == "planner" and not is_scored_exactly(len(self.q), int(self.options["max_steps"]))
+
+    def greedy(self, states: Ints | slice = slice(None)) -> tuple[Floats, Bools]:
+        """By state: the best Q, and the actions that the agent chooses among when it does not explore."""
+        return best_actions(self.q[states], self.mdp.legal[states], self.algorithm.tie)
 
     def known(self, states: Ints | slice | int = slice(None)) -> Bools:
         """By action: whether its value rests on anything. Planning can change a value that was never tried."""

@@ -12,6 +12,7 @@ from gridtui.agents.learner import arrays
 from gridtui.agents.loop import FOREVER, Learner, Task
 from gridtui.agents.model import Model
 from gridtui.agents.structures import NONE, Lists, Queue
+from gridtui.options import LARGEST_REWARD
 
 
 def is_sound(task: Task, learner: Learner) -> bool:
@@ -33,12 +34,17 @@ def is_sound(task: Task, learner: Learner) -> bool:
         and -1 <= clock["action"] < actions
         and 0 <= clock["time"] < task.max_steps
         and all(0 <= clock[name] <= 1 for name in ("alpha", "epsilon"))
-        and np.isfinite(clock["earned"] + clock["banked"])
+        and is_plausible(np.array([clock["earned"], clock["banked"]]))
         and (not hasattr(memory, "length") or _episode_is_sound(memory, int(clock["time"]), actions))
         and (not hasattr(memory, "waiting") or 0 <= memory.waiting[1] - memory.waiting[0] <= len(memory.states))
         and (not hasattr(memory, "model") or _model_is_sound(memory.model))
         and (not hasattr(memory, "queue") or (_queue_is_sound(memory.queue) and _lists_are_sound(memory.leading_to)))
     )
+
+
+def is_plausible(sums: NDArray[Any]) -> bool:
+    """Whether these could be sums of rewards or of steps. Larger ones would overflow when added up."""
+    return bool((np.abs(sums) <= FOREVER * LARGEST_REWARD).all())
 
 
 def _within(array: NDArray[Any], low: int, high: int) -> bool:
@@ -56,7 +62,11 @@ def _episode_is_sound(memory: Any, time: int, actions: int) -> bool:
 def _model_is_sound(model: Model) -> bool:
     seen = np.flatnonzero(model.known.any(axis=1))
     return bool(
-        model.lengths[0] == len(seen) and model.lengths[1] >= 0 and (np.sort(model.states[: len(seen)]) == seen).all()
+        ((model.counts > 0).any(axis=2) == model.known).all()
+        and (model.counts >= 0).all()
+        and model.lengths[0] == len(seen)
+        and model.lengths[1] >= 0
+        and (np.sort(model.states[: len(seen)]) == seen).all()
     )
 
 

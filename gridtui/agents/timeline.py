@@ -68,14 +68,18 @@ class Timeline:
         target = self.run.steps - 1
         if not self._checkpoints or self._checkpoints[0].steps > target:
             return False
-        while self._checkpoints[-1].steps > target:
+        self.replay(target, target)
+        return True
+
+    def replay(self, since: int, target: int) -> None:
+        """Go back to the step `since` or a little before it, and forward again to the step `target`."""
+        while len(self._checkpoints) > 1 and self._checkpoints[-1].steps > since:
             self._checkpoints.pop()
         _, self.run.setup, block, self.run.recent, self._made = self._checkpoints[-1]
         self.run.setup.block[:] = block
         self._catch_up()
         self.advance(target - TRAIL - self.run.steps)
         self.advance(target - self.run.steps)
-        return True
 
     def _catch_up(self) -> None:
         while self._made in self._journal and self._journal[self._made][0] <= self.run.steps:

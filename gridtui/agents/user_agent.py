@@ -5,6 +5,7 @@ import random
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Step, Up
 from gridtui.agents.rule_file import load_rule
 from gridtui.agents.user_rule import RuleError, UserRule
 from gridtui.compiling import jitable
-from gridtui.text import plain
+from gridtui.text import count, plain
 from gridtui.world.mdp import Floats
 
 _INT, _FLOAT = ctypes.c_int64, ctypes.c_double
@@ -51,13 +52,12 @@ def learn(agent: Agent[Memory], step: Step) -> Update:
                 q[states[row], action] = hidden[row, action]
     if not worked:
         raise _Failed
-    after = q[step.state, step.action]
-    implied_target = before + (after - before) / agent.alpha if agent.alpha else before
-    return Update(step.state, step.action, 0.0, implied_target, before, after, 0)
+    return Update(step.state, step.action, np.nan, np.nan, agent.alpha, before, q[step.state, step.action], -1)
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
-    return Explanation("what your rule's change implies")
+    """`detail` is how many other entries changed, or -1 if they were not counted."""
+    return Explanation("", f"It also changed {count(update.detail, 'other value')}." if update.detail > 0 else "")
 
 
 class _Caller:
@@ -121,12 +121,13 @@ def user_algorithm(spec: str | Callable[..., Any]) -> Algorithm:
     on_policy = rule.next_action_place is not None
     return Algorithm(
         name=spec if isinstance(spec, str) else title,
-        title=f"{title} (yours)",
+        title=plain(Path(spec).name) if isinstance(spec, str) else title,
         about=f"Your rule, from {plain(rule.file)}.",
         rule=learn,
         explain=explain,
         kind="on-policy" if on_policy else "off-policy",
         heads_for="epsilon-soft" if on_policy or "sarsa" in title.lower() else "optimal",
-        memory=lambda states, actions, options: Memory(caller.pointer, np.zeros((2, actions))),
+        memory=lambda sizes, options: Memory(caller.pointer, np.zeros((2, sizes.actions))),
         running=caller.running,
+        source=spec,
     )

@@ -16,17 +16,17 @@ class Memory(NamedTuple):
 
 @jitable
 def sweep(agent: Agent[Memory], mdp: MDP) -> Update:
-    look_ahead(agent, mdp, agent.memory.sweeping)
     largest = 0.0
     for state in range(len(agent.q)):
         if mdp.live[state]:
             largest = max(largest, set_value(agent.memory.sweeping, state, best_value(agent, agent.q, state)))
-    return Update(-1, NO_ACTION, 0.0, 0.0, 0.0, largest, 0)
+    look_ahead(agent, mdp, agent.memory.sweeping)
+    return Update(-1, NO_ACTION, 0.0, 0.0, 0.0, 0.0, largest, 0)
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
     change = f"The largest change was {number(update.after)}."
-    remark = change if update.after > options["theta"] else f"{change} The values have settled."
+    remark = change if update.after > options["theta"] else f"{change} That is within theta, so it counts as settled."
     return Explanation("V(s) ← max over a of Σ p × (r + γ × V(next)), in every cell at once", remark)
 
 
@@ -38,6 +38,7 @@ ALGORITHM = Algorithm(
     explain=explain,
     kind="planner",
     options=("theta",),
-    memory=lambda states, actions, options: Memory(sweeping(states, actions, options)),
+    memory=lambda sizes, options: Memory(sweeping(sizes, options)),
     glow=glow,
+    values=lambda memory: memory.sweeping.values,
 )

@@ -1,17 +1,21 @@
 """`gridtui check`."""
 
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gridtui.cli.progress import progress_bar
-from gridtui.cli.shared import json_option, level_argument, print_json, rules_option
+from gridtui.cli.shared import find_level, json_option, level_argument, print_json, rules_option
+from gridtui.cli.yardstick import could_earn
 from gridtui.errors import InputError
-from gridtui.text import count, number, plain
+from gridtui.quantity import with_estimates
+from gridtui.text import count, number, percent, plain, reads_larger, setting
 
 if TYPE_CHECKING:
     from gridtui.planning.check import Facts, Report
+    from gridtui.world.level import Level
 
 
 @click.command(epilog="\b\nExample:\n  gridtui check cliff frozen-lake")
@@ -21,13 +25,13 @@ if TYPE_CHECKING:
 def check(levels: tuple[str, ...], rules: str | None, as_json: bool) -> int:
     """Find all that is wrong with levels. Exits 1 if anything is."""
     from gridtui.planning.check import check
-    from gridtui.world.library import find
 
     status, listing = 0, []
     for name in levels:
         try:
+            path = find_level(name)
             with progress_bar("Checking"):
-                report = check(find(name), rules)
+                report = check(path, rules)
         except InputError as error:
             click.echo(error, err=True)
             status = 2
@@ -42,9 +46,11 @@ def check(levels: tuple[str, ...], rules: str | None, as_json: bool) -> int:
 
 
 def _as_json(name: str, report: "Report") -> dict[str, Any]:
-    maps = [asdict(facts) for facts in report.facts]
+    from gridtui.planning.check import Facts
+
+    maps = [with_estimates(vars(facts)) for facts in report.facts]
     content = {"file": name, "ok": not report.problems, "rules": report.level and report.level.rules}
-    first = maps[0] if maps else dict.fromkeys(("best_return", "route_length", "success"))
+    first = maps[0] if maps else with_estimates(vars(Facts()))
     return content | {"problems": [asdict(problem) for problem in report.problems], **first, "maps": maps}
 
 
@@ -55,10 +61,28 @@ def _print(name: str, report: "Report") -> None:
     if report.problems:
         click.echo(f"{plain(name)}{preset}: {count(len(report.problems), 'problem')}.")
     for phase, facts in enumerate(report.facts, 1):
-        click.echo(f"{plain(name)}{preset}{f', map {phase}' * (len(report.facts) > 1)}: OK. {_summary(facts)}")
+        assert report.level
+        click.echo(f"{plain(name)}{preset}{f', map {phase}' * (len(report.facts) > 1)}: OK.")
+        for sentence in _sentences(facts, report.level, phase - 1):
+            click.echo(f"  {sentence}")
 
 
-def _summary(facts: "Facts") -> str:
-    route = "no ending" if facts.route_length is None else f"route {count(round(facts.route_length, 1), 'step')}"
-    success = "no goal" if facts.success is None else f"chance of success {number(100 * facts.success)}%"
-    return f"Best return {number(facts.best_return)}, {route}, {success}."
+def _sentences(facts: "Facts", level: "Level", phase: int) -> Iterator[str]:
+    """One for each policy that is worth describing."""
+    from gridtui.world.build import build
+
+    policy, limit = f"optimal policy at gamma {setting(level.gamma)}", count(level.max_steps, "step")
+    average = " on average" * (varies := build(level)[phase].varies)
+    if facts.optimal_return is None:
+        yield f"There is no {policy}."
+    elif facts.route_length is None:
+        yield f"The {policy} never ends. It earns {number(facts.optimal_return)} in {limit}{average}."
+    else:
+        average = average or " on average" * (round(facts.route_length, 6) % 1 > 0)  # tied routes can differ in length
+        yield f"The {policy} earns {number(facts.optimal_return)} in {count(facts.route_length, 'step')}{average}."
+        if facts.optimal_success is not None:
+            yield f"It reaches a goal {percent(facts.optimal_success)} of the time."
+    if facts.best_return is not None:
+        yield from could_earn(facts.best_return, facts.optimal_return, level.gamma, varies=varies)
+    if facts.success is not None and reads_larger(facts.success, facts.optimal_success):
+        yield f"A player who cared only for reaching a goal could do so {percent(facts.success)} of the time."

@@ -22,6 +22,7 @@ Two agents, or two values of an option, make a race. Examples:
 @click.option("--manual", is_flag=True, help="Start by playing it yourself.")
 @click.option("--paused", is_flag=True, help="Start paused.")
 @click.option("--load", type=click.Path(path_type=Path, readable=False), metavar="RUN", help="Open a saved run.")
+@click.option("--fresh", is_flag=True, help="With --load, take only the saved run's level, and start afresh.")
 @agent_options
 @rules_option
 @ascii_option
@@ -31,6 +32,7 @@ def play(
     manual: bool,
     paused: bool,
     load: Path | None,
+    fresh: bool,
     rules: str | None,
     ascii: bool,
     **flags: list[float] | None,
@@ -38,31 +40,36 @@ def play(
     """Watch an agent learn a level, or play it by hand."""
     from gridtui.tui.play.session import Opening
     from gridtui.world.level_file import LevelFile
-    from gridtui.world.library import find
+    from gridtui.world.library import ambiguity, find
 
     if not level and not load:
         raise click.UsageError("Missing argument 'LEVEL'. Bare `gridtui` lets you pick one.")
+    if fresh and not load:
+        raise click.UsageError("--fresh goes with --load.")
+    resuming = load if not fresh else None
     agents, options = split_agents(agent), {name: values for name, values in flags.items() if values}
     racers = max([len(agents), *map(len, options.values()), 1])
-    if racers > (1 if load else 2):
+    if racers > (1 if resuming else 2):
         raise InputError(
             "A saved run is one agent with one setting."
-            if load
+            if resuming
             else "A race has two sides. To compare more, use gridtui train."
         )
     given = [{name: values[side % len(values)] for name, values in options.items()} for side in range(racers)]
     file, run = LevelFile.open(find(level), rules) if level else None, None
     if load:
-        from gridtui.experiments.saving import load_run
+        from gridtui.experiments.saving import load_run, saved_level
 
-        run = load_run(load, file.level if file else None, agents[0] if agents else None, **given[0])
-        file = file or LevelFile.unsaved(run.setup.level)
+        if resuming:
+            run = load_run(load, file.level if file else None, agents[0] if agents else None, **given[0])
+        file = file or LevelFile.unsaved(run.setup.level if run else saved_level(load))
     assert file
     opening = Opening.of([(agents or ["q-learning"])[side % max(len(agents), 1)] for side in range(racers)], given, run)
     _need_terminal()
     from gridtui.tui.app import GridApp
 
-    return GridApp(file, opening._replace(manual=manual, paused=paused), ascii=ascii).run_to_exit()
+    opening = opening._replace(manual=manual, paused=paused, saved=load)
+    return GridApp(file, opening, ascii=ascii, remark=ambiguity(level) if level else "").run_to_exit()
 
 
 @click.command(epilog="\b\nExamples:\n  gridtui edit mine.txt\n  gridtui edit cliff")
@@ -73,17 +80,18 @@ def edit(file: str, rules: str | None, ascii: bool) -> int:
     """Draw a level, with its best route solved as you go."""
     from gridtui.cli.shared import check_outputs
     from gridtui.world.level_file import LevelFile
-    from gridtui.world.library import find
+    from gridtui.world.library import ambiguity, find
 
     try:
-        path = find(file)
+        path, remark = find(file), ambiguity(file)
     except InputError:
+        remark = ""
         check_outputs([path := Path(file)])
     opened = LevelFile.open(path, rules, draft=True) if os.path.exists(path) else LevelFile.new(path)
     _need_terminal()
     from gridtui.tui.app import GridApp
 
-    return GridApp(opened, editing=True, ascii=ascii).run_to_exit()
+    return GridApp(opened, editing=True, ascii=ascii, remark=remark).run_to_exit()
 
 
 def browse(ascii: bool) -> None:

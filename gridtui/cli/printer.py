@@ -2,11 +2,13 @@
 
 import shutil
 import sys
+import textwrap
 from collections.abc import Iterable, Sequence
 
 from rich.cells import cell_len
 from rich.console import Console
 from rich.segment import Segment, Segments
+from rich.style import Style
 
 from gridtui.draw.board import draw_board, most_detail
 from gridtui.draw.canvas import Canvas, Line, Span, in_ascii
@@ -29,6 +31,11 @@ class Printer:
     def say(self, *spans: Span | str) -> None:
         self.lines([[(span, self.plain) if isinstance(span, str) else span for span in spans]])
 
+    def paragraph(self, text: str, style: Style) -> None:
+        self.lines(
+            [(line, style)] for line in textwrap.wrap(text, max(min(self.width, 100), 20), break_on_hyphens=False)
+        )
+
     def lines(self, lines: Iterable[Sequence[Span]]) -> None:
         self._print([Segment(self.look.words(text), style) for text, style in line] for line in lines)
 
@@ -47,17 +54,14 @@ class Printer:
             ]
             self.say(("  ".join(cells), self.plain if index else self.muted))
 
+    def layout(self, scene: Scene, width: int) -> Layout:
+        """The largest cells that the width holds."""
+        height = scene.level.shape[0] * (4 + scene.level.stay if scene.view == "q" else 3)
+        return fit(scene.level, scene.level.shape, width - 1, height, most_detail(scene), blocks=self.look.blocks)
+
     def board(self, scene: Scene, width: int, *, small: bool = False) -> Canvas:
         """As much of the map as the width holds."""
-        rows, columns = scene.level.shape
-        layout = fit(
-            scene.level,
-            (rows, columns),
-            width - 1,
-            rows * (4 + scene.level.stay if scene.view == "q" else 3),
-            most_detail(scene),
-            blocks=self.look.blocks,
-        )
+        (rows, columns), layout = scene.level.shape, self.layout(scene, width)
         if small and layout.detail > Detail.ARROWS:
             layout = Layout(Detail.ARROWS, 3, 1)
         size = layout.size((min(rows, 120), columns))

@@ -1,111 +1,169 @@
 """What `train` prints for a person: a table, the curves and the learned arrows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from gridtui.cli.printer import Printer
+from gridtui.cli.yardstick import remarks
 from gridtui.draw.canvas import Canvas
 from gridtui.draw.chart import Mark, Series, draw_chart
+from gridtui.draw.comparison import curves_title, optimal_marks, unit_of, yardsticks
 from gridtui.draw.scene import learner_scene
-from gridtui.experiments.result import FINAL, Curve, Result, mean_and_ci95
-from gridtui.text import count, number
+from gridtui.experiments.moments import mean_and_ci95
+from gridtui.experiments.result import FINAL, Curve, Result
+from gridtui.quantity import Quantity
+from gridtui.text import count, interval, number, setting
+from gridtui.world.mdp import Floats
 
 MAX_SHOWN = 6
 """Curves and boards. The table has every result."""
 
 
 def print_results(results: Sequence[Result], measure: str, ascii: bool) -> None:
-    out, first = Printer(ascii), results[0]
-    length = (
-        count(first.marks[-1], "step") if len(first.marks) else count(max(each.episodes for each in results), "episode")
-    )
+    out, first, shown = Printer(ascii), results[0], results[:MAX_SHOWN]
     shared = {name: value for each in results for name, value in each.params.items() if name not in first.swept}
     usual = {"alpha_decay": 1, "epsilon_decay": 1, "initial_q": 0, "max_steps": first.level.max_steps}
-    settings = ", ".join(f"{name} {number(value, 15)}" for name, value in shared.items() if usual.get(name) != value)
-    out.say(
-        (first.level.title, out.bold),
-        f"  {count(first.runs, 'run')} of {'up to ' * (first.stable is not None)}{length}",
-    )
+    settings = ", ".join(f"{name} {setting(value)}" for name, value in shared.items() if usual.get(name) != value)
+    out.say((first.level.title, out.bold), f"  {count(first.runs, 'run')} of {_length(results)}")
     out.say((settings, out.muted))
     out.say()
-    rows = _rows(results, measure)
-    out.table([*rows, ["best possible", number(first.best_possible), *[""] * (len(rows[0]) - 2)]])
-    if first.runs == 1:
-        out.say(("One seed can mislead. Add --runs 100 for intervals.", out.muted))
-    for result in results:
-        if result.stable is not None:
-            out.say(f"{result.label}: {_stability(result)}")
+    out.table(_rows(results, measure))
+    out.say()
+    for note in _notes(results):
+        out.paragraph(note, out.plain)
+    out.paragraph(_key(results), out.muted)
 
     out.say()
-    chart = Canvas(min(out.width, 100), 14, out.look)
-    curves = [result.measured(measure) for result in results[:MAX_SHOWN]]
-    series = [
-        Series(result.label, curve.x, curve.mean, index)
-        for index, (result, curve) in enumerate(zip(results, curves, strict=False))
-    ]
-    marks = (
-        [Mark("best possible", first.best_possible)] if measure == "return" else [Mark("", 0.0)] * (measure == "steps")
-    )
-    draw_chart(
-        chart,
-        Result.MEASURES[measure][0],
-        series,
-        marks,
-        waiting="No episode finished.",
-        log=False,
-        falling=measure == "steps",
-    )
+    chart, curves = Canvas(min(out.width, 100), 14, out.look), [result.measured(measure) for result in shown]
+    series = [Series(shown[index].label, curve.x, curve.mean, index) for index, curve in enumerate(curves)]
+    marks = optimal_marks(shown, measure) + [Mark("", 0.0)] * (measure == "steps")
+    title, waiting = curves_title(shown, curves, measure), "Not every run finished an episode."
+    draw_chart(chart, title, series, marks, waiting=waiting, log=False, falling=measure == "steps")
     out.show(chart)
     out.say()
-    out.say(("Learned arrows", out.bold), (f"  first run{', empty-handed' * bool(first.level.items)}", out.muted))
-    _print_boards(out, results[:MAX_SHOWN])
+    facts = ["first run", *["empty-handed"] * bool(first.level.items)]
+    facts += [f"{MAX_SHOWN} of the {len(results)} rows, as in the chart"] * (len(results) > MAX_SHOWN)
+    out.say(("Greedy arrows", out.bold), (f"  {', '.join(facts)}", out.muted))
+    _print_boards(out, shown)
     steps, seconds = sum(each.steps for each in results), sum(each.seconds for each in results)
-    out.say((f"{count(steps, 'step')} in {number(seconds, 2)} s", out.muted))
+    out.say(
+        (f"{count(steps, 'sweep' if unit_of(results) == 'sweep' else 'step')} in {number(seconds, 2)} s", out.muted)
+    )
+
+
+def _length(results: Sequence[Result]) -> str:
+    first, lengths = results[0], np.concatenate([each.run_episodes for each in results])
+    if len(first.marks):
+        return count(first.marks[-1], "step")
+    length = f"{'up to ' * bool(lengths.min() < lengths.max())}{_plural(lengths.max(), unit_of(results))}"
+    return length + f", after the first {first.first_episode - 1:,}" * (first.first_episode > 1)
+
+
+def _plural(amount: int, unit: str) -> str:
+    return count(amount, unit.replace(" or", "s or") if amount != 1 else unit)
 
 
 def _rows(results: Sequence[Result], measure: str) -> list[list[str]]:
-    """A heading, and a row for each result. A column that would be empty is left out."""
-    last = f"last {count(min(max(each.episodes for each in results), FINAL), 'episode')}"
-    rows = [["", last, "their steps", "greedy policy", "never ends", "total reward", "best Q at the start"]]
+    """A heading, a row for each result, and the optimal policy's. A column that would be empty is left out."""
+    lengths, several = np.concatenate([each.run_episodes for each in results]), len(yardsticks(results)) > 1
+    last = min(lengths.max(), FINAL)
+    last_heading = f"last {'≤' * bool(lengths.min() < last)}{_plural(last, unit_of(results))}"
+    rows = [
+        [
+            "",
+            last_heading,
+            "their steps",
+            "total reward",
+            "best Q at the start",
+            "greedy policy",
+            "never ends",
+            "optimal policy",
+        ]
+    ]
     for result in results:
-        looping = 100 * float(np.isnan(result.greedy_return).mean())
+        scores, ends = result.greedy_within_limit, result.greedy_ends
+        exact, mixed = bool(result.greedy["exact"].all()), ends.any() and not ends.all()
+        greedy = _mean(scores[ends] if mixed else scores, exact) + f" in {count(ends.sum(), 'run')}" * bool(mixed)
+        endless = "" if ends.all() else "all runs" if result.runs > 1 else "yes"
         rows.append(
             [
                 result.label + f" ({count(result.runs, 'run')})" * (result.runs != results[0].runs),
-                _interval(result.final_return, result.ci95),
-                number(result.mean_steps[-FINAL:].mean()) if measure == "steps" and result.episodes else "",
-                _interval(*mean_and_ci95(result.greedy_return)),
-                f"{number(looping, 3)}% of runs" if looping else "",
+                _mean(result.final_returns, not result.is_sampled),
+                _mean(result.final_steps, not result.is_sampled) if measure == "steps" else "",
                 _end_of(result.curve("reward")),
                 _end_of(result.curve("value")) if measure == "value" else "",
+                greedy,
+                f"{number(Quantity(scores[~ends].mean(), exact))} in {count((~ends).sum(), 'run')}"
+                if mixed
+                else endless,
+                _optimal(result) if several else "",
             ]
         )
     kept = [index for index in range(len(rows[0])) if any(row[index] for row in rows[1:])]
+    if not several:
+        (apart,), stats = yardsticks(results), results[0].optimum.stats
+        label, figure = ", ".join(filter(None, ["optimal policy", apart])), _optimal(results[0])
+        steps, endless = number(stats.steps) if stats else "", "yes" if stats and not stats.ends else ""
+        rows.append([label, figure, steps, "", "", figure, endless, ""])
     return [[row[index] for index in kept] for row in rows]
 
 
+def _optimal(result: Result) -> str:
+    return "none" if result.optimal_return is None else number(result.optimal_return)
+
+
+def _mean(values: Floats, exact: bool) -> str:
+    """Empty unless every run has a value."""
+    mean, ci95 = mean_and_ci95(values)
+    return "" if mean is None else interval(Quantity(mean, exact), ci95)
+
+
 def _end_of(curve: Curve) -> str:
-    return _interval(curve.mean[-1], None if np.isnan(curve.ci95[-1]) else curve.ci95[-1]) if len(curve.x) else ""
+    return interval(curve.mean[-1], curve.ci95[-1]) if len(curve.x) else ""
 
 
-def _interval(mean: float | None, ci95: float | None) -> str:
-    if mean is None:
-        return "none"
-    return number(mean) + ("" if ci95 is None else f" ± {number(round(ci95, 9), 2)}")
+def _notes(results: Sequence[Result]) -> Iterator[str]:
+    needed = yardsticks(results)
+    for apart, result in needed.items():
+        if sentences := remarks(result):
+            yield f"With {apart}: " * (len(needed) > 1) + " ".join(sentences)
+    for result in results:
+        if unfinished := int((result.run_episodes == 0).sum()):
+            yield f"{result.label} finished no episode in {unfinished:,} of {count(result.runs, 'run')}."
+        if result.stable is not None:
+            yield f"{result.label}: {_stability(result)}"
+
+
+def _key(results: Sequence[Result]) -> str:
+    """What the table's figures are."""
+    sentences = ["A return is the sum of an episode's rewards, with no discount."]
+    if any(each.unit == "sweep" for each in results):
+        how = "one episode of" if any(each.is_sampled for each in results) else "the exact return of"
+        sentences.append(f"A planner's sweep is scored by {how} its greedy policy.")
+        sentences += ["It counts as one step."] * bool(len(results[0].marks))
+    sentences.append('"Greedy policy" is what the final table can expect to earn within max_steps, without exploring.')
+    many = results[0].runs > 1
+    sentences.append(
+        "± gives a 95% interval over runs." if many else "One seed can mislead. Add --runs 100 for intervals."
+    )
+    return " ".join(sentences)
 
 
 def _stability(result: Result) -> str:
     assert result.stable is not None
     stable, unstable = result.run_episodes[result.stable], int((~result.stable).sum())
     parts = (
-        [f"stable after {count(round(stable.mean()), 'episode')}{' on average' * (len(stable) > 1)}"]
+        [f"stable after {count(round(stable.mean()), result.unit)}{' on average' * (len(stable) > 1)}"]
         if len(stable)
         else []
     )
     if unstable:
         which = f" in {unstable:,} of {count(result.runs, 'run')}" if result.runs > 1 else ""
-        parts.append(f"not stable after {count(result.episodes, 'episode')}{which}. Raise --episodes, alpha or epsilon")
+        longest = count(result.run_episodes.max(), result.unit)
+        parts.append(
+            f"not stable after {longest}{which}. Raise --episodes{', alpha or epsilon' * ('alpha' in result.params)}"
+        )
     return "; ".join(parts) + "."
 
 

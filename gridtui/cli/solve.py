@@ -9,6 +9,7 @@ from gridtui.cli.shared import (
     Name,
     Numbers,
     ascii_option,
+    find_level,
     json_option,
     level_argument,
     number_option,
@@ -16,11 +17,17 @@ from gridtui.cli.shared import (
     rules_option,
 )
 from gridtui.options import OPTIONS, Option
-from gridtui.text import count, number
+from gridtui.text import count, number, setting
 
 if TYPE_CHECKING:
     from gridtui.cli.printer import Printer
     from gridtui.planning.solution import Solution
+
+_ARROWS = {
+    "random": "The values are the random policy's. The arrows are not: they are greedy for those values.",
+    "epsilon-greedy": "The arrows are the optimal actions, which this policy takes when it does not explore.",
+    "epsilon-soft": "The arrows are the actions that this policy takes when it does not explore.",
+}
 
 
 @click.command(
@@ -70,10 +77,9 @@ def solve(
     """Print a level's exact values and best actions."""
     import gridtui
 
+    path = find_level(level)
     with progress_bar("Solving"):
-        solution = gridtui.solve(
-            gridtui.load(level, rules=rules), policy, gamma=gamma, epsilon=epsilon, phase=which - 1
-        )
+        solution = gridtui.solve(gridtui.load(path, rules=rules), policy, gamma=gamma, epsilon=epsilon, phase=which - 1)
         if as_json:
             from gridtui.experiments.export import solution_json
 
@@ -89,28 +95,39 @@ def solve(
 def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
     import numpy as np
 
-    from gridtui.draw.matrix import matrix_rows, rewards
+    from gridtui.draw.layout import Detail
+    from gridtui.draw.matrix import Rows, matrix_rows, rewards
     from gridtui.draw.scene import solution_scene
 
     level, mdp = solution.level, solution.mdp
-    facts = [f"{solution.name} policy", f"gamma {number(solution.gamma)}"]
-    facts += [f"epsilon {number(solution.epsilon)}"] * solution.name.startswith("epsilon")
+    scene = solution_scene(solution, phase, view="q" if show == "q" else "value")
+    detail = out.layout(scene, out.width).detail
+    as_table = show == "matrices" or (show == "q" and detail < Detail.Q)
+    facts = [f"{solution.name} policy", f"gamma {setting(solution.gamma)}"]
+    facts += [f"epsilon {setting(solution.epsilon)}"] * solution.name.startswith("epsilon")
     facts += [f"map {phase + 1} of {len(level.maps)}"] if len(level.maps) > 1 else []
-    facts += ["empty-handed"] if level.items and show != "matrices" else []
+    facts += ["empty-handed"] if level.items and not as_table else []
     out.say((level.title, out.bold), ("  " + ", ".join(facts), out.muted))
-    if show == "matrices":
+    if as_table:
         states = np.flatnonzero(mdp.live)
-        for title, rows in ("Q", lambda these: (solution.state_q[these], mdp.legal[these])), ("R", rewards(mdp)):
+        tables: dict[str, Rows] = {"Q": lambda these: (solution.state_q[these], mdp.legal[these]), "R": rewards(mdp)}
+        for title in tables if show == "matrices" else "Q":
+            remarks = ["the mean reward"] * bool(title == "R" and mdp.chancy) + ["– marks an illegal move"] * bool(
+                mdp.restricted
+            )
+            remarks += ["the terminal is too narrow for a board"] * (show == "q")
             out.say()
-            out.say((f"{title} matrix", out.bold), ("  – marks an illegal move" if mdp.restricted else "", out.muted))
-            out.lines(matrix_rows(level, mdp, states, rows, out.look, 9))
+            out.say((f"{title} matrix", out.bold), (f"  {'; '.join(remarks)}", out.muted))
+            out.lines(matrix_rows(level, mdp, states, tables[title], out.look, 9))
         out.say()
     else:
-        out.show(out.board(solution_scene(solution, phase, view="q" if show == "q" else "value"), out.width))
+        out.show(out.board(scene, out.width))
+        if solution.name != "optimal" and detail > Detail.PIXELS:
+            out.say((_ARROWS[solution.name], out.muted))
         if level.shape[0] > 120 or level.shape[1] > out.width:
             out.say(("That is the map's top left corner; --json has all of it.", out.muted))
-    value = solution.start_value
-    out.say("Value at the start: ", ("none" if value is None else number(value, 8), out.bold))
+    value, starts = solution.start_value, f" (the mean of {len(mdp.starts):,} starts)" * (len(mdp.starts) > 1)
+    out.say("Value at the start: ", ("none" if value is None else number(value, 8), out.bold), starts)
     if loop := solution.cells(solution.paying_loops):
         reach = count(len(solution.cells(solution.unbounded)), "cell")
         out.say(

@@ -1,7 +1,9 @@
 """`gridtui train`."""
 
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,14 +16,15 @@ from gridtui.cli.shared import (
     agent_options,
     ascii_option,
     check_outputs,
+    find_level,
     json_option,
     level_argument,
     number_option,
-    print_json,
     rules_option,
     split_agents,
 )
 from gridtui.errors import InputError
+from gridtui.files import check_replaceable
 from gridtui.options import JOBS, OPTIONS, RUNS, STEPS
 from gridtui.text import count
 
@@ -31,6 +34,8 @@ if TYPE_CHECKING:
     from gridtui.world.level import Level
 
 FILE = click.Path(path_type=Path, readable=False)
+SUFFIXES = {"csv": (".csv",), "plot": (".png", ".svg", ".pdf"), "trace": (".jsonl", ".ndjson"), "save": (".run",)}
+_NO_TRACE = "A planner sweeps the map and takes no steps, so there is nothing for --trace to write."
 
 
 @click.command(
@@ -61,19 +66,21 @@ A comma list sweeps an option. Examples:
 @click.option("--trace", type=FILE, metavar="FILE", help="Write a line of JSON for each step of the first run.")
 @click.option("--save", type=FILE, metavar="RUN", help="Save the run.")
 @click.option("--load", type=FILE, metavar="RUN", help="Go on from a saved run, for --episodes more.")
+@click.option("--force", is_flag=True, help="Replace a file even if its name does not fit what is written.")
 @rules_option
 @ascii_option
 def train(
     level: str | None, agent: str | None, runs: int | None, episodes: int | None, steps: int | None, until_stable: bool,
     jobs: int | None, measure: str | None, as_json: bool, csv: Path | None, plot: Path | None, trace: Path | None,
-    save: Path | None, load: Path | None, rules: str | None, ascii: bool, **flags: list[float] | None,
+    save: Path | None, load: Path | None, force: bool, rules: str | None, ascii: bool, **flags: list[float] | None,
 ) -> int:  # fmt: skip
     """Train agents over many runs, and compare them."""
     import gridtui
+    from gridtui.agents.catalogue import ALGORITHMS
     from gridtui.agents.rule_file import split_spec
     from gridtui.agents.watchdog import Watchdog
     from gridtui.experiments import export
-    from gridtui.world.library import find
+    from gridtui.experiments.saving import is_saved_run
 
     agents = split_agents(agent)
     options: dict[str, Any] = {name: values for name, values in flags.items() if values}
@@ -86,15 +93,18 @@ def train(
         )
     if measure in ("reward", "value") and not steps:
         raise InputError(f"--measure {measure} is measured by step. Add --steps, such as --steps 3000.")
-    inputs = [
-        *([find(level)] if level else []),
-        *(split_spec(name)[0] for name in agents if ".py" in name),
-    ]
+    if trace and agents and getattr(ALGORITHMS.get(agents[0].lower().replace("_", "-")), "kind", "") == "planner":
+        raise InputError(_NO_TRACE)
+    level_file = find_level(level) if level else None
+    inputs = [*filter(None, [level_file]), *(split_spec(name)[0] for name in agents if ".py" in name)]
     check_outputs([csv, plot, trace], [*inputs, *filter(None, [save, load])])
     check_outputs([save], inputs)
     _check_plot(plot)
+    for kind, path in {"csv": csv, "plot": plot, "trace": trace, "save": save}.items():
+        if path and not force and not (kind == "save" and path.is_file() and is_saved_run(path)):
+            check_replaceable(path, SUFFIXES[kind], "add --force")
 
-    world = gridtui.load(level, rules=rules) if level else None
+    world = gridtui.load(level_file, rules=rules) if level_file else None
     length: dict[str, Any] = {"episodes": episodes, "steps": steps, "until_stable": until_stable}
     interrupted = False
     with progress_bar("Learning") as show, redirect_stdout(sys.stderr):  # a user's rule may print
@@ -105,6 +115,8 @@ def train(
             show(share)
 
         from_start = _saved(load, world, agents, options) if load and trace else None
+        if from_start and from_start.setup.algorithm.kind == "planner":
+            raise InputError(_NO_TRACE)
         try:
             if load:
                 run = _saved(load, world, agents, options)
@@ -116,42 +128,57 @@ def train(
                 )
         except gridtui.Interrupted as stop:
             results, interrupted = stop.results, True
-    if interrupted:
-        click.echo(f"Stopped. {count(sum(result.runs for result in results), 'run')} had finished.", err=True)
     if not results:
+        click.echo("Stopped before any run had finished.", err=True)
         return 130
 
-    first = results[0].level
-    measure = measure or ("reward" if steps else "steps" if first.pays_alike else "return")
-    if as_json:
-        print_json(
-            {
-                "level": first.name,
-                "rules": first.rules,
-                "interrupted": interrupted,
-                "results": list(map(export.result_json, results)),
-            }
-        )
-    else:
-        from gridtui.cli.report import print_results
+    measure = measure or ("reward" if steps else "steps" if results[0].level.pays_alike else "return")
+    writers: list[tuple[Path | None, Callable[[Path], object]]] = [
+        (save, lambda path: gridtui.save_run(results[0].first_run, path, force=True)),
+        (csv, partial(export.write_csv, results)),
+        (trace, partial(_trace, results[0], from_start)),
+        (plot, partial(_plot, results, measure)),
+    ]
+    faults = _write_all([partial(write, path) for path, write in writers if path])
+    if interrupted:
+        finished = f"{count(sum(result.runs for result in results), 'run')} had finished"
+        click.echo(f"Stopped. {finished if (runs or 1) > 1 else 'This is as far as it got'}.", err=True)
+    try:
+        with progress_bar("Solving"):
+            for result in results:
+                result.estimates  # noqa: B018 - this works out the yardsticks, which on a big map takes a while
+        if as_json:
+            export.write_json(results, interrupted, sys.stdout)
+        else:
+            from gridtui.cli.report import print_results
 
-        print_results(results, measure, ascii)
-    with progress_bar("Writing"), redirect_stdout(sys.stderr):
-        if save:
-            gridtui.save_run(results[0].first_run, save)
-        if csv:
-            export.write_csv(results, csv)
-        if trace:
-            _trace(results[0], from_start, agents, trace)
-        if plot:
-            from gridtui.draw.figures import save_figure
-
-            save_figure(results, plot, measure)
+            print_results(results, measure, ascii)
+    finally:
+        if faults:
+            raise faults[0]
     return 130 if interrupted else 0
 
 
+def _write_all(writers: list[Callable[[], object]]) -> list[Exception]:
+    """Files come before anything is printed, and one that fails does not cost the others. Gives what went wrong."""
+    faults: list[Exception] = []
+    with progress_bar("Writing"), redirect_stdout(sys.stderr):
+        for write in writers:
+            try:
+                write()
+            except (InputError, BrokenPipeError) as fault:
+                faults.append(fault)
+    return faults
+
+
+def _plot(results: list["Result"], measure: str, path: Path) -> None:
+    from gridtui.draw.figures import save_figure
+
+    save_figure(results, path, measure)
+
+
 def _check_plot(plot: Path | None) -> None:
-    if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+    if plot and plot.suffix.lower() not in SUFFIXES["plot"]:
         raise InputError("A plot's name must end in .png, .svg or .pdf.")
     if plot and not find_spec("matplotlib"):
         raise InputError("--plot needs matplotlib. Install it with: pip install matplotlib")
@@ -163,11 +190,11 @@ def _saved(path: Path, level: "Level | None", agents: list[str], options: dict[s
     return load_run(path, level, agents[0] if agents else None, **{name: values[0] for name, values in options.items()})
 
 
-def _trace(result: "Result", run: "Run | None", agents: list[str], path: Path) -> None:
+def _trace(result: "Result", run: "Run | None", path: Path) -> None:
     """The first run is made again, a step at a time. It repeats exactly."""
     from gridtui.agents.catalogue import find_algorithm
     from gridtui.agents.run import Run
     from gridtui.experiments.export import write_trace
 
-    run = run or Run(result.level, find_algorithm(agents[0] if agents else result.agent), result.params)
+    run = run or Run(result.level, find_algorithm(result.frozen.algorithm.source or result.agent), result.params)
     write_trace(run, result.first_run.steps - run.steps, path)

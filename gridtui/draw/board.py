@@ -14,9 +14,7 @@ from gridtui.draw.look import RAMP_STEPS, Look, blend
 from gridtui.draw.scene import Reading, Scene
 from gridtui.draw.tiles import TileLook, tile_look
 from gridtui.world.level import Cell
-from gridtui.world.mdp import COLLECTED, JUMPED, WON, Bools, Floats, Ints
-
-WRONG_BY = 1e-9
+from gridtui.world.mdp import COLLECTED, JUMPED, ROUNDING, WON, Bools, Floats, Ints
 
 
 class Placement(NamedTuple):
@@ -98,11 +96,9 @@ class _Shown:
         heat, error, wrong = np.full(len(cells), -1), np.full(len(cells), np.nan), np.zeros(len(cells), np.bool_)
         if reading and scene.scale:
             heat = heat_of(reading.value, scene.scale, logarithmic=scene.view == "visits")
-        if reading and scene.truth and scene.truth.read:
-            truth = scene.truth.read(cells)
-            error = reading.value - truth.value
-            good = truth.q >= (truth.value - WRONG_BY * (1e-200 + np.abs(truth.value)))[:, None]
-            wrong = (reading.best & ~good).any(axis=1) & ~np.isnan(error)
+        if reading and scene.truth and scene.truth.read and scene.truth.lossless:
+            error = reading.value - scene.truth.read(cells).value
+            wrong = (reading.best & ~scene.truth.lossless(cells)).any(axis=1) & ~np.isnan(error)
         glow = np.zeros(len(cells))
         if scene.glow:
             index = np.searchsorted(cells, scene.glow[0]).clip(max=len(cells) - 1)
@@ -125,7 +121,7 @@ def heat_of(values: Floats, scale: tuple[float, float], *, logarithmic: bool = F
     low, high = scale
     if logarithmic:
         values, low, high = np.log1p(values), np.log1p(low), np.log1p(high)
-    share = (values - low) / (high - low) if high - low > 1e-9 * abs(high) else values * 0 + 0.5
+    share = (values - low) / (high - low) if high - low > ROUNDING * abs(high) else values * 0 + 0.5
     return np.asarray(np.nan_to_num((share * RAMP_STEPS).clip(0, RAMP_STEPS - 1), nan=-1), np.int64)
 
 
@@ -173,6 +169,8 @@ def _draw_cells(canvas: Canvas, scene: Scene, shown: _Shown, place: Placement) -
             else look.palette.agent
         )
         overlays.draw_agent(painter, boxes[scene.agent], ring)
+    for cell in scene.corrections.keys() & boxes.keys():
+        overlays.draw_correction(painter, boxes[cell], scene.corrections[cell])
     if scene.cursor in boxes:
         overlays.draw_cursor(painter, boxes[scene.cursor])
 
@@ -185,7 +183,14 @@ def _likeness(scene: Scene, shown: _Shown, place: Placement) -> Ints:
     if reading := shown.reading:
         for mark in *reading.best.T, (reading.best & reading.known).any(axis=1), shown.wrong:
             likeness = 2 * likeness + mark
-    marked = [*scene.route, *scene.trail, scene.agent, scene.cursor, scene.flash and scene.flash.cell]
+    marked = [
+        *scene.route,
+        *scene.corrections,
+        *scene.trail,
+        scene.agent,
+        scene.cursor,
+        scene.flash and scene.flash.cell,
+    ]
     return np.where(
         np.isin(shown.cells, [cell for cell in marked if cell is not None]) | (shown.glow > 0), -1, likeness
     )
@@ -216,7 +221,7 @@ def _draw_pixels(canvas: Canvas, scene: Scene, shown: _Shown, place: Placement) 
         paint[where] = len(colors) - 1
 
     mark(shown.glow > 0.2, palette.glow, "*")
-    mark(shown.wrong, palette.alarm, "x")
+    mark(shown.wrong | np.isin(shown.cells, list(scene.corrections)), palette.alarm, "x")
     mark(np.isin(shown.cells, list(scene.route)), scene.route_color or palette.route, "o")
     if scene.seen is not None:
         mark(~np.isin(shown.cells, list(scene.seen)), palette.panel, "?")

@@ -10,6 +10,7 @@ from gridtui.draw.look import ARROWS, blend, ink_on
 from gridtui.draw.scene import Scene
 from gridtui.draw.tiles import TileLook
 from gridtui.world.level import DIRECTIONS
+from gridtui.world.mdp import ROUNDING
 
 # Where there is room for one character, a tie is a line toward each of its directions.
 _TIES = {
@@ -162,9 +163,13 @@ class CellPainter:
         room = min(self.width - 3 * (self.height == 1), 6)
         texts = [compact(facts.value, min(room, 5))]
         if self.scene.truth:
-            error = 0.0 if abs(facts.error) < 0.005 * min(abs(facts.value), 1) else facts.error
-            size = compact(abs(error), min(room - 1, 4))
-            texts.append(size if size in ("0", "~0") else "+-"[error < 0] + size)
+            size = (
+                "~0"
+                if abs(facts.error) < 0.005 * min(abs(facts.value), 1)
+                else compact(abs(facts.error), min(room - 1, 4))
+            )
+            size = "0" if abs(facts.error) <= ROUNDING * abs(facts.value) else size
+            texts.append(size if size in ("0", "~0") else "+-"[facts.error < 0] + size)
         if self.height == 1:
             self.canvas.put(
                 box.x + self.width - len(texts[-1]), box.y, texts[-1], self._highlight() if updated else ink

@@ -8,13 +8,15 @@ import numpy as np
 
 from gridtui.draw.canvas import Canvas, Span, compact
 from gridtui.draw.look import blend
-from gridtui.world.mdp import Floats, Ints
+from gridtui.text import number
+from gridtui.world.mdp import ROUNDING, Floats, Ints
 
 LOG_FROM = 10_000
 """A longer x axis is logarithmic, or the learning would be squeezed into its first column."""
 _DOTS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _MARKERS = "*o+x%&"
+_POWERS = str.maketrans({"k": "e3", "M": "e6", "G": "e9", "T": "e12"})
 
 
 class Series(NamedTuple):
@@ -50,8 +52,11 @@ def draw_chart(
     look, palette = canvas.look, canvas.look.palette
     muted, faint = look.style(palette.muted), look.style(palette.faint)
     series = [each for each in series if len(each.x)]
-    top = _legend(canvas, title, series if named else [], levels)
-    left, width, height = 6, canvas.width - 8, canvas.height - top - 1
+    top, levels = _legend(canvas, title, series if named else [], levels)
+    low, high = _y_range(series, levels, -1 if falling else 1) if series else (0.0, 1.0)
+    # The axis widens only where short numbers could not place its ends, as near a billion.
+    room = next((room for room in range(5, 14) if _is_legible(low, high, room)), 5)
+    left, width, height = room + 1, canvas.width - room - 3, canvas.height - top - 1
     if width < 4 or height < 1:
         return
     canvas.fill(left - 1, top, 1, height, "│", faint)
@@ -61,7 +66,6 @@ def draw_chart(
         return
 
     first, last = min(each.x[0] for each in series), max(max(each.x[-1] for each in series), 10)
-    low, high = _y_range(series, levels, -1 if falling else 1)
     stretch = np.log if log and last > LOG_FROM else np.asarray
     if stretch is np.log:  # the decades that have run off the bottom would be blank
         first = max(
@@ -106,12 +110,13 @@ def draw_chart(
 
     middle = {height // 2: high - (high - low) * (height // 2 + 0.5) / height} if height > 6 else {}
     for row, y in {0: high, height - 1: low, **middle}.items():
-        canvas.put(0, top + row, compact(_round(y, high - low), 5).rjust(5), muted)
+        canvas.put(0, top + row, _tick(y, high - low, left - 1).rjust(left - 1), muted)
     start, end = (f" {compact(float(round(x)), 6)} " for x in (first, last))
     canvas.put(left, top + height, start, muted)
     canvas.put(left + width + 1 - len(end), top + height, end, muted)
-    if stretch is np.log and width > 30:
-        canvas.put(left + width // 2 - 5, top + height, " log scale ", muted)
+    if stretch is np.log:
+        scale = " log scale " if width > 30 else " log "
+        canvas.put(left + (width - len(scale)) // 2, top + height, scale, muted)
 
 
 def _band(
@@ -147,8 +152,8 @@ def _letter(series: Sequence[Series], index: int) -> str:
     return initials[index] if distinct else chr(ord("a") + index % 26)
 
 
-def _legend(canvas: Canvas, title: str, series: Sequence[Series], levels: Sequence[Mark]) -> int:
-    """Gives the rows that it took. In a small chart, the entries that matter least are left out."""
+def _legend(canvas: Canvas, title: str, series: Sequence[Series], levels: Sequence[Mark]) -> tuple[int, list[Mark]]:
+    """Gives the rows that it took, and the lines to draw. One whose label found no room is left out."""
     look = canvas.look
     entries: list[Span] = [(title, look.style(bold=True))]
     for index, each in enumerate(series):
@@ -160,18 +165,25 @@ def _legend(canvas: Canvas, title: str, series: Sequence[Series], levels: Sequen
                 look.style(look.series(each.color)),
             )
         )
-    for level in levels:
-        color = look.palette.muted if level.color is None else look.series(level.color)
-        if level.label:
-            entries.append((f"┄ {level.label} {compact(level.y, 5)}", look.style(color)))
     x = y = 0
-    for entry in entries:
+
+    def write(entry: Span) -> bool:
+        nonlocal x, y
         if x and x + canvas.measure([entry]) > canvas.width:
             if y + 2 > canvas.height // 3:
-                continue
+                return False
             x, y = 0, y + 1
         x = canvas.write(x, y, [entry]) + 2
-    return y + 1
+        return True
+
+    for entry in entries:
+        write(entry)
+    drawn = []
+    for level in levels:
+        style = look.style(look.palette.muted if level.color is None else look.series(level.color))
+        if not level.label or write((f"┄ {level.label} {number(level.y, 4 if canvas.width > 60 else 3)}", style)):
+            drawn.append(level)
+    return y + 1, drawn
 
 
 def _y_range(series: Sequence[Series], levels: Sequence[Mark], up: int) -> tuple[float, float]:
@@ -182,8 +194,8 @@ def _y_range(series: Sequence[Series], levels: Sequence[Mark], up: int) -> tuple
     worst = min([*marks, *(float(y.min()) for y in curves)])
     worst = max(worst, settled - (0.6 if up > 0 else 2) * (best - settled) - 0.5 * abs(best))
     low, high = sorted((up * worst, up * best))
-    if high - low < 1e-9 * max(abs(high), 1):
-        low = high - 1
+    if high - low <= ROUNDING * abs(high):
+        low = high - (min(abs(high), 1) or 1)
     step = 10 ** math.floor(math.log10(high - low)) / 2
     return math.floor(low / step + 1e-9) * step, math.ceil(high / step - 1e-9) * step
 
@@ -196,8 +208,16 @@ def _resampled(at: Floats, x: Floats, y: Floats) -> Floats:
     return np.where(high - low > 3, (sums[high] - sums[low]) / np.maximum(high - low, 1), np.interp(at, x, y))
 
 
-def _round(value: float, span: float) -> float:
-    return round(value, 1 - math.floor(math.log10(span)))
+def _tick(value: float, span: float, room: int) -> str:
+    rounded = round(value, 1 - math.floor(math.log10(span)))
+    return compact(rounded, room) if room <= 5 else f"{rounded:.{room - 1}g}".replace("e-0", "e-")
+
+
+def _is_legible(low: float, high: float, room: int) -> bool:
+    """Whether labels of that width are within a twentieth of the axis of their true places."""
+    texts = {end: _tick(end, high - low, room) for end in (low, high)}
+    read = {end: float(text.translate(_POWERS).replace("~", "")) for end, text in texts.items()}
+    return all(len(texts[end]) <= room and abs(read[end] - end) <= (high - low) / 20 for end in texts)
 
 
 def _trace(rows: Ints, dots_x: int, dots_y: int, height: int) -> dict[tuple[int, int], int]:

@@ -10,12 +10,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
+from gridtui.draw.comparison import curves_title, optimal_marks, unit_of
 from gridtui.draw.look import LIGHT, Look, ink_on
 from gridtui.draw.scene import learner_scene
 from gridtui.draw.tiles import tile_look
+from gridtui.experiments.moments import mean_and_ci95
 from gridtui.experiments.result import FINAL, Curve, Result
 from gridtui.files import writing
-from gridtui.text import count, number
+from gridtui.text import count, number, setting
 from gridtui.world.level import DIRECTIONS
 
 _STYLE: Any = {
@@ -36,9 +38,9 @@ def save_figure(results: Sequence[Result], path: Path, measure: str = "return") 
         warnings.filterwarnings("ignore", "Glyph .* missing")
         first = results[0]
         figure = Figure(figsize=(12, 7.5), layout="constrained")
-        figure.suptitle(
-            f"{first.level.title}: {count(first.runs, 'run')}, seed {first.params['seed']}", fontsize=15, weight="bold"
-        )
+        facts = [count(first.runs, "run")]
+        facts += [f"{name} {setting(first.params[name])}" for name in ("gamma", "seed") if name not in first.swept]
+        figure.suptitle(f"{first.level.title}: {', '.join(facts)}", fontsize=15, weight="bold")
         if len(results) == 1:
             _one_agent(figure, first, measure)
         elif first.swept:
@@ -54,10 +56,10 @@ def _one_agent(figure: Figure, result: Result, measure: str) -> None:
     stride = len(q) // MAX_POINTS + 1
     for action, name in enumerate(result.level.actions):
         table.plot(np.arange(len(q))[::stride], q[::stride, action], "^>v<PXDso"[action], markersize=5, label=name)
-    table.set(title="Q for each state and action", xlabel="state (row x columns + column)", ylabel="Q")
+    table.set(title=f"Q for each cell and action, {_whose(result)}", xlabel="cell (row x columns + column)", ylabel="Q")
     table.legend(ncols=2, fontsize=9)
     _board(arrows, result, "Greedy actions", arrows=True)
-    _board(heat, result, "Best value", arrows=False)
+    _board(heat, result, "State values" if result.unit == "sweep" else "Best Q", arrows=False)
     _curves(returns, [result], measure)
 
 
@@ -67,7 +69,7 @@ def _several_agents(figure: Figure, results: Sequence[Result], measure: str) -> 
     _curves(top.subplots(), results, measure)
     shown = results[:MAX_BOARDS]
     for axes, result in zip(parts[1].subplots(1, len(shown)), shown, strict=True):
-        _board(axes, result, result.label, arrows=True)
+        _board(axes, result, f"{result.label}: greedy actions" if len(shown) < 3 else result.label, arrows=True)
 
 
 def _sweep(figure: Figure, results: Sequence[Result], measure: str) -> None:
@@ -78,8 +80,8 @@ def _sweep(figure: Figure, results: Sequence[Result], measure: str) -> None:
     option, *others = results[0].swept
     lines: dict[str, list[Result]] = {}
     for result in results:
-        setting = [f"{name} {result.params[name]:g}" for name in others if name in result.params]
-        lines.setdefault(", ".join([result.title, *setting]), []).append(result)
+        settings = [f"{name} {setting(result.params[name])}" for name in others if name in result.params]
+        lines.setdefault(", ".join([result.title, *settings]), []).append(result)
     for index, (label, line) in enumerate(lines.items()):
         points = sorted((each.params.get(option, 0), *_outcome(each, measure)) for each in line)
         x, y, error = np.array(points).T
@@ -90,10 +92,12 @@ def _sweep(figure: Figure, results: Sequence[Result], measure: str) -> None:
         else:
             against.axhline(y[0], label=label, **_pen(index))
     title, unit = Result.MEASURES[measure]
-    when = (
-        f"mean of the last {count(min(results[0].episodes, FINAL), 'episode')}" if unit == "episode" else "at the end"
+    longest = min(max(int(each.run_episodes.max()) for each in results), FINAL)
+    when = f"mean of the last {count(longest, unit_of(results))}" if unit == "episode" else "at the end"
+    title = (
+        f"{title.replace('episode', unit_of(results))} against {option}{', with 95% intervals' * (results[0].runs > 1)}"
     )
-    against.set(title=f"{title} against {option}", xlabel=option, ylabel=when)
+    against.set(title=title, xlabel=option, ylabel=when)
     against.grid(alpha=0.2)
     against.legend()
     if few:
@@ -102,12 +106,15 @@ def _sweep(figure: Figure, results: Sequence[Result], measure: str) -> None:
 
 def _outcome(result: Result, measure: str) -> tuple[float, float]:
     """Where a curve ended up, and the half-width of its interval. NaN stands for not known."""
-    curve = result.curve(measure)
-    if not len(curve.mean):
-        return np.nan, np.nan
     if Result.MEASURES[measure][1] == "step":
-        return curve.mean[-1], curve.ci95[-1]
-    return (result.final_return or 0, result.ci95 or 0) if measure == "return" else (curve.mean[-FINAL:].mean(), np.nan)
+        curve = result.curve(measure)
+        return (curve.mean[-1], curve.ci95[-1]) if len(curve.x) else (np.nan, np.nan)
+    mean, ci95 = mean_and_ci95(result.final_returns if measure == "return" else result.final_steps)
+    return np.nan if mean is None else mean, np.nan if ci95 is None else ci95
+
+
+def _whose(result: Result) -> str:
+    return "first run" + ", empty-handed" * bool(result.level.items)
 
 
 def _pen(index: int) -> dict[str, Any]:
@@ -120,17 +127,19 @@ def _pen(index: int) -> dict[str, Any]:
 def _curves(axes: Axes, results: Sequence[Result], measure: str) -> None:
     curves: list[Curve] = [result.measured(measure) for result in results]
     for index, (result, curve) in enumerate(zip(results, curves, strict=True)):
-        x, mean, band = (each[:: len(curve.x) // MAX_POINTS + 1] for each in (curve.x, curve.mean, curve.ci95))
+        x, mean, band = curve.x, curve.mean, curve.ci95
         axes.plot(x, mean, label=result.label, linewidth=1.8, **_pen(index))
         axes.fill_between(x, mean - band, mean + band, color=_pen(index)["color"], alpha=0.18, linewidth=0)
-    title, x_label = Result.MEASURES[measure]
-    axes.set(title=title + (", with 95% bands" if results[0].runs > 1 else ""), xlabel=x_label)
-    filled = [curve.mean for curve in curves if len(curve.mean)]
+    title, by_step = curves_title(results, curves, measure), Result.MEASURES[measure][1] == "step"
+    axes.set(title=title + ", with 95% bands" * (results[0].runs > 1), xlabel="step" if by_step else unit_of(results))
+    filled, marks = [curve.mean for curve in curves if len(curve.mean)], optimal_marks(results, measure)
+    for label, height, _ in marks:
+        axes.axhline(height, color=LIGHT.muted, linestyle=":", label=f"{label}, {number(height)}")
     if measure == "return" and filled:
-        best = results[0].best_possible
-        axes.axhline(best, color=LIGHT.muted, linestyle=":", label=f"best possible, {number(best)}")
-        settled, top = min(mean[len(mean) // 8 :].min() for mean in filled), max(best, *(mean.max() for mean in filled))
-        span = max(top - settled, 0.3 * abs(top), 1e-9)
+        heights = [mark.y for mark in marks]
+        settled = min([*heights, *(mean[len(mean) // 8 :].min() for mean in filled)])
+        top = max([*heights, *(mean.max() for mean in filled)])
+        span = max(top - settled, min(0.3 * abs(top), top - min(mean.min() for mean in filled))) or abs(top) or 1
         axes.set_ylim(max(axes.get_ylim()[0], top - 2 * span), top + 0.08 * span)
     axes.grid(alpha=0.2)
     if len(results) <= 12:
@@ -149,9 +158,9 @@ def _board(axes: Axes, result: Result, title: str, *, arrows: bool) -> None:
     axes.imshow(ground[scene.grid], interpolation="nearest")
     low, high = scene.scale or (0, 1)
     image = axes.imshow(reading.value.reshape(rows, columns), cmap=ramp, vmin=low, vmax=high, interpolation="nearest")
-    axes.set(title=title, xticks=[], yticks=[], frame_on=False)
+    axes.set(title=title, xlabel=_whose(result), xticks=[], yticks=[], frame_on=False)
     if not arrows:
-        axes.figure.colorbar(image, ax=axes, shrink=0.7)
+        axes.figure.colorbar(image, ax=axes, shrink=0.7, extend="min")
     if scene.grid.size > MAX_ARROWS:
         return
     axes.hlines(np.arange(rows + 1) - 0.5, -0.5, columns - 0.5, "white")

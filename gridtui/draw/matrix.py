@@ -7,7 +7,7 @@ import numpy as np
 from gridtui.draw.canvas import Canvas, Span, compact
 from gridtui.draw.look import ARROWS, Look
 from gridtui.world.level import Level
-from gridtui.world.mdp import MDP, Bools, Floats, Ints, best_actions
+from gridtui.world.mdp import MDP, ROUNDING, Bools, Floats, Ints, best_actions
 
 Rows = Callable[[Ints], tuple[Floats, Bools]]
 """For some states: their numbers by action, and which of those rest on anything."""
@@ -40,6 +40,7 @@ def matrix_rows(
     width: int,
     here: int = -1,
     updated: tuple[int, int] | None = None,
+    tie: float = ROUNDING,
 ) -> list[list[Span]]:
     """A heading, then a row for each state. An illegal move is a dash, and an untried one a dot."""
     palette, label = look.palette, _label_width(level)
@@ -50,7 +51,7 @@ def matrix_rows(
         [("state".ljust(label) + "".join(name.rjust(width) for name in names), look.style(palette.accent, bold=True))]
     ]
     values, known = rows(states)
-    best = best_actions(values, mdp.legal[states])[1]
+    best = best_actions(values, mdp.legal[states], tie)[1]
     styles = look.style(palette.muted), look.style(bold=True), look.chip(palette.route)
     for state, *facts in zip(
         *(each.tolist() for each in (states, values, known, best, mdp.legal[states])), strict=True
@@ -71,7 +72,13 @@ def matrix_rows(
 
 
 def draw_matrix(
-    canvas: Canvas, level: Level, mdp: MDP, rows: Rows, here: int, updated: tuple[int, int] | None = None
+    canvas: Canvas,
+    level: Level,
+    mdp: MDP,
+    rows: Rows,
+    here: int,
+    updated: tuple[int, int] | None = None,
+    tie: float = ROUNDING,
 ) -> None:
     """In as many columns as fit, turned to the page that has the state `here`."""
     label, actions, per_column = _label_width(level), len(level.actions), max(canvas.height - 1, 1)
@@ -85,7 +92,7 @@ def draw_matrix(
     for column in range(columns):
         shown = states[first + column * per_column :][:per_column]
         for y, line in enumerate(
-            matrix_rows(level, mdp, shown, rows, canvas.look, width, here, updated) if len(shown) else ()
+            matrix_rows(level, mdp, shown, rows, canvas.look, width, here, updated, tie) if len(shown) else ()
         ):
             canvas.write(max(canvas.width - pitch * columns + 3, 0) // 2 + column * pitch, y, line)
 

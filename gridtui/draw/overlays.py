@@ -68,6 +68,16 @@ def draw_agent(painter: CellPainter, box: Box, color: str) -> None:
         painter.at_centre(box, painter.padded("@"), painter.look.chip(painter.palette.agent))
 
 
+def draw_correction(painter: CellPainter, box: Box, better: int) -> None:
+    """Mark where a move was a mistake, with the arrow that would have been better."""
+    style, arrow = painter.look.chip(painter.palette.accent), painter.arrows[better]
+    painter.at_centre(box, painter.padded(arrow), style)
+    if painter.height > 1 and painter.width >= 6:
+        painter.text(
+            box, painter.middle + 1, "better", painter.look.style(painter.palette.accent, box.paper, bold=True)
+        )
+
+
 def draw_cursor(painter: CellPainter, box: Box) -> None:
     style = painter.look.chip(painter.palette.accent)
     if painter.gutter:

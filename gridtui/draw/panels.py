@@ -1,5 +1,7 @@
 """The small panels beside the board: one cell's values, the inspector, the heat legend and the tile legend."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from gridtui.agents.snapshot import Snapshot
@@ -7,10 +9,13 @@ from gridtui.draw.canvas import Canvas, Span, compact
 from gridtui.draw.look import ARROWS, Look
 from gridtui.draw.matrix import state_name
 from gridtui.draw.tiles import tile_look
-from gridtui.text import number
+from gridtui.text import percent, setting
 from gridtui.world.level import DIRECTIONS, Level
-from gridtui.world.mdp import FELL, LOST, MDP, Floats, best_actions, outcomes
+from gridtui.world.mdp import FELL, LOST, MDP, outcomes
 from gridtui.world.tiles import Tile, describe_reward
+
+if TYPE_CHECKING:
+    from gridtui.planning.solution import Solution
 
 
 def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int) -> None:
@@ -18,7 +23,7 @@ def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int) -> None:
     look, level = canvas.look, snapshot.level
     canvas.write(0, 0, [("Q at ", look.style(bold=True)), (state_name(level, state), look.style(look.palette.muted))])
     legal, known = snapshot.mdp.legal[state], snapshot.known(state)
-    best = best_actions(snapshot.q[state : state + 1], legal[None])[1][0]
+    best = snapshot.greedy(slice(state, state + 1))[1][0]
     pitch, spread = min(canvas.width // 3, 10), 2 if canvas.height >= 7 else 1
     middle = spread + 1 + (canvas.height >= 5)
     canvas.put(pitch + pitch // 2 - 1, middle, " @ ", look.chip(look.palette.agent))
@@ -33,7 +38,7 @@ def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int) -> None:
         canvas.put((1 + right) * pitch + (pitch - len(text)) // 2, middle + down * spread, text, style)
 
 
-def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, true_q: Floats | None) -> None:
+def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solution | None") -> None:
     """What the agent believes of each action in one state, beside what is true."""
     look, level, mdp = canvas.look, snapshot.level, snapshot.mdp
     muted, bold = look.style(look.palette.muted), look.style(bold=True)
@@ -48,7 +53,7 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, true_q: Float
     canvas.write(0, 0, title, label + 7)
     canvas.write(max(label + 7, 0), 0, [(f"{'Q':>1}{'true Q':>8}{'visits':>8}{'chance':>8}  leads to", muted)])
     legal, known = mdp.legal[state], snapshot.known(state)
-    best = best_actions(snapshot.q[state : state + 1], legal[None])[1][0]
+    best = snapshot.greedy(slice(state, state + 1))[1][0]
     epsilon = snapshot.options.get("epsilon", 0.0)
     chances = epsilon * legal / legal.sum() + (1 - epsilon) * best / max(best.sum(), 1)
     for action, name in enumerate(level.actions):
@@ -56,17 +61,23 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, true_q: Float
         spans: list[Span] = [(f"{ARROWS[name]} {name}".ljust(label), style)]
         if legal[action]:
             believed = compact(float(snapshot.q[state, action]), 7) if known[action] else "untried"
-            true = "…" if true_q is None else compact(float(true_q[state, action]), 7)
+            true = "…" if truth is None else compact(float(truth.state_q[state, action]), 7)
             visits = compact(float(snapshot.visits[state, action]), 6)
-            spans += [(f"{believed:>8}{true:>8}{visits:>8}{_percent(chances[action]):>8}  ", style)]
+            spans += [(f"{believed:>8}{true:>8}{visits:>8}{percent(chances[action], 3):>8}  ", style)]
             spans += [(_leads_to(level, mdp, state, action), muted)]
         else:
             spans.append(("  illegal", muted))
         canvas.write(0, 1 + action, spans)
+    if truth:
+        chooses = "its greedy policy chooses" if snapshot.algorithm.kind == "planner" else "it chooses"
+        canvas.write(
+            0, 1 + len(level.actions), [(f"True Q: {policy_name(truth)}. Chance: how often {chooses} that.", muted)]
+        )
 
 
-def _percent(chance: float) -> str:
-    return f"{number(100 * chance, 3)}%"
+def policy_name(solution: "Solution") -> str:
+    policy = "optimal policy" if solution.name == "optimal" else f"best with ε {setting(solution.epsilon)}"
+    return f"{policy}, γ {setting(solution.gamma)}"
 
 
 def _leads_to(level: Level, mdp: MDP, state: int, action: int) -> str:
@@ -79,7 +90,7 @@ def _leads_to(level: Level, mdp: MDP, state: int, action: int) -> str:
         where = "end" if event >= LOST else start if event == FELL and start else state_name(level, to).split()[0]
         places[where, reward] = places.get((where, reward), 0) + chance
     return "  ".join(
-        f"{'' if chance > 1 - 1e-9 else f'{chance:.0%} '}{where} {describe_reward((reward,))}"
+        f"{'' if len(places) == 1 else percent(chance, 2) + ' '}{where} {describe_reward((reward,))}"
         for (where, reward), chance in places.items()
     )
 

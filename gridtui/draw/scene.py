@@ -13,7 +13,7 @@ from gridtui.agents.snapshot import Snapshot
 from gridtui.planning.route import Route
 from gridtui.world.build import layers
 from gridtui.world.level import Level
-from gridtui.world.mdp import BUMPED, MDP, WALKED, Bools, Floats, Ints, best_actions
+from gridtui.world.mdp import BUMPED, MDP, WALKED, Bools, Floats, Ints
 from gridtui.world.tiles import Tile
 
 if TYPE_CHECKING:
@@ -51,6 +51,8 @@ class Scene:
     view: View = "value"
     truth: "Scene | None" = None
     """To mark errors against."""
+    lossless: Callable[[Ints], Bools] | None = None
+    """In a scene of true values: by cell and action, whether nothing is lost by taking it."""
     agent: int | None = None
     trail: Sequence[int] = ()
     updated: tuple[int, int] | None = None
@@ -60,6 +62,8 @@ class Scene:
     route: Mapping[int, tuple[int, int]] = field(default_factory=dict)
     """By cell: the action taken there, and the cell that it reaches."""
     route_color: str | None = None
+    corrections: Mapping[int, int] = field(default_factory=dict)
+    """By cell: the action that would have been better than the player's."""
     cursor: int | None = None
     seen: Mapping[int, float | None] | None = None
     """In fog: the only cells to show, with what they paid."""
@@ -89,38 +93,35 @@ def map_scene(level: Level, phase: int = 0, held: int = 0) -> Scene:
     return Scene(level, tiles, grid[held].reshape(level.shape))
 
 
-def solution_scene(
-    solution: "Solution", phase: int = 0, held: int = 0, view: View = "value", *, of_q: bool = False
-) -> Scene:
-    """With `of_q`, a cell's value is its best Q, as on a learner's board, even if the policy explores."""
-    mdp = solution.mdp
+def solution_scene(solution: "Solution", phase: int = 0, held: int = 0, view: View = "value") -> Scene:
+    mdp, first = solution.mdp, held * solution.mdp.cells
 
     def read(cells: Ints) -> Reading:
-        states = cells + held * mdp.cells
-        q = solution.state_q[states]
-        value = best_actions(q, ~np.isnan(q))[0] if of_q else solution.state_values[states]
-        return Reading(
-            q,
-            ~np.isnan(q),
-            solution.state_policy[states],
-            np.where(mdp.live[states] & np.isfinite(value), value, np.nan),
-        )
+        states = cells + first
+        q, value = solution.state_q[states], np.where(mdp.live[states], solution.state_values[states], np.nan)
+        return Reading(q, ~np.isnan(q), solution.state_policy[states], value)
 
-    return replace(map_scene(solution.level, phase, held), read=read, view=view, empty="–")
+    def lossless(cells: Ints) -> Bools:
+        return np.asarray(solution.state_loss[cells + first] == 0)
+
+    return replace(map_scene(solution.level, phase, held), read=read, view=view, lossless=lossless, empty="–")
 
 
-def learner_scene(snapshot: Snapshot, view: View, held: int) -> Scene:
+def learner_scene(snapshot: Snapshot, view: View, held: int, epsilon: float = 0.0) -> Scene:
+    """A cell's value is what the table makes of a policy that explores with chance `epsilon`: at 0, its best Q."""
     mdp, first = snapshot.mdp, held * snapshot.mdp.cells
 
     def read(cells: Ints) -> Reading:
         states = cells + first
         legal, q = mdp.legal[states], snapshot.q[states]
         known = snapshot.known(states) & legal
-        value, best = best_actions(q, legal)
+        value, best = snapshot.greedy(states)
         if view == "visits":
             value = snapshot.visits[states].sum(axis=1).astype(np.float64)
         elif snapshot.values is not None:
             value = snapshot.values[states]
+        elif epsilon:
+            value = (1 - epsilon) * value + epsilon * q.mean(axis=1, where=legal)
         seen = known.any(axis=1) & mdp.live[states]
         return Reading(np.where(legal, q, np.nan), known, best & seen[:, None], np.where(seen, value, np.nan))
 

@@ -1,23 +1,26 @@
 """The last step in words and numbers. It prints what the rule recorded, and computes no update of its own."""
 
+import math
+
 from gridtui.agents.base import Algorithm, Options, Step, Update
 from gridtui.draw.canvas import Span
 from gridtui.draw.look import ARROWS, Look
 from gridtui.draw.matrix import state_name
-from gridtui.planning.follow import Prospect
+from gridtui.planning.follow import EpisodeStats
 from gridtui.planning.route import Route
-from gridtui.text import count, number
+from gridtui.text import count, number, setting
+from gridtui.world.build import build_maps
 from gridtui.world.level import Level
-from gridtui.world.mdp import BUMPED, COLLECTED, FELL, HURT, JUMPED, LOST, MDP, ROUNDING, WON
+from gridtui.world.mdp import BUMPED, COLLECTED, FELL, HURT, JUMPED, LOST, MDP, ROUNDING, WON, map_at
 from gridtui.world.movement import moves
 
 
-def tell_step(level: Level, phase: int, mdp: MDP, step: Step, look: Look, *, by_hand: bool = False) -> list[Span]:
-    """What was chosen, what was made of it, and what it paid."""
-    palette, plain, bold = look.palette, look.style(), look.style(bold=True)
+def tell_step(level: Level, phase: int, step: Step, look: Look, *, chooser: str = "") -> list[Span]:
+    """What was chosen, what was made of it, and what it paid. `chooser` names whoever chose, if not the agent."""
+    palette, plain, bold, mdp = look.palette, look.style(), look.style(bold=True), map_at(build_maps(level), phase)
     chosen, (made, gust) = level.actions[step.action], moves(level)[step.move]
-    spans = [("You chose " if by_hand else "Chose ", plain), (f"{ARROWS[chosen]} {chosen}", bold)]
-    if not by_hand:
+    spans = [(f"{chooser} chose " if chooser else "Chose ", plain), (f"{ARROWS[chosen]} {chosen}", bold)]
+    if not chooser:
         spans.append(
             (" (explored)", look.style(palette.glow, bold=True))
             if step.explored
@@ -55,46 +58,55 @@ def tell_step(level: Level, phase: int, mdp: MDP, step: Step, look: Look, *, by_
 def tell_update(
     level: Level, algorithm: Algorithm, options: Options, step: Step, update: Update, look: Look
 ) -> list[list[Span]]:
-    """The target, the TD error and the new value, then any remark."""
+    """The target, the error and the new value, each in the algorithm's own terms, then any remark."""
     plain, bold, muted = look.style(), look.style(bold=True), look.style(look.palette.muted)
-    formula, remark = algorithm.explain(step, update, options)
-    formula = formula.replace("{next_action}", ARROWS[level.actions[step.next_action]])
-    remarks = [[(remark, muted)]] if remark else []
+    told = algorithm.explain(step, update, options)
+    formula = told.formula.replace("{next_action}", ARROWS[level.actions[step.next_action]])
+    remarks = [[(told.remark, muted)]] if told.remark else []
     if update.state < 0:
         return ([[(formula, plain)]] if formula else []) + remarks
+    entry = f"{told.table}({state_name(level, int(update.state))}, {ARROWS[level.actions[update.action]]})"
+    after: Span = (f" {number(update.after)} ", look.chip(look.palette.route))
+    if math.isnan(update.target):  # a user's rule: all that can be told is what was seen to change
+        change = f" was {number(update.before)}, and after your rule it is "
+        return [[(entry, muted), (change, plain), after], *remarks]
     error = update.target - update.before
     error = 0.0 if abs(error) < ROUNDING * abs(update.target) else error
-    entry = f"Q({state_name(level, int(update.state))}, {ARROWS[level.actions[update.action]]})"
     return [
-        [("target = ", muted), (f"{formula} = ", plain), (number(update.target), bold)],
+        [(f"{told.target} = ", muted), (f"{formula} = ", plain), (number(update.target), bold)],
         [
-            ("TD error = ", muted), (number(error), bold), (f"   {entry} = ", muted),
-            (f"{number(update.before)} + {number(options['alpha'], 3)} × {_bracketed(error)} = ", plain),
-            (f" {number(update.after)} ", look.chip(look.palette.route)),
+            (f"{told.error} = ", muted), (number(error), bold), (f"   {entry} = ", muted),
+            (f"{number(update.before)} + {setting(float(update.alpha))} × {_bracketed(error)} = ", plain), after,
         ],
         *remarks,
     ]  # fmt: skip
 
 
-def is_chancy(mdp: MDP) -> bool:
-    return bool(mdp.slippery or mdp.noisy or len(mdp.starts) > 1)
-
-
-def tell_route(route: Route, prospect: Prospect | None, mdp: MDP, *, brief: bool = False) -> str:
+def tell_route(level: Level, route: Route, stats: EpisodeStats | None, mdp: MDP, max_steps: int, *, brief: bool) -> str:
     """What the greedy policy comes to. Where chance has a part, that is an expectation, not one route."""
-    if route.outcome == "unknown":
-        return "no route yet" if brief else "no greedy route yet"
+    if mdp.varies and stats:
+        return tell_greedy(stats, averaged=True, brief=brief)
+    if route.outcome in ("unknown", "tie") or mdp.varies:
+        tie = f" (a tie at {state_name(level, route.end % mdp.cells).split()[0]})" * (route.outcome == "tie")
+        return "" if route.outcome in ("goal", "loss") else "no route yet" if brief else f"no greedy route yet{tie}"
     if route.outcome == "loop":
         return "route loops" if brief else "the greedy route loops for ever"
-    if is_chancy(mdp):
-        if not prospect:
-            return ""
-        return f"greedy {number(prospect.total, 3)}" if brief else f"greedy policy: {number(prospect.total)} on average"
+    if route.outcome == "too long" or len(route.legs) > max_steps:
+        return (
+            "route too long" if brief else f"the greedy route is over {count(min(max_steps, len(route.legs)), 'step')}"
+        )
     lost = ", and loses" if route.outcome == "loss" else ""
+    if brief:
+        return f"route {number(route.total)}{lost.replace('and ', '')}"
+    return f"greedy route: {number(route.total)} in {count(len(route.legs), 'step')}{lost}"
+
+
+def tell_greedy(stats: EpisodeStats, *, averaged: bool, brief: bool) -> str:
+    """What the greedy policy earns within the step limit."""
+    if brief:
+        return f"greedy {number(stats.total, 3)}{'' if stats.ends else ', no end'}"
     return (
-        f"route {number(route.total)}"
-        if brief
-        else f"greedy route: {number(route.total)} in {count(len(route.legs), 'step')}{lost}"
+        f"greedy policy earns {number(stats.total)}{' on average' * averaged}{'' if stats.ends else ', and never ends'}"
     )
 
 

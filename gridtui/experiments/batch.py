@@ -2,7 +2,7 @@
 
 import threading
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,18 +14,20 @@ from gridtui.agents.learner import Block, loop_kernel, make_learner, make_task
 from gridtui.agents.loop import FOREVER, Driver, Learner, Log, Rule, Task, Until, advance, as_agent, begin
 from gridtui.agents.policy import best_value
 from gridtui.compiling import jitable
+from gridtui.experiments.moments import Moments
 from gridtui.experiments.result import FINAL
-from gridtui.planning.follow import greedy_returns
+from gridtui.planning.follow import STATS, evaluate_policies
 from gridtui.world.level import Level
-from gridtui.world.mdp import Floats, Ints
+from gridtui.world.mdp import Floats, Ints, best_actions, map_at
 
 STABLE_FOR, STABLE_WITHIN = 100, 1e-9
+"""Episodes, and a change in a value, which is scaled down on a level whose rewards are all tiny."""
 PATIENCE = 0.3
 """Seconds that a tiny job may run uncompiled, in the hope of finishing before Numba could be loaded."""
 
-STOP, OUT_OF_PATIENCE, PROGRESS = range(3)
+STOP, OUT_OF_PATIENCE, PROGRESS, BEGUN = range(4)
 
-PER_RUN = np.dtype([("final", "f8"), ("steps", "i8"), ("episodes", "i8"), ("phase", "i8"), ("stable", "i8")])
+PER_RUN = np.dtype([(name, "i8") for name in ("steps", "episodes", "marks", "phase", "stable")])
 
 
 class Plan(NamedTuple):
@@ -38,26 +40,22 @@ class Plan(NamedTuple):
     until_stable: bool
     must_try: Ints
     """The pairs, as `state * actions + action`, that a stable run has tried."""
-
-
-class Sums(NamedTuple):
-    """Over runs. Each has a row for every episode or mark."""
-
-    by_episode: Floats
-    """Runs, return, its square, steps, their square."""
-    by_step: Floats
-    """Runs, reward so far, its square, value at the start, its square."""
+    stable_within: float
+    keep_unfinished: bool
+    """Whether a run that is stopped is handed in as far as it got."""
 
 
 class _Work(NamedTuple):
     block: Block
     fresh: Block
     first: Block
-    first_log: Floats
-    log: Log
+    logs: Floats
+    """By run: the return of each episode, and its steps."""
+    first_episode: int
     tables: Floats
     per_run: NDArray[Any]
     marked: Floats
+    """By run: the reward so far at each mark, and the value at the start."""
     signals: Ints
     first_run: int
     stride: int
@@ -71,25 +69,28 @@ class Batch:
     options: Options
     plan: Plan
     runs: range
-    signals: Ints
-    """Shared with whoever waits, if that is a thread: STOP goes in, PROGRESS in episodes or steps comes out."""
     resume: Block | None = None
     tiny: bool = False
+    signals: Ints = field(default_factory=lambda: np.zeros(4, np.int64))
+    """Shared with whoever waits, if that is a thread: STOP goes in, PROGRESS in episodes or steps comes out."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    sums: Sums
+    by_episode: Moments
+    by_step: Moments
     per_run: NDArray[Any]
-    greedy_return: Floats
+    finals: Floats
+    """By run: the mean return and the mean steps of its last episodes."""
+    greedy: NDArray[Any]
     first: tuple[Block, Floats] | None
     """Run 0 as it finished, and the return and length of each of its episodes, if the batch had it."""
     learning: tuple[float, float]
     """When it began and ended."""
 
 
-def run_batch(batch: Batch) -> Outcome:
-    """Gives the runs that finished, which is all of them unless it was stopped."""
+def run_batch(batch: Batch) -> Outcome | None:
+    """Gives the runs that finished, which is all of them unless it was stopped. Gives None if none did."""
     algorithm, plan = find_algorithm(batch.agent), batch.plan
     task = make_task(batch.level, batch.options)
     learner, block = make_learner(task, algorithm, batch.options)
@@ -98,16 +99,15 @@ def run_batch(batch: Batch) -> Outcome:
     kernel = loop_kernel(_learn_all, algorithm, task)
     hopeful = batch.tiny and not kernel.is_compiled
     cost = 1 + int(batch.options.get("planning", 0)) + (10**6 if algorithm.kind == "planner" else 0)
-    sums = Sums(np.zeros((plan.episodes, 5)), np.zeros((len(plan.marks), 5)))
     work = _Work(
         block=block,
         fresh=block.copy(),
         first=np.empty_like(block[: 0 if batch.runs.start else None]),
-        first_log=np.empty((2, plan.episodes)),
-        log=Log(np.empty((2, plan.episodes)), int(learner.clock[0]["episodes"])),
+        logs=np.empty((len(batch.runs), 2, plan.episodes)),
+        first_episode=int(learner.clock[0]["episodes"]),
         tables=np.empty((len(batch.runs), *learner.q.shape)),
         per_run=np.zeros(len(batch.runs), PER_RUN),
-        marked=np.zeros((len(plan.marks), 2)),
+        marked=np.zeros((len(batch.runs), 2, len(plan.marks))),
         signals=batch.signals,
         first_run=batch.runs.start,
         stride=max((200 if hopeful else 20_000) // cost, 1),
@@ -117,26 +117,44 @@ def run_batch(batch: Batch) -> Outcome:
     if hopeful:
         timer.start()
     else:
-        kernel.compile(task, learner, plan, work, sums)
-    began = time.time()
+        kernel.compile(task, learner, plan, work)
+    began, batch.signals[BEGUN] = time.time(), 1
     with algorithm.running(learner.q):
-        finished = kernel(task, learner, plan, work, sums)
+        finished = kernel(task, learner, plan, work)
     learning = began, time.time()
     if hopeful:
         timer.cancel()
         timer.join()
         batch.signals[OUT_OF_PATIENCE] = 0
         if finished < len(batch.runs) and not batch.signals[STOP]:
+            batch.signals[[PROGRESS, BEGUN]] = 0
             return run_batch(replace(batch, tiny=False))
+    if not finished:
+        return None
 
-    per_run, greedy = work.per_run[:finished], np.full(finished, np.nan)
-    for phase, mdp in enumerate(task.maps):
-        if (here := per_run["phase"] == phase).any():
-            tables = work.tables[:finished] if here.all() else work.tables[:finished][here]
-            greedy[here] = greedy_returns(mdp, tables, task.max_steps, compile=not hopeful)
-    longest = int(per_run["episodes"].max(initial=0))
-    first = (work.first, work.first_log[:, : per_run["episodes"][0]]) if finished and len(work.first) else None
-    return Outcome(sums._replace(by_episode=sums.by_episode[:longest]), per_run, greedy, first, learning)
+    per_run, greedy = work.per_run[:finished], np.zeros(finished, STATS)
+    for phase in np.unique(per_run["phase"]).tolist():
+        mdp, here = map_at(task.maps, phase), np.flatnonzero(per_run["phase"] == phase)
+        tables, legal = work.tables[here].reshape(-1, len(mdp.actions)), np.tile(mdp.legal, (len(here), 1))
+        policies = best_actions(tables, legal, algorithm.tie)[1].reshape(len(here), *mdp.legal.shape)
+        greedy[here] = evaluate_policies(mdp, policies, task.max_steps)
+    lengths = per_run["episodes"]
+    finals = final_means(work.logs[:finished], lengths)
+    # A lone run's log may be very long, so it is shared and not copied.
+    logs = work.logs if len(batch.runs) == 1 and lengths[0] == plan.episodes else work.logs[:1, :, : lengths[0]].copy()
+    by_episode = Moments.of(work.logs[:finished, :, : lengths.min()] if finished > 1 else logs)
+    by_step = Moments.of(work.marked[:finished, :, : per_run["marks"].min()])
+    return Outcome(
+        by_episode, by_step, per_run, finals, greedy, (work.first, logs[0]) if len(work.first) else None, learning
+    )
+
+
+def final_means(logs: Floats, lengths: Ints) -> Floats:
+    """By run: the mean return and the mean steps of its last episodes, or NaN if it finished none."""
+    finals = np.full((len(logs), 2), np.nan)
+    for length in np.unique(lengths[lengths > 0]).tolist():
+        finals[lengths == length] = logs[lengths == length, :, max(length - FINAL, 0) : length].mean(axis=2)
+    return finals
 
 
 @jitable
@@ -147,7 +165,7 @@ def _copy(source: Floats | Block, target: Floats | Block) -> None:
 
 @jitable
 def _learn_all(
-    drive: Driver, rule: Rule, on_policy: bool, task: Task, learner: Learner, plan: Plan, work: _Work, sums: Sums
+    drive: Driver, rule: Rule, on_policy: bool, task: Task, learner: Learner, plan: Plan, work: _Work
 ) -> int:
     clock = learner.clock[0]
     for index in range(len(work.per_run)):
@@ -155,78 +173,53 @@ def _learn_all(
         if not work.resumed:
             begin(task, learner, plan.seed, work.first_run + index)
         began, mark, tried, quiet = clock["steps"], 0, 0, -1
-        last_episode = work.log.first + plan.episodes
+        log, last_episode = Log(work.logs[index], work.first_episode), work.first_episode + plan.episodes
         while clock["episodes"] < last_episode and quiet < STABLE_FOR:
             next_mark = began + plan.marks[mark] if len(plan.marks) else FOREVER
             steps, episodes = clock["steps"], clock["episodes"]
             until = Until(
                 min(next_mark, steps + work.stride), episodes + 1 if plan.until_stable else last_episode, 0, -1
             )
-            advance(drive, rule, on_policy, task, learner, until, work.log)
+            advance(drive, rule, on_policy, task, learner, until, log)
             work.signals[PROGRESS] += clock["steps"] - steps if len(plan.marks) else clock["episodes"] - episodes
-            if work.signals[STOP] or work.signals[OUT_OF_PATIENCE]:
+            if work.signals[OUT_OF_PATIENCE] or (work.signals[STOP] and not plan.keep_unfinished):
                 return index
             if clock["steps"] == next_mark:
-                work.marked[mark, 0], work.marked[mark, 1] = (
-                    clock["banked"] + clock["earned"],
-                    _start_value(task, learner),
-                )
+                work.marked[index, 0, mark] = clock["banked"] + clock["earned"]
+                work.marked[index, 1, mark] = _start_value(task, learner)
                 mark += 1
                 if mark == len(plan.marks):
                     break
-            if plan.until_stable and clock["episodes"] > episodes and clock["phase"] == len(task.maps) - 1:
+            if work.signals[STOP] and plan.keep_unfinished:
+                break
+            if plan.until_stable and clock["episodes"] > episodes and clock["phase"] == len(task.changes_at) - 1:
                 while tried < len(plan.must_try) and learner.visits.flat[plan.must_try[tried]]:
                     tried += 1
                 if tried == len(plan.must_try):
-                    quiet = quiet + 1 if quiet >= 0 and _is_near(learner.q, work.tables[index]) else 0
+                    still = quiet >= 0 and _is_near(learner.q, work.tables[index], plan.stable_within)
+                    quiet = quiet + 1 if still else 0
                     if quiet == 0:
                         _copy(learner.q, work.tables[index])
         record = work.per_run[index]
-        record["steps"], record["episodes"] = clock["steps"] - began, clock["episodes"] - work.log.first
-        record["phase"], record["stable"] = clock["phase"], quiet >= STABLE_FOR
-        record["final"] = _add_up(work, record["episodes"], sums)
+        record["steps"], record["episodes"] = clock["steps"] - began, clock["episodes"] - log.first
+        record["marks"], record["phase"], record["stable"] = mark, clock["phase"], quiet >= STABLE_FOR
         _copy(learner.q, work.tables[index])
         if work.first_run + index == 0:
             _copy(work.block, work.first)
-            for episode in range(record["episodes"]):
-                work.first_log[0, episode] = work.log.episodes[0, episode]
-                work.first_log[1, episode] = work.log.episodes[1, episode]
     return len(work.per_run)
 
 
 @jitable
 def _start_value(task: Task, learner: Learner) -> float:
-    total, starts = 0.0, task.maps[learner.clock[0]["phase"]].starts
+    total, starts = 0.0, map_at(task.maps, learner.clock[0]["phase"]).starts
     for start in starts:
         total += best_value(as_agent(task, learner, 0.0), learner.q, int(start))
     return total / len(starts)
 
 
 @jitable
-def _is_near(q: Floats, reference: Floats) -> bool:
+def _is_near(q: Floats, reference: Floats, within: float) -> bool:
     for index in range(q.size):  # noqa: SIM110 - a generator would not compile
-        if not abs(q.flat[index] - reference.flat[index]) <= STABLE_WITHIN:
+        if not abs(q.flat[index] - reference.flat[index]) <= within:
             return False
     return True
-
-
-@jitable
-def _add_pair(sums: Floats, row: int, first: float, second: float) -> None:
-    sums[row, 0] += 1
-    sums[row, 1] += first
-    sums[row, 2] += first * first
-    sums[row, 3] += second
-    sums[row, 4] += second * second
-
-
-@jitable
-def _add_up(work: _Work, episodes: int, sums: Sums) -> float:
-    """Add a finished run to the sums. Gives its final return."""
-    final = 0.0
-    for episode in range(episodes):
-        earned = work.log.episodes[0, episode]
-        _add_pair(sums.by_episode, episode, earned, work.log.episodes[1, episode])
-        final += earned if episode >= episodes - FINAL else 0.0
-    for mark in range(len(work.marked)):
-        _add_pair(sums.by_step, mark, work.marked[mark, 0], work.marked[mark, 1])
-    return final / min(episodes, FINAL) if episodes else np.nan

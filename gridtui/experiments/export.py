@@ -6,12 +6,12 @@ import json
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
 from gridtui.agents.run import Run
-from gridtui.experiments.result import Result
+from gridtui.experiments.result import Result, q_by_cell
 from gridtui.files import writing
 from gridtui.world.mdp import Floats
 from gridtui.world.movement import moves
@@ -64,7 +64,22 @@ def solution_json(solution: "Solution") -> Json:
     }
 
 
+def write_json(results: Sequence[Result], interrupted: bool, stream: TextIO) -> None:
+    """One result at a time, since a big map's table takes far more room as JSON."""
+    head: Json = {
+        "level": results[0].level.name,
+        "rules": results[0].level.rules,
+        "interrupted": interrupted,
+        "results": [],
+    }
+    stream.write(json.dumps(head).removesuffix("]}"))
+    for index, result in enumerate(results):
+        stream.write(", " * bool(index) + json.dumps(result_json(result), allow_nan=False))
+    stream.write("]}\n")
+
+
 def result_json(result: Result) -> Json:
+    q = q_by_cell(result.first_run)
     content = {
         "agent": result.agent,
         "params": dict(result.params),
@@ -72,15 +87,22 @@ def result_json(result: Result) -> Json:
         "episodes": result.episodes,
         "steps": result.steps,
         "seconds": result.seconds,
-        "mean_return": listed(result.mean_return),
-        "mean_steps": listed(result.mean_steps),
+        "mean_return": listed(result.curve("return").mean),
+        "mean_steps": listed(result.curve("steps").mean),
         "final_return": result.final_return,
         "ci95": result.ci95,
         "greedy_return": listed(result.greedy_return),
-        "q": q_grid(result.q, result.level.actions, ~np.isnan(result.q)),
+        "greedy_within_limit": listed(result.greedy_within_limit),
+        "greedy_ends": result.greedy_ends.tolist(),
+        "optimal_return": result.optimal_return,
+        "best_possible": result.best_possible if math.isfinite(result.best_possible) else None,
+        "estimates": result.estimates,
+        "q": q_grid(q, result.level.actions, ~np.isnan(q)),
     }
     if result.stable is not None:
-        content |= {"stable": result.stable.tolist(), "run_episodes": result.run_episodes.tolist()}
+        content["stable"] = result.stable.tolist()
+    if result.stable is not None or len(result.marks):
+        content["run_episodes"] = result.run_episodes.tolist()
     if len(result.marks):
         content["by_step"] = {
             "step": result.marks.astype(int).tolist(),
@@ -111,7 +133,7 @@ def write_csv(results: Sequence[Result], path: str | Path) -> None:
                 result.runs,
             ]
             main = result.curve("reward" if by_step else "return")
-            extra = result.curve("value").mean if by_step else result.mean_steps
+            extra = result.curve("value" if by_step else "steps").mean
             for x, mean, ci95, other in zip(main.x, main.mean, main.ci95, extra, strict=True):
                 table.writerow([*setting, int(x), float(mean), None if math.isnan(ci95) else float(ci95), float(other)])
         text.detach()
@@ -147,7 +169,7 @@ def write_trace(run: Run, steps: int, path: str | Path) -> None:
                 "terminated": bool(step.ended),
                 "truncated": bool(step.cut_off),
                 "q_before": update.before if updated else None,
-                "target": update.target if updated else None,
+                "target": update.target if updated and not math.isnan(update.target) else None,
                 "q_after": update.after if updated else None,
                 "held": int(step.state) // cells,
                 "updated": [*divmod(int(update.state) % cells, level.shape[1]), actions[update.action]]

@@ -2,34 +2,44 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+from gridtui.agents.backup import is_scored_exactly
 from gridtui.agents.base import Options
-from gridtui.agents.run import Run
+from gridtui.agents.run import FrozenRun, Run
+from gridtui.errors import InputError
+from gridtui.experiments.moments import Moments, mean_and_ci95
+from gridtui.quantity import Quantity, is_estimate
+from gridtui.text import quoted, setting, suggest
+from gridtui.world.build import build
 from gridtui.world.level import Level
-from gridtui.world.mdp import Bools, Floats, Ints
+from gridtui.world.mdp import LOST, Bools, Floats, Ints
+
+if TYPE_CHECKING:
+    from gridtui.planning.optimum import Optimum
 
 FINAL = 100
 """The final return is the mean of this many last episodes."""
+POINTS = 2000
+"""The most that a curve for the eye has."""
 
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """A mean over runs, with the half-width of its 95% interval. That is NaN where there is only one run."""
+    """A mean over all runs, with the half-width of its 95% interval. That is NaN where there is only one run."""
 
     x: Floats
     mean: Floats
     ci95: Floats
-
-    def smoothed(self, width: int) -> "Curve":
-        return Curve(self.x, smooth(self.mean, width), smooth(self.ci95, width))
+    smoothed: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """Returns are undiscounted sums. Where runs differ in length, a mean is over those that got that far."""
+    """Returns are undiscounted sums, and every mean is over all the runs. A result never changes."""
 
     MEASURES: ClassVar = {
         "return": ("Return per episode", "episode"),
@@ -38,8 +48,6 @@ class Result:
         "value": ("Best Q at the start", "step"),
     }
 
-    level: Level
-    agent: str
     title: str
     params: Options
     swept: tuple[str, ...]
@@ -48,21 +56,46 @@ class Result:
     """Taken by all runs together."""
     seconds: float
     """Of wall time during which learning went on."""
-    episode_sums: Floats
-    """Rows, by episode: the runs that had it; their returns, and those squared; their steps, and those squared."""
-    step_sums: Floats
-    """Rows, by mark: runs; reward so far, and that squared; the best Q at the start, and that squared."""
+    by_episode: Moments
+    """Return and steps, for the episodes that every run finished."""
+    by_step: Moments
+    """Reward so far and the best Q at the start, at the `marks`."""
     first_episode: int
     marks: Floats
     """The steps at which runs were measured, if `steps` was given."""
     final_returns: Floats
-    """By run: the mean of its last 100 episodes."""
-    greedy_return: Floats
-    """By run: the exact expected return of its greedy policy, ties shared. NaN if that policy never ends."""
+    """By run: the mean of its last 100 episodes, or of as many as it finished. NaN if it finished none."""
+    final_steps: Floats
+    """By run: the mean length of the same episodes."""
+    greedy: NDArray[Any]
+    """By run: the `STATS` of its greedy policy, with ties shared."""
     run_episodes: Ints
     stable: Bools | None
     """By run, if `until_stable` was asked for."""
-    first_run: Run
+    phase: int
+    """The map, from 0, that the first run finished on."""
+    frozen: FrozenRun
+
+    def __repr__(self) -> str:
+        return f"<Result: {self.label} on {self.level.name}, runs={self.runs}, episodes={self.episodes}>"
+
+    @property
+    def level(self) -> Level:
+        return self.frozen.level
+
+    @property
+    def agent(self) -> str:
+        return self.frozen.algorithm.name
+
+    @property
+    def unit(self) -> str:
+        """What `episodes` counts: episodes or, for a planner, sweeps."""
+        return self.frozen.algorithm.unit
+
+    @property
+    def first_run(self) -> Run:
+        """A new copy each time, to save or to resume."""
+        return self.frozen.thaw()
 
     @property
     def runs(self) -> int:
@@ -70,38 +103,42 @@ class Result:
 
     @property
     def episodes(self) -> int:
-        return len(self.episode_sums[0])
+        """How many every run finished. `run_episodes` has each run's own number."""
+        return int(self.by_episode.totals.shape[1])
 
     @cached_property
     def mean_return(self) -> Floats:
         """By episode."""
-        return np.asarray(self.episode_sums[1] / self.episode_sums[0])
+        return self.by_episode.mean(0)
 
     @cached_property
     def mean_steps(self) -> Floats:
         """By episode."""
-        return np.asarray(self.episode_sums[3] / self.episode_sums[0])
+        return self.by_episode.mean(1)
 
     def curve(self, measure: str = "return") -> Curve:
         """One of `MEASURES`. Those by step are empty unless `steps` was given."""
-        row = 1 + 2 * (list(self.MEASURES).index(measure) % 2)
+        if measure not in tuple(self.MEASURES):
+            raise InputError(f"There is no measure {quoted(measure)}. {suggest(str(measure), self.MEASURES)}")
+        row = list(self.MEASURES).index(measure) % 2
         if self.MEASURES[measure][1] == "step":
-            x, sums = self.marks, self.step_sums
+            x, moments = self.marks, self.by_step
         else:
-            x, sums = np.arange(self.episodes, dtype=np.float64) + self.first_episode, self.episode_sums
-        runs, mean = sums[0], sums[row] / sums[0]
-        with np.errstate(all="ignore"):
-            error = np.sqrt(np.maximum(sums[row + 1] / runs - mean**2, 0) / (runs - 1))
-        return Curve(x, mean, error * _student(runs - 1))
+            x, moments = np.arange(self.first_episode, self.first_episode + self.episodes, 1.0), self.by_episode
+        return Curve(x, moments.mean(row), moments.ci95(row))
 
     def measured(self, measure: str) -> Curve:
-        """A curve for the eye: the fewer the runs, the more episodes are averaged."""
-        by_episode = self.MEASURES[measure][1] == "episode"
-        return self.curve(measure).smoothed(self.episodes // (12 if self.runs < 10 else 40) if by_episode else 0)
+        """A curve for the eye: the fewer the runs, the more episodes are averaged. A planner's needs no smoothing."""
+        curve = self.curve(measure)
+        noisy = self.MEASURES[measure][1] == "episode" and (self.unit == "episode" or self.is_sampled)
+        width = self.episodes // (12 if self.runs < 10 else 40) if noisy else 0
+        at = np.linspace(0, len(curve.x) - 1, min(len(curve.x), POINTS)).round().astype(np.int64)
+        band = smooth(curve.ci95, width, at) if self.runs > 1 else curve.ci95[at]
+        return Curve(curve.x[at], smooth(curve.mean, width, at), band, smoothed=width >= 2)
 
     @property
     def final_return(self) -> float | None:
-        """None if no episode finished."""
+        """The mean of `final_returns`. None unless every run finished an episode."""
         return mean_and_ci95(self.final_returns)[0]
 
     @property
@@ -110,51 +147,78 @@ class Result:
         return mean_and_ci95(self.final_returns)[1]
 
     @property
+    def greedy_within_limit(self) -> Floats:
+        """By run: what its greedy policy can expect to earn within `max_steps`."""
+        return np.array(self.greedy["total"])
+
+    @property
+    def greedy_ends(self) -> Bools:
+        """By run: whether its greedy policy can ever end an episode."""
+        return np.array(self.greedy["ends"])
+
+    @cached_property
+    def greedy_return(self) -> Floats:
+        """`greedy_within_limit`, but NaN for a policy that never ends on a map that has an ending."""
+        mdp = build(self.level)[self.phase]
+        return np.where(self.greedy_ends | ~(mdp.event[mdp.live] >= LOST).any(), self.greedy_within_limit, np.nan)
+
+    @property
     def label(self) -> str:
-        return ", ".join([self.title, *(f"{name} {self.params[name]:g}" for name in self.swept if name in self.params)])
+        swept = (f"{name} {setting(self.params[name])}" for name in self.swept if name in self.params)
+        return ", ".join([self.title, *swept])
 
     @cached_property
     def q(self) -> Floats:
         """The first run's table by row, column and action, with empty hands. NaN where there is no such action."""
-        mdp = self.first_run.mdp
-        table = np.where(mdp.legal & mdp.live[:, None], self.first_run.setup.learner.q, np.nan)
-        return table[: mdp.cells].reshape(*self.level.shape, -1)
+        return q_by_cell(self.first_run)
+
+    @cached_property
+    def optimum(self) -> "Optimum":
+        """The yardstick for this result's gamma and step limit, on the map that the first run finished on."""
+        from gridtui.planning.optimum import optimum
+
+        return optimum(self.level, self.params["gamma"], int(self.params["max_steps"]), self.phase)
 
     @property
-    def best_possible(self) -> float:
-        """The best expected return of an episode, on the map that the first run finished on."""
+    def optimal_return(self) -> Quantity | None:
+        """What the policy that is optimal at this gamma earns within `max_steps`. None if no policy is optimal."""
+        return self.optimum.stats.total if self.optimum.stats else None
+
+    @cached_property
+    def best_possible(self) -> Quantity:
+        """The most that any player can expect within `max_steps`, on the same map. An estimate may be too low."""
         from gridtui.planning.horizon import best_return
 
-        return best_return(self.level, int(self.params["max_steps"]), int(self.first_run.clock["phase"]))
+        best, optimal = best_return(self.level, int(self.params["max_steps"]), self.phase), self.optimal_return
+        return best if best.exact or optimal is None or best >= optimal else Quantity(optimal, exact=False)
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether a planner's sweeps were each scored by one episode, and not exactly."""
+        states = len(build(self.level)[0].live)
+        return self.unit == "sweep" and not is_scored_exactly(states, int(self.params["max_steps"]))
+
+    @property
+    def estimates(self) -> list[str]:
+        """The names of the figures that would be exact on a smaller map, and here are not."""
+        names = ["mean_return", "mean_steps", "final_return"] if self.is_sampled else []
+        names += [] if self.greedy["exact"].all() else ["greedy_return", "greedy_within_limit"]
+        return names + [name for name in ("optimal_return", "best_possible") if is_estimate(getattr(self, name))]
 
 
-def smooth(values: Floats, width: int) -> Floats:
-    """A centred moving mean that narrows toward the start, so that it does not blur the first episodes."""
+def q_by_cell(run: Run) -> Floats:
+    mdp = run.mdp
+    table = np.where(mdp.legal & mdp.live[:, None], run.setup.learner.q, np.nan)
+    return table[: mdp.cells].reshape(*run.setup.level.shape, -1)
+
+
+def smooth(values: Floats, width: int, at: Ints | None = None) -> Floats:
+    """A centred moving mean, `at` some indexes or all. It narrows toward the start, which so stays sharp."""
+    at = np.arange(len(values)) if at is None else at
     if width < 2:
-        return values
-    index = np.arange(len(values))
-    reach = np.minimum(index // 2, width // 2)
-    low, high = index - reach, np.minimum(index + reach + 1, len(values))
-    sums = np.concatenate([[0], np.cumsum(values)])
-    means: Floats = (sums[high] - sums[low]) / (high - low)
+        return values[at]
+    reach = np.minimum(at // 2, width // 2)
+    low, high = at - reach, np.minimum(at + reach + 1, len(values))
+    sums = np.cumsum(values)
+    means: Floats = (sums[high - 1] - sums[low] + values[low]) / (high - low)
     return means
-
-
-def mean_and_ci95(values: Floats) -> tuple[float | None, float | None]:
-    """Of the values that are not NaN."""
-    values = values[~np.isnan(values)]
-    if len(values) < 2:
-        return (float(values[0]) if len(values) else None), None
-    error = values.std(ddof=1) / np.sqrt(len(values))
-    return float(values.mean()), float(error * _student(np.array([len(values) - 1.0]))[0])
-
-
-def _student(freedom: Floats) -> Floats:
-    """The 97.5% point of Student's t."""
-    if not (freedom > 0).any():
-        return np.full(len(freedom), np.nan)
-    from scipy.special import stdtrit
-
-    distinct, which = np.unique(freedom, return_inverse=True)
-    points: Floats = stdtrit(distinct, 0.975)[which]
-    return points

@@ -1,11 +1,13 @@
 """Saved runs: a zip of NumPy arrays and a JSON header. Nothing in one is pickled or run."""
 
 import json
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,22 +16,47 @@ from gridtui.agents.catalogue import ALGORITHMS, AgentSpec, find_algorithm
 from gridtui.agents.history import EDGES, History
 from gridtui.agents.learner import arrays
 from gridtui.agents.run import Recent, Run
-from gridtui.agents.soundness import is_sound
+from gridtui.agents.soundness import is_plausible, is_sound
 from gridtui.errors import InputError, LevelError
-from gridtui.files import writing
+from gridtui.experiments.migration import Reader, from_version_1
+from gridtui.files import check_replaceable, checked_path, writing
 from gridtui.options import find_option
-from gridtui.text import plain
+from gridtui.text import plain, quoted
 from gridtui.world.level import MAX_BYTES, Level
+from gridtui.world.library import LevelSpec, as_level
 from gridtui.world.parser import parse
 from gridtui.world.writer import write
 
-FORMAT, VERSION = "gridtui run", 1
+FORMAT, VERSION = "gridtui run", 2
 MAX_UNPACKED = 2 * 2**30
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, OverflowError,
+    MemoryError, RuntimeError,
+)  # fmt: skip
+"""What reading a damaged file can raise."""
 
 
-def save_run(run: Run, path: str | Path) -> None:
-    """Write all that is needed to go on as if the run had never stopped."""
-    setup = run.setup
+def checked_run(run: object) -> Run:
+    if not isinstance(run, Run):
+        hint = "Pass the result's first_run." if hasattr(type(run), "first_run") else "Get one from gridtui.load_run."
+        raise InputError(f"A run is needed here, not {quoted(run)}. {hint}")
+    return run
+
+
+def is_saved_run(path: Path) -> bool:
+    with suppress(*_DAMAGE, OSError), zipfile.ZipFile(path) as archive, archive.open("header.json") as header:
+        return FORMAT.encode() in header.read(100)
+    return False
+
+
+def save_run(run: Run, path: str | os.PathLike[str], *, force: bool = False) -> None:
+    """Write all that is needed to go on as if the run had never stopped.
+
+    A file that is not a saved run, and whose name does not end in .run, is replaced only with `force`.
+    """
+    setup, path = checked_run(run).setup, checked_path(path)
+    if not force and os.path.isfile(path) and not is_saved_run(path):
+        check_replaceable(path, (".run",), "pass force=True")
     header = {
         "format": FORMAT,
         "version": VERSION,
@@ -49,12 +76,14 @@ def save_run(run: Run, path: str | Path) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def load_run(path: str | Path, level: Level | None = None, agent: AgentSpec | None = None, **options: float) -> Run:
+def load_run(
+    path: str | os.PathLike[str], level: LevelSpec | None = None, agent: AgentSpec | None = None, **options: float
+) -> Run:
     """Open a saved run, to go on with any `options` changed.
 
     It must be of `level` and of `agent`, if they are given. A user's rule must be given, and is then run.
     """
-    run = _read(path, level, agent)
+    run = _read(checked_path(path), None if level is None else as_level(level), agent)
     given = {find_option(name).name: find_option(name).check(value) for name, value in options.items()}
     changes = {name: value for name, value in given.items() if value != run.setup.options.get(name, value)}
     for name in sorted(changes.keys() & {"seed", "initial_q"}):
@@ -64,7 +93,22 @@ def load_run(path: str | Path, level: Level | None = None, agent: AgentSpec | No
     return run
 
 
-def _read(path: str | Path, level: Level | None, agent: AgentSpec | None) -> Run:
+def saved_level(path: Path) -> Level:
+    """The level that a saved run was learned on."""
+    with _reading(path) as (header, _):
+        return parse(header["level"])
+
+
+def _read(path: Path, level: Level | None, agent: AgentSpec | None) -> Run:
+    with _reading(path) as (header, archive):
+        run = _fresh_run(header, plain(str(path)), level, agent)
+        _fill(run, header, archive)
+        return run
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile]]:
+    """Gives the header and the archive. Whatever goes wrong with them becomes a message."""
     name = plain(str(path))
     try:
         with zipfile.ZipFile(path) as archive:
@@ -72,17 +116,19 @@ def _read(path: str | Path, level: Level | None, agent: AgentSpec | None) -> Run
             if sum(sizes.values()) > MAX_UNPACKED or sizes["header.json"] > 4 * MAX_BYTES:
                 raise InputError(f"{name} is past the limit of 2 GB unpacked.")
             header = json.loads(archive.read("header.json"))
-            run = _fresh_run(header, name, level, agent)
-            _fill(run, header, archive)
-            return run
+            if header["format"] != FORMAT:
+                raise ValueError
+            if header["version"] > VERSION:
+                raise InputError(f"{name} was saved by a newer gridtui. Upgrade to open it.")
+            yield header, archive
+            return
     except InputError as error:
         if not isinstance(error, LevelError):
             raise
     except OSError as error:
         if error.filename:
             raise InputError(f"Cannot read {name}: {error.strerror}.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError,
-            OverflowError, MemoryError, RuntimeError):  # fmt: skip
+    except _DAMAGE:
         pass
     raise InputError(f"{name} is damaged, or is not a run saved by gridtui.")
 
@@ -92,10 +138,6 @@ def _stored(run: Run) -> Iterator[tuple[str, NDArray[Any]]]:
 
 
 def _fresh_run(header: dict[str, Any], name: str, level: Level | None, agent: AgentSpec | None) -> Run:
-    if header["format"] != FORMAT:
-        raise ValueError
-    if header["version"] > VERSION:
-        raise InputError(f"{name} was saved by a newer gridtui. Upgrade to open it.")
     own_level, own_agent = parse(header["level"]), plain(header["agent"])
     if level and level.fingerprint != own_level.fingerprint:
         which = "another version of this level" if level.name == own_level.name else f"another level, {own_level.title}"
@@ -118,8 +160,11 @@ def _fill(run: Run, header: dict[str, Any], archive: zipfile.ZipFile) -> None:
                 raise ValueError
         return array
 
+    memory, reader = run.setup.learner.memory, cast(Reader, read)
+    if header["version"] == 1:
+        reader = from_version_1(read, memory.model.counts.shape[2] if hasattr(memory, "model") else 1)
     for name, array in _stored(run):
-        array[...] = read(name, array.dtype, array.shape)
+        array[...] = reader(name, array.dtype, array.shape)
     for name in run.clock.dtype.names:
         run.clock[name] = header["clock"][name]
     if not is_sound(run.setup.task, run.setup.learner):
@@ -129,3 +174,5 @@ def _fill(run: Run, header: dict[str, Any], archive: zipfile.ZipFile) -> None:
     )
     has_episodes = "every_episode.npy" in archive.namelist()
     run.every_episode = read("every_episode", np.float64, (2, run.episodes)) if has_episodes else None
+    if not all(is_plausible(sums) for sums in (run.recent.history.sums, run.every_episode) if sums is not None):
+        raise ValueError

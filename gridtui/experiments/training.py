@@ -1,47 +1,53 @@
 """`train` and `compare`: many seeded runs, on all cores, added up in an order that the cores cannot change."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import product
 from math import ceil, prod
+from typing import Any
 
 import numpy as np
 
 from gridtui.agents.base import Algorithm, Options
-from gridtui.agents.catalogue import ALGORITHMS, AgentSpec, find_algorithm, settle_options
+from gridtui.agents.catalogue import ALGORITHMS, AgentSpec, distinct_titles, find_algorithm, settle_options
 from gridtui.agents.run import Run
 from gridtui.errors import InputError
-from gridtui.experiments.batch import Batch, Plan
+from gridtui.experiments.batch import STABLE_WITHIN, Batch, Plan
 from gridtui.experiments.result import Result
+from gridtui.experiments.saving import checked_run, load_run
 from gridtui.experiments.tally import Tally
 from gridtui.experiments.workers import Progress, Workers
 from gridtui.options import OPTIONS, RUNS, STEPS, draw_seed, find_option
+from gridtui.text import plain, quoted
 from gridtui.world.build import build
 from gridtui.world.level import Level
+from gridtui.world.library import LevelSpec, as_level
 
 MAX_SETTINGS = 200
 MARKS = 500
-BATCH = 4_000_000
+BATCH = 3_000_000
 """Roughly the most steps and table entries in a batch: enough that handing it over costs next to nothing."""
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl+C. `results` holds the runs that had finished."""
+    """Ctrl+C. `results` holds the runs that had finished or, for a lone run, that run as far as it got."""
 
     def __init__(self, results: list[Result]) -> None:
+        super().__init__()
         self.results = results
 
 
 @dataclass(frozen=True)
 class _Setting:
-    agent: AgentSpec
     algorithm: Algorithm
+    title: str
     options: Options
 
 
 def train(
-    level: Level,
+    level: LevelSpec,
     agent: AgentSpec = "q-learning",
     *,
     runs: int = 1,
@@ -61,7 +67,7 @@ def train(
     any `executor`; neither changes the result. `progress` is called now and then with the share that is done,
     and may raise to cancel.
     """
-    if (not isinstance(agent, str) and not callable(agent)) or any(np.ndim(value) for value in options.values()):
+    if any(map(_is_list, (agent, *options.values()))):
         raise InputError("train takes one agent and one value for each option. For several, use gridtui.compare.")
     return compare(
         level, [agent], runs=runs, episodes=episodes, steps=steps, until_stable=until_stable,
@@ -70,7 +76,7 @@ def train(
 
 
 def compare(
-    level: Level,
+    level: LevelSpec,
     agents: Sequence[AgentSpec] = ("q-learning", "sarsa"),
     *,
     runs: int = 1,
@@ -83,32 +89,32 @@ def compare(
     **options: float | Iterable[float],
 ) -> list[Result]:
     """As `train`, for each agent with each combination of options, on matched seeds. A list sweeps an option."""
+    level = as_level(level)
     sweeps = {"seed": [level.agent.get("seed", draw_seed())]}
     for name, values in options.items():
         option = find_option(name)
-        listed = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
         if values is not None:
-            sweeps[option.name] = list(dict.fromkeys(map(option.check, listed)))
-    settings = _settings(level, [agents] if isinstance(agents, str) else agents, sweeps)
+            sweeps[option.name] = list(dict.fromkeys(map(option.check, _listed(values))))
+    settings = _settings(level, _listed(agents), sweeps)
     swept = tuple(name for name, values in sweeps.items() if len(values) > 1)
     runs = int(RUNS.check(runs))
     results: list[Result] = []
-    plans = [_plan(level, setting, episodes, steps, until_stable) for setting in settings]
-    tiny = _is_tiny(level, len(settings) * runs * plans[0].episodes)
+    plans = [_plan(level, setting, episodes, steps, until_stable, lone=runs == 1) for setting in settings]
+    tiny, progress = _is_tiny(level, len(settings) * runs * plans[0].episodes), _checked(progress)
     with Workers(executor, jobs) as workers:
         for done, (setting, plan) in enumerate(zip(settings, plans, strict=True)):
-            tally = Tally(Run(level, setting.algorithm, setting.options), plan, swept)
+            tally = Tally(Run(level, setting.algorithm, setting.options), plan, setting.title, swept)
             batches = _batches(level, setting, plan, runs, tiny)
             try:
-                workers.run(batches, tally, lambda units: progress and progress((done + units / runs) / len(settings)))  # noqa: B023
+                workers.run(batches, tally, lambda units: progress((done + units / runs) / len(settings)))  # noqa: B023
+                results.append(tally.result())
             except KeyboardInterrupt:
                 raise Interrupted([*results, tally.result()] if tally.runs else results) from None
-            results.append(tally.result())
     return results
 
 
 def resume(
-    run: Run,
+    run: Run | str | os.PathLike[str],
     agent: AgentSpec | None = None,
     *,
     episodes: int | None = None,
@@ -118,17 +124,39 @@ def resume(
 ) -> Result:
     """Take a run further, just as if it had never stopped. `episodes` and `steps` count from here.
 
-    `agent` is needed only if it is a Python function.
+    `run` may be the path of a saved one. `agent` is needed only to open a saved run of a user's rule.
     """
-    setup = run.setup
-    agent = agent or setup.algorithm.name
-    plan = _plan(setup.level, _Setting(agent, setup.algorithm, setup.options), episodes, steps, until_stable)
-    tally = Tally(run, plan, ())
-    tiny = agent in ALGORITHMS and _is_tiny(setup.level, plan.episodes)
-    batch = Batch(setup.level, agent, setup.options, plan, range(1), np.zeros(3, np.int64), setup.block, tiny)
-    with Workers(None, 1) as workers:
-        workers.run(iter([batch]), tally, lambda units: progress and progress(units))
+    if isinstance(run, str | os.PathLike):
+        run = load_run(run, agent=agent)
+    setup = checked_run(run).setup
+    given = setup.algorithm if agent is None or agent == setup.algorithm.source else find_algorithm(agent)
+    if given.name != setup.algorithm.name:
+        raise InputError(
+            f"This run was learned by {plain(setup.algorithm.name)}, so {plain(given.name)} cannot go on with it."
+        )
+    plan = _plan(setup.level, _Setting(given, given.title, setup.options), episodes, steps, until_stable, lone=True)
+    tally, tiny = Tally(run, plan, given.title), not given.source and _is_tiny(setup.level, plan.episodes)
+    batch = Batch(setup.level, given.source or given.name, setup.options, plan, range(1), setup.block, tiny)
+    try:
+        with Workers(None, 1) as workers:
+            workers.run(iter([batch]), tally, _checked(progress))
+    except KeyboardInterrupt:
+        raise Interrupted([tally.result()] if tally.runs else []) from None
     return tally.result()
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
+
+
+def _listed(value: Any) -> list[Any]:
+    return list(value) if _is_list(value) else [value]
+
+
+def _checked(progress: Progress | None) -> Progress:
+    if progress is not None and not callable(progress):
+        raise InputError(f"progress must be a function of the share that is done, not {quoted(progress)}.")
+    return progress or (lambda share: None)
 
 
 def _is_tiny(level: Level, episodes: int) -> bool:
@@ -137,7 +165,7 @@ def _is_tiny(level: Level, episodes: int) -> bool:
 
 
 def _settings(level: Level, agents: Sequence[AgentSpec], sweeps: dict[str, list[float]]) -> list[_Setting]:
-    algorithms = {agent: find_algorithm(agent) for agent in agents}
+    algorithms = {each.source or each.name: each for each in map(find_algorithm, agents)}
     if not algorithms or not all(sweeps.values()):
         raise InputError("There is nothing to train: a list of agents or of values is empty.")
     for name in sweeps:
@@ -145,18 +173,20 @@ def _settings(level: Level, agents: Sequence[AgentSpec], sweeps: dict[str, list[
             users = ", ".join(algorithm.name for algorithm in ALGORITHMS.values() if name in algorithm.option_names)
             raise InputError(f"No chosen agent has the option {name}. It is for: {users}.")
     settings: list[_Setting] = []
-    for agent, algorithm in algorithms.items():
+    for algorithm, title in zip(algorithms.values(), distinct_titles(list(algorithms.values())), strict=True):
         own = {name: values for name, values in sweeps.items() if name in algorithm.option_names}
         if len(settings) + prod(map(len, own.values())) > MAX_SETTINGS:
             raise InputError(f"That is past the limit of {MAX_SETTINGS} combinations of agents and options.")
         for values in product(*own.values()):
             settings.append(
-                _Setting(agent, algorithm, settle_options(level, algorithm, dict(zip(own, values, strict=True))))
+                _Setting(algorithm, title, settle_options(level, algorithm, dict(zip(own, values, strict=True))))
             )
     return settings
 
 
-def _plan(level: Level, setting: _Setting, episodes: int | None, steps: int | None, until_stable: bool) -> Plan:
+def _plan(
+    level: Level, setting: _Setting, episodes: int | None, steps: int | None, until_stable: bool, *, lone: bool
+) -> Plan:
     marks = must_try = np.zeros(0, np.int64)
     if steps is not None:
         if episodes is not None or until_stable:
@@ -171,7 +201,15 @@ def _plan(level: Level, setting: _Setting, episodes: int | None, steps: int | No
         must_try = np.flatnonzero(mdp.legal & graph.reachable(mdp.starts, graph.legal)[:, None])
     usual = level.agent.get("episodes", OPTIONS["episodes"].default)
     episodes = int(OPTIONS["episodes"].check(usual if episodes is None else episodes))
-    return Plan(int(setting.options["seed"]), episodes, marks, bool(until_stable), must_try)
+    return Plan(
+        int(setting.options["seed"]),
+        episodes,
+        marks,
+        bool(until_stable),
+        must_try,
+        STABLE_WITHIN * level.reward_scale,
+        lone,
+    )
 
 
 def _batches(level: Level, setting: _Setting, plan: Plan, runs: int, tiny: bool) -> Iterator[Batch]:
@@ -180,8 +218,8 @@ def _batches(level: Level, setting: _Setting, plan: Plan, runs: int, tiny: bool)
     steps = plan.marks[-1] if len(plan.marks) else plan.episodes * min(len(legal), int(setting.options["max_steps"]))
     # Equal batches, in fours, so that no core is left to finish alone.
     count = min(runs, 4 * ceil(runs * int(steps + legal.size) / (4 * BATCH)))
-    if setting.algorithm.name not in ALGORITHMS or not isinstance(setting.agent, str):
+    if setting.algorithm.source:
         count, tiny = runs, False  # the user's file is run afresh, so that what it keeps cannot leak from run to run
     for index in range(count):
         these = range(index * runs // count, (index + 1) * runs // count)
-        yield Batch(level, setting.agent, setting.options, plan, these, np.zeros(3, np.int64), tiny=tiny)
+        yield Batch(level, setting.algorithm.source or setting.algorithm.name, setting.options, plan, these, tiny=tiny)

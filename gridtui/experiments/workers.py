@@ -6,15 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from itertools import islice
 
-from gridtui.experiments.batch import PROGRESS, STOP, Batch, Outcome, run_batch
+from gridtui.errors import InputError
+from gridtui.experiments.batch import BEGUN, PROGRESS, STOP, Batch, Outcome, run_batch
 from gridtui.experiments.tally import Tally
 from gridtui.options import JOBS
 
 Progress = Callable[[float], object]
+Pending = tuple[Batch, Future[Outcome | None]]
 
 
 class Workers:
     def __init__(self, executor: Executor | None, jobs: int | None) -> None:
+        if executor is not None and not isinstance(executor, Executor):
+            raise InputError("executor must be a concurrent.futures.Executor. For Dask, pass client.get_executor().")
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         threads = cores if jobs is None else int(JOBS.check(jobs))
         self._own = None if executor else ThreadPoolExecutor(threads, "gridtui")
@@ -31,7 +35,7 @@ class Workers:
     def run(self, batches: Iterator[Batch], tally: Tally, progress: Progress) -> None:
         """`progress` is told how many runs' worth of work is done."""
         assert self._executor
-        pending: deque[tuple[Batch, Future[Outcome]]] = deque()
+        pending: deque[Pending] = deque()
         try:
             while True:
                 for batch in islice(batches, self._ahead - len(pending)):
@@ -44,14 +48,16 @@ class Workers:
                     tally.add(pending.popleft()[1].result())
                 progress(tally.runs + sum(int(batch.signals[PROGRESS]) for batch, _ in pending) / tally.plan.episodes)
         except KeyboardInterrupt:
-            for future in _stop(pending, grace=0.3):
+            # A lone run that has begun is worth waiting for, since it hands in all that it has learned.
+            under_way = tally.plan.keep_unfinished and any(batch.signals[BEGUN] for batch, _ in pending)
+            for future in _stop(pending, grace=60 if under_way else 0.3):
                 tally.add(future.result())
             raise
         finally:
             _stop(pending, grace=0)
 
 
-def _stop(pending: Iterable[tuple[Batch, Future[Outcome]]], grace: float) -> list[Future[Outcome]]:
+def _stop(pending: Iterable[Pending], grace: float) -> list[Future[Outcome | None]]:
     """Stop the batches, and give those that hand in their finished runs in time."""
     futures = []
     for batch, future in pending:

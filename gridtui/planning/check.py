@@ -1,16 +1,17 @@
 """`check`: everything that makes a level unplayable or pointless, each with its place and fix."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from gridtui.errors import LevelError, Problem
 from gridtui.planning.graph import as_graph
-from gridtui.planning.horizon import best_chance, best_return, follow_solution
-from gridtui.planning.solution import solve
-from gridtui.text import count
+from gridtui.planning.horizon import best_chance, best_return
+from gridtui.planning.optimum import optimal_solution, optimum
+from gridtui.quantity import Quantity
+from gridtui.text import count, percent
 from gridtui.world.build import build
 from gridtui.world.level import Cell, Level
 from gridtui.world.library import read_text
@@ -23,13 +24,17 @@ HOPELESS = 0.001
 
 @dataclass(frozen=True)
 class Facts:
-    """About one sound map."""
+    """What can be got from one sound map, within the step limit. The chances are None if there is no goal."""
 
-    best_return: float
-    route_length: float | None
-    """The steps that the optimal policy takes, on average. None if it never ends."""
-    success: float | None
-    """The best chance of reaching a goal within the step limit. None if there is no goal."""
+    optimal_return: Quantity | None = None
+    """This and the next two describe the optimal policy. They are None if there is none."""
+    route_length: Quantity | None = None
+    """Its steps, on average. None if it never ends."""
+    optimal_success: Quantity | None = None
+    best_return: Quantity | None = None
+    """The most that any player can expect."""
+    success: Quantity | None = None
+    """The best chance of reaching a goal, which may take yet another policy."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,7 @@ def _doors_without_keys(document: Document) -> Iterator[Problem]:
 def _examine(document: Document, phase: int) -> tuple[list[Problem], Facts]:
     level, problems = document.level, []
     mdp = build(level)[phase]
-    graph, solution = as_graph(mdp), solve(level, phase=phase)
+    graph, solution = as_graph(mdp), optimal_solution(level, level.gamma, phase)
     reachable = graph.reachable(mdp.starts, graph.legal)
     start = divmod(int(mdp.starts[0]), level.shape[1])
 
@@ -102,6 +107,11 @@ def _examine(document: Document, phase: int) -> tuple[list[Problem], Facts]:
         payer = divmod(int(mdp.entered[loop].flat[mdp.reward[loop].argmax()]), level.shape[1])
         fix = "Set gamma below 1, or make going round it cost more than it pays."
         fault(payer, "A loop through here pays without bound.", fix)
+    elif solution.undefined[mdp.starts].any():
+        loop = solution.cancelling_loops & reachable
+        payer = divmod(int(mdp.entered[loop].flat[mdp.reward[loop].argmax()]), level.shape[1])
+        fix = "Set gamma below 1, or make going round it cost more than it pays."
+        fault(payer, "The rewards on a loop through here cancel, so their sum never settles.", fix)
     elif won and solution.trapped[mdp.starts].any():
         stuck = divmod(int(mdp.starts[solution.trapped[mdp.starts]][0]), level.shape[1])
         fault(
@@ -112,7 +122,7 @@ def _examine(document: Document, phase: int) -> tuple[list[Problem], Facts]:
 
     chance = best_chance(level, phase) if won else None
     if chance is not None and chance < HOPELESS:
-        cause = f"The best chance of reaching a goal within {count(level.max_steps, 'step')} is {100 * chance:.2g}%."
+        cause = f"The best chance of reaching a goal within {count(level.max_steps, 'step')} is {percent(chance, 2)}."
         fault(min(won), cause, "Raise max_steps, or make the way shorter or safer.")
     elif won and solution.start_value is not None:
         best = graph.legal.copy()
@@ -121,6 +131,9 @@ def _examine(document: Document, phase: int) -> tuple[list[Problem], Facts]:
             fix = "Make the goal pay more, or whatever it does instead pay less, or raise gamma."
             fault(min(won), "The best policy never goes to a goal.", fix)
     if problems:
-        return problems, Facts(0, None, None)
-    route = follow_solution(solution, level.max_steps)
-    return [], Facts(best_return(level, None, phase), route.steps if route.ends else None, chance and min(chance, 1.0))
+        return problems, Facts()
+    facts = Facts(best_return=best_return(level, level.max_steps, phase), success=chance)
+    if stats := optimum(level, level.gamma, level.max_steps, phase).stats:
+        steps, wins = stats.steps if stats.ends else None, stats.wins if won else None
+        facts = replace(facts, optimal_return=stats.total, route_length=steps, optimal_success=wins)
+    return [], facts

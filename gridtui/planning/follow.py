@@ -3,11 +3,13 @@
 Only states that the policy can be in are touched, so a learned route costs its length, not the map's size.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridtui.compiling import jitable, kernel
+from gridtui.quantity import Quantity
 from gridtui.world.chance import Stream, uniform
 from gridtui.world.mdp import FELL, LOST, MDP, WON, Bools, Floats, Ints
 
@@ -15,24 +17,33 @@ NEGLIGIBLE = 1e-17
 """A chance of being somewhere that is too small to move a sum of doubles."""
 BUDGET, WALKERS = 100_000_000, 32
 """After that many visits to states, which takes seconds, the rest is estimated by that many random walkers."""
-WORTH_COMPILING = 150
-"""States."""
+PATIENCE = 8000
+"""Visits to states that take, uncompiled, about as long as loading the compiled code."""
+REPEATS = 4e-15
+"""Chances that differ by a smaller share are the same, when looking for a cycle."""
+_FALLS, _MARKED = 2, 3
 
 
-class Prospect(NamedTuple):
-    """Expectations over one episode."""
+class EpisodeStats(NamedTuple):
+    """What a policy can expect of one episode, within the step limit."""
 
-    total: float
+    total: Quantity
     """The undiscounted return."""
-    steps: float
-    wins: float
+    steps: Quantity
+    wins: Quantity
     """The chance of reaching a goal."""
+    truncated: Quantity
+    """The chance of running out of steps."""
     ends: bool
     """Whether the policy can end an episode at all, however long it is given."""
 
 
+STATS = np.dtype([(name, "f8") for name in ("total", "steps", "wins", "truncated")] + [("exact", "?"), ("ends", "?")])
+"""The same, as a row of an array."""
+
+
 class Scratch(NamedTuple):
-    """Room to work in. Row 0 and row 1 take turns to be now and next; row 2 is for falls."""
+    """Room to work in. Rows 0 and 1 take turns to be now and next, and there is one for falls and one for a mark."""
 
     mass: Floats
     states: Ints
@@ -40,7 +51,7 @@ class Scratch(NamedTuple):
 
 
 def scratch(states: int) -> Scratch:
-    return Scratch(np.zeros((3, states)), np.zeros((3, states), np.int64), np.zeros(1, np.uint64))
+    return Scratch(np.zeros((4, states)), np.zeros((4, states), np.int64), np.zeros(1, np.uint64))
 
 
 @jitable
@@ -98,12 +109,12 @@ def _can_end(mdp: MDP, policy: Bools, room: Scratch) -> bool:
                 to = int(mdp.next_state[state, move])
                 ends |= mdp.event[state, move] >= LOST
                 found = _add(room, 0, found, to, 1.0)
-                if mdp.event[state, move] == FELL and room.mass[2, to] == 0:
-                    falls = _add(room, 2, falls, to, 1.0)
+                if mdp.event[state, move] == FELL and room.mass[_FALLS, to] == 0:
+                    falls = _add(room, _FALLS, falls, to, 1.0)
                     for start in mdp.starts:
                         found = _add(room, 0, found, to - int(mdp.starts[0]) + int(start), 1.0)
     _clear(room, 0, found)
-    _clear(room, 2, falls)
+    _clear(room, _FALLS, falls)
     return ends
 
 
@@ -123,16 +134,50 @@ def _thin(room: Scratch, row: int, size: int) -> int:
 
 
 @jitable
-def _push_forward(mdp: MDP, policy: Bools, epsilon: float, max_steps: int, room: Scratch) -> tuple[float, float, float]:
-    total = steps = wins = 0.0
-    now = size = visits = room.luck[0] = 0
+def _is_as_marked(room: Scratch, row: int, size: int) -> bool:
+    for index in range(size):
+        state = room.states[row, index]
+        if abs(room.mass[row, state] - room.mass[_MARKED, state]) > REPEATS * room.mass[row, state]:
+            return False
+    return True
+
+
+@jitable
+def push_forward(
+    mdp: MDP, policy: Bools, epsilon: float, max_steps: int, first: int, budget: int, room: Scratch
+) -> tuple[float, float, float, float, bool]:
+    """Gives the first four of `EpisodeStats`, and whether they are exact.
+
+    The episode begins in the state `first` or, if that is -1, at any start. After `budget` visits it estimates
+    the rest or, if the budget is negative, gives up. A budget of 0 has no end.
+    """
+    total = steps = wins = losses = truncated = marked_total = marked_steps = 0.0
+    now = size = visits = time = marked = marked_time = room.luck[0] = 0
+    exact = True
     for start in mdp.starts:
-        size = _add(room, now, size, int(start), 1 / len(mdp.starts))
-    for _ in range(max_steps):
-        following = falls = 0
+        size = _add(room, now, size, int(start) if first < 0 else first, 1 / len(mdp.starts))
+    while time < max_steps and size:
+        # A policy that goes round in circles need not be followed for every lap (Brent's way of finding a cycle).
+        if exact and size == marked and _is_as_marked(room, now, size):
+            laps = (max_steps - time - 1) // (time - marked_time)
+            total, steps = total + laps * (total - marked_total), steps + laps * (steps - marked_steps)
+            time += laps * (time - marked_time)
+            _clear(room, _MARKED, marked)
+            marked = 0
+        elif time >= 2 * marked_time + 8:
+            _clear(room, _MARKED, marked)
+            marked, marked_time, marked_total, marked_steps = 0, time, total, steps
+            for index in range(size):
+                state = room.states[now, index]
+                marked = _add(room, _MARKED, marked, state, room.mass[now, state])
         visits += size
-        if visits > BUDGET and size > WALKERS:
-            size = _thin(room, now, size)
+        if visits > -budget > 0:
+            exact = False
+            break
+        if visits > budget > 0 and size > WALKERS:
+            size, exact = _thin(room, now, size), False
+
+        following = falls = 0
         for index in range(size):
             state = room.states[now, index]
             mass, room.mass[now, state] = room.mass[now, state], 0
@@ -148,51 +193,61 @@ def _push_forward(mdp: MDP, policy: Bools, epsilon: float, max_steps: int, room:
                 if event == WON:
                     wins += share
                 elif event == FELL:
-                    falls = _add(room, 2, falls, to, share)
-                elif event != LOST:
+                    falls = _add(room, _FALLS, falls, to, share)
+                elif event == LOST:
+                    losses += share
+                else:
                     following = _add(room, 1 - now, following, to, share)
         for index in range(falls):
-            first = room.states[2, index]
+            fall = room.states[_FALLS, index]
             for start in mdp.starts:
-                to = first - int(mdp.starts[0]) + int(start)
-                following = _add(room, 1 - now, following, to, room.mass[2, first] / len(mdp.starts))
-        _clear(room, 2, falls)
-        now, size = 1 - now, following
-        if not size:
-            break
+                to = fall - int(mdp.starts[0]) + int(start)
+                following = _add(room, 1 - now, following, to, room.mass[_FALLS, fall] / len(mdp.starts))
+        _clear(room, _FALLS, falls)
+        now, size, time = 1 - now, following, time + 1
+    for index in range(size):
+        truncated += room.mass[now, room.states[now, index]]
     _clear(room, now, size)
-    return total, steps, min(wins, 1.0)
+    _clear(room, _MARKED, marked)
+    wins = wins if wins < 0.5 else 1 - losses - truncated  # the smaller sums have gathered less rounding
+    return total, steps, wins, min(truncated, 1.0), exact
 
 
 @jitable
-def follow(mdp: MDP, policy: Bools, epsilon: float, max_steps: int, room: Scratch) -> Prospect:
-    """`policy` marks the actions that are taken in each state, all equally often, when not exploring."""
-    total, steps, wins = _push_forward(mdp, policy, epsilon, max_steps, room)
-    return Prospect(total, steps, wins, _can_end(mdp, policy, room))
+def _evaluate(
+    mdp: MDP,
+    policies: Bools,
+    epsilon: float,
+    max_steps: int,
+    first: int,
+    budget: int,
+    room: Scratch,
+    stats: NDArray[Any],
+) -> None:
+    for index in range(len(policies)):
+        row, found = stats[index], push_forward(mdp, policies[index], epsilon, max_steps, first, budget, room)
+        row["total"], row["steps"], row["wins"], row["truncated"], row["exact"] = found
+        row["ends"] = row["truncated"] < 0.5 or _can_end(mdp, policies[index], room)
 
 
-@jitable
-def _greedy_returns(mdp: MDP, tables: Floats, max_steps: int, policy: Bools, room: Scratch, returns: Floats) -> None:
-    for run in range(len(tables)):
-        mark_greedy(mdp, tables[run], policy, 0.0)
-        returns[run] = _push_forward(mdp, policy, 0.0, max_steps, room)[0] if _can_end(mdp, policy, room) else np.nan
+def evaluate_policies(mdp: MDP, policies: Bools, max_steps: int, epsilon: float = 0.0, start: int = -1) -> NDArray[Any]:
+    """A row of `STATS` for each policy. A policy marks the actions that it takes, equally often, when not exploring."""
+    count, states, _ = policies.shape
+    evaluate, stats, room = kernel(_evaluate, variant=mdp.variant), np.zeros(count, STATS), scratch(states)
+    task = mdp, np.require(policies, requirements=["C", "W"]), float(epsilon), int(max_steps), int(start)
+    if not evaluate.is_compiled and count * states <= PATIENCE // 2:
+        evaluate.uncompiled(*task, -PATIENCE // count, room, stats)
+        if stats["exact"].all():
+            return stats
+    evaluate.run(*task, BUDGET, room, stats, compile=True)
+    return stats
 
 
-def prospect(mdp: MDP, policy: Bools, max_steps: int, epsilon: float = 0.0, *, often: bool = False) -> Prospect:
-    """`often` says that more such calls will come, so that compiling pays even on a small map."""
-    states = len(policy)
-    walk = kernel(follow, variant=mdp.variant)
-    spreads = bool(mdp.slippery or epsilon)
-    big = states > 20 * WORTH_COMPILING or max_steps > 20_000 or (spreads and states > WORTH_COMPILING)
-    heavy = big or (often and (spreads or states * max_steps > 2000 * WORTH_COMPILING))
-    arguments = mdp, np.array(policy), float(epsilon), max_steps, scratch(states)
-    total, steps, wins, ends = walk.run(*arguments, compile=heavy)
-    return Prospect(float(total), float(steps), float(wins), bool(ends))
-
-
-def greedy_returns(mdp: MDP, tables: Floats, max_steps: int, *, compile: bool) -> Floats:
-    """For each Q table, the return of its greedy policy with ties shared; NaN if that policy never ends."""
-    returns, policy = np.empty(len(tables)), np.zeros(mdp.legal.shape, np.bool_)
-    evaluate = kernel(_greedy_returns, variant=mdp.variant)
-    evaluate.run(mdp, np.ascontiguousarray(tables), max_steps, policy, scratch(len(policy)), returns, compile=compile)
-    return returns
+def evaluate_policy(mdp: MDP, policy: Bools, max_steps: int, epsilon: float = 0.0, start: int = -1) -> EpisodeStats:
+    """From the state `start`, if one is given, and otherwise on average over the starts."""
+    total, steps, wins, truncated, exact, ends = evaluate_policies(mdp, policy[None], max_steps, epsilon, start)[
+        0
+    ].item()
+    return EpisodeStats(
+        Quantity(total, exact), Quantity(steps, exact), Quantity(wins, exact), Quantity(truncated, exact), ends
+    )

@@ -1,59 +1,66 @@
 """The most that any player can get within the step limit, by working backwards from the last step."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from gridtui.planning.follow import Prospect, prospect
+from gridtui.planning.follow import evaluate_policy
 from gridtui.planning.graph import as_graph
-from gridtui.planning.solution import Solution, solve
+from gridtui.planning.optimum import optimal_solution, optimum
+from gridtui.quantity import Quantity
 from gridtui.world.build import build
 from gridtui.world.level import Level
-from gridtui.world.mdp import FELL, MDP, WON, Floats, expectation, row_max
+from gridtui.world.mdp import LOST, MDP, ROUNDING, WON, Floats, expectation, row_max
 
 BUDGET = 400_000_000
-"""Matrix entries to visit, about half a second. Past it, what the optimal policy gets stands in for the best."""
+"""Matrix entries to visit, about half a second. Past it, the best of a few good policies is the estimate."""
 
 
-def best_return(level: Level, max_steps: int | None = None, phase: int = 0, start: int | None = None) -> float:
-    """The best possible expected return of an episode, undiscounted, from one start or over all of them."""
+@lru_cache(maxsize=16)
+def best_return(level: Level, max_steps: int | None = None, phase: int = 0) -> Quantity:
+    """The best possible expected return of an episode, undiscounted. An estimate may be too low."""
     mdp, limit = build(level)[phase], max_steps or level.max_steps
-    starts = mdp.starts if start is None else np.array([start], np.uint32)
-    if (best := _best_returns(level, limit, phase)) is not None:
-        return float(best[starts].mean())
-    solution = solve(level, phase=phase)
-    if not (mdp.event == FELL).any():  # after a fall, any start is possible again
-        starts.flags.writeable = False
-        solution = replace(solution, mdp=mdp._replace(starts=starts))
-    return follow_solution(solution, limit).total
+    if (best := _backwards(mdp, expectation(mdp, mdp.reward), limit)) is not None:
+        return Quantity(best[mdp.starts].mean())
+    if patient := optimum(level, 1.0, limit, phase).stats:
+        ceiling = _ceiling(level, limit, phase)
+        if patient.total.exact and patient.total >= ceiling - ROUNDING * abs(ceiling):
+            return patient.total
+    others = (optimum(level, gamma, limit, phase).stats for gamma in {level.gamma, 1.0 if patient else 0.999})
+    return Quantity(max((stats.total for stats in others if stats), default=np.nan), exact=False)
 
 
-@lru_cache(maxsize=4)
-def _best_returns(level: Level, max_steps: int, phase: int) -> Floats | None:
-    mdp = build(level)[phase]
-    return _backwards(mdp, expectation(mdp, mdp.reward), max_steps)
+def _ceiling(level: Level, max_steps: int, phase: int) -> float:
+    """A return that no player can expect to beat, found without working backwards."""
+    solution = optimal_solution(level, 1.0, phase)
+    mdp, values, graph = solution.mdp, solution.state_values, as_graph(solution.mdp)
+    if (values[mdp.live] >= 0).all():  # being cut off never helps
+        return float(values[mdp.starts].mean())
+    best_step = mdp.reward[mdp.live[:, None] & (mdp.event < LOST)].max(initial=-np.inf)
+    ceilings = np.full(len(mdp.starts), max_steps * best_step)  # for an episode that is cut off
+    steps_to_end = graph.can_reach(graph.end, graph.legal).depth[mdp.starts]
+    if (steps_to_end > max_steps).all() and graph.nodes == graph.states + 1:
+        return float(ceilings.mean())
+    return np.inf if mdp.chancy else float(np.maximum(ceilings, values[mdp.starts]).mean())
 
 
-def best_chance(level: Level, phase: int = 0) -> float:
-    """The best possible chance of reaching a goal within the step limit."""
+def best_chance(level: Level, phase: int = 0) -> Quantity:
+    """The best possible chance of reaching a goal within the step limit. An estimate may be too low."""
     mdp = build(level)[phase]
     best = _backwards(mdp, expectation(mdp, mdp.event == WON), level.max_steps)
     if best is not None:
-        return float(best[mdp.starts].mean())
-    graph = as_graph(mdp)
-    depth, winning = graph.can_reach(graph.by_a_goal, graph.legal).depth, graph.by_a_goal[: graph.states]
-    distance = graph.ahead(np.where(depth < 0, graph.nodes, depth))[: graph.states]
-    distance[winning] = -expectation(mdp, mdp.event == WON)[winning]
-    distance[~mdp.legal] = np.inf
-    shortest = distance == distance.min(axis=1, keepdims=True)
-    optimal = follow_solution(solve(level, phase=phase), level.max_steps)
-    return optimal.wins if optimal.wins > 0.999 else max(optimal.wins, prospect(mdp, shortest, level.max_steps).wins)
-
-
-def follow_solution(solution: Solution, max_steps: int) -> Prospect:
-    """What a solution's best actions get within the step limit. Where it has none, any action is taken."""
-    return prospect(solution.mdp, solution.complete_policy, max_steps, solution.epsilon)
+        return Quantity(min(best[mdp.starts].mean(), 1.0))
+    optimal = optimum(level, level.gamma, level.max_steps, phase).stats
+    wins = optimal.wins if optimal else Quantity(0.0)
+    if wins < 0.999:
+        graph = as_graph(mdp)
+        depth, winning = graph.can_reach(graph.by_a_goal, graph.legal).depth, graph.by_a_goal[: graph.states]
+        distance = graph.ahead(np.where(depth < 0, graph.nodes, depth))[: graph.states]
+        distance[winning] = -expectation(mdp, mdp.event == WON)[winning]
+        distance[~mdp.legal] = np.inf
+        shortest = distance == distance.min(axis=1, keepdims=True)
+        wins = max(wins, evaluate_policy(mdp, shortest, level.max_steps).wins)
+    return Quantity(wins, exact=wins.exact and (wins >= 1 - ROUNDING or not mdp.chancy))
 
 
 def _backwards(mdp: MDP, gain: Floats, steps: int) -> Floats | None:

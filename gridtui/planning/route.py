@@ -1,14 +1,20 @@
-"""The way that a policy goes: its likeliest path to an ending, or the loop that it is caught in."""
+"""The way that a policy goes from a start, taking the likeliest outcome of each action.
+
+Only the policy chooses. Where it has a tie, the route goes on only if it makes no difference which way is taken.
+"""
 
 import heapq
 import math
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from gridtui.world.mdp import LOST, MDP, WON, Bools
+import numpy as np
+
+from gridtui.world.mdp import LOST, MDP, ROUNDING, WON, Bools, Ints
 
 MAX_SEARCH = 100_000
 """States."""
+
+Ending = Literal["goal", "loss", "loop", "tie", "unknown", "too long"]
 
 
 class Leg(NamedTuple):
@@ -19,50 +25,83 @@ class Leg(NamedTuple):
 
 class Route(NamedTuple):
     legs: tuple[Leg, ...]
-    outcome: Literal["goal", "loss", "loop", "unknown"]
-    """`unknown` if it runs into states that the policy says nothing about."""
+    outcome: Ending
+    """`unknown` if it comes to a state that the policy says nothing about, and `tie` if to a tie that matters."""
     total: float
+    end: int
+    """The state where it stops."""
 
 
 def find_route(mdp: MDP, policy: Bools, start: int) -> Route:
     """`policy` marks the actions taken in each state; a state with none is unknown."""
-    walked: dict[int, Leg] = {}
-    state = start
-    while state not in walked and policy[state].any() and len(walked) < MAX_SEARCH:
-        walked[state] = likeliest = max(_legs(mdp, policy, state), key=lambda each: each[0])[1]
-        if mdp.event[state, likeliest.move] == WON:
-            return _route(mdp, list(walked.values()), "goal")
-        state = int(mdp.next_state[state, likeliest.move]) if mdp.event[state, likeliest.move] != LOST else state
+    legs, outcome = _walk(mdp, policy, start)
+    if mdp.slippery and outcome in ("loop", "loss") and (slipping := _likeliest_win(mdp, policy, start)):
+        legs, outcome = slipping, "goal"  # on thin ice, the best policy can face a wall and wait for a slip
+    total = math.fsum(mdp.reward[leg.state, leg.move] for leg in legs)
+    return Route(tuple(legs), outcome, total, int(mdp.next_state[legs[-1].state, legs[-1].move]) if legs else start)
 
-    # The likeliest steps do not get there, but a tie or a slip might.
+
+def first_choices(policy: Bools) -> Bools:
+    """The policy that takes the first of each state's marked actions. Of an optimal policy's ties, any will do."""
+    return np.asarray(policy & (policy.cumsum(axis=1, dtype=np.uint8) == 1))
+
+
+def _walk(mdp: MDP, policy: Bools, state: int) -> tuple[list[Leg], Ending]:
+    # By ground and action: the likeliest move, which among equals is the one that was meant.
+    likeliest = (mdp.chance + 1e-9 * np.eye(*mdp.chance.shape[1:])).argmax(axis=2)
+    walked: dict[int, Leg] = {}
+    cleared = 0  # ties are known to be harmless for this many steps
+    while state not in walked and len(walked) < MAX_SEARCH:
+        actions = np.flatnonzero(policy[state]).tolist()
+        if len(actions) > 1 and len(walked) >= cleared:
+            cleared = len(walked) + _steps_to_agree(mdp, policy, likeliest, state)
+        if not actions or (len(actions) > 1 and len(walked) >= cleared):
+            return list(walked.values()), "tie" if actions else "unknown"
+        walked[state] = leg = Leg(state, actions[0], int(likeliest[mdp.ground[state], actions[0]]))
+        if (event := mdp.event[state, leg.move]) >= LOST:
+            return list(walked.values()), "goal" if event == WON else "loss"
+        state = int(mdp.next_state[state, leg.move])
+    return list(walked.values()), "loop" if state in walked else "too long"
+
+
+def _steps_to_agree(mdp: MDP, policy: Bools, likeliest: Ints, tied: int) -> int:
+    """After how many steps all ways from a tie have met again, or ended alike, with equal sums. 0 if they never do."""
+    states, totals, passed = np.array([tied]), np.zeros(1), np.zeros(len(policy), np.bool_)
+    steps = 0
+    while policy[states].any(axis=1).all() and not passed[states].any():
+        passed[states], steps = True, steps + 1
+        which, actions = np.nonzero(policy[states])
+        taken = states[which], likeliest[mdp.ground[states[which]], actions]
+        events, sums = mdp.event[taken], totals[which] + mdp.reward[taken]
+        ended = (events >= LOST).any()
+        states, first, same = np.unique(events if ended else mdp.next_state[taken], True, True)
+        totals = sums[first]
+        if (np.abs(sums - totals[same]) > ROUNDING * np.abs(sums)).any():
+            break
+        if ended or len(states) == 1:
+            return steps if len(states) == 1 else 0
+    return 0
+
+
+def _likeliest_win(mdp: MDP, policy: Bools, start: int) -> list[Leg]:
+    """The likeliest series of moves and slips that reaches a goal and passes no tie. It is empty if there is none."""
     came_by: dict[int, Leg | None] = {}
     frontier: list[tuple[float, int, int, Leg | None]] = [(0.0, 0, start, None)]
-    loss, unknown, pushed = None, False, 0
+    pushed = 0
     while frontier and len(came_by) < MAX_SEARCH:
         surprise, _, state, leg = heapq.heappop(frontier)
         event = mdp.event[leg.state, leg.move] if leg else 0
         if event == WON:
-            return _route(mdp, _path(came_by, leg), "goal")
-        if event == LOST:
-            loss = loss or leg
-        elif state not in came_by:
-            came_by[state], unknown = leg, unknown or not policy[state].any()
-            for chance, onward in _legs(mdp, policy, state):
+            return _path(came_by, leg)
+        if event == LOST or state in came_by or policy[state].sum() != 1:
+            continue
+        came_by[state], action = leg, int(policy[state].argmax())
+        for move, chance in enumerate(mdp.chance[mdp.ground[state], action].tolist()):
+            if chance:
                 pushed += 1
-                heapq.heappush(
-                    frontier, (surprise - math.log(chance), pushed, int(mdp.next_state[state, onward.move]), onward)
-                )
-    if loss:
-        return _route(mdp, _path(came_by, loss), "loss")
-    return _route(mdp, list(walked.values()), "unknown" if unknown or frontier else "loop")
-
-
-def _legs(mdp: MDP, policy: Bools, state: int) -> Iterator[tuple[float, Leg]]:
-    for action, taken in enumerate(policy[state].tolist()):
-        if taken:
-            for move, chance in enumerate(mdp.chance[mdp.ground[state], action].tolist()):
-                if chance:
-                    yield chance, Leg(state, action, move)
+                onward = int(mdp.next_state[state, move]), Leg(state, action, move)
+                heapq.heappush(frontier, (surprise - math.log(chance), pushed, *onward))
+    return []
 
 
 def _path(came_by: dict[int, Leg | None], last: Leg | None) -> list[Leg]:
@@ -71,7 +110,3 @@ def _path(came_by: dict[int, Leg | None], last: Leg | None) -> list[Leg]:
         legs.append(last)
         last = came_by[last.state]
     return legs[::-1]
-
-
-def _route(mdp: MDP, legs: list[Leg], outcome: Literal["goal", "loss", "loop", "unknown"]) -> Route:
-    return Route(tuple(legs), outcome, float(sum(mdp.reward[leg.state, leg.move] for leg in legs)))

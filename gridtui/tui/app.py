@@ -10,14 +10,17 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
+from rich.console import RenderableType
+from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.filter import LineFilter
 from textual.screen import Screen
 
 from gridtui.errors import InputError
-from gridtui.files import unused_path, write_text
+from gridtui.files import remove_drafts, unused_path, write_text
 from gridtui.text import plain
+from gridtui.tui.input import UNREADABLE, forgive_bad_bytes
 from gridtui.tui.picture import AsciiFilter
 from gridtui.tui.play.session import Opening
 from gridtui.tui.screens.base import KeyedScreen
@@ -43,13 +46,18 @@ class GridApp(App[None]):
         *,
         editing: bool = False,
         ascii: bool = False,
+        remark: str = "",
     ) -> None:
         super().__init__()
         self.animation_level = "none"
         self.store = Store()
         self.workspace: Workspace | None = None
+        self._left: list[Workspace] = []
+        """Levels that were played and then left. Their runs are kept until the app closes."""
+        self.commands: list[str] = []
+        """Those that the user asked to copy."""
         self.farewell = ""
-        self._first = file, opening, editing
+        self._first = file, opening, editing, remark
         ascii = ascii or not (sys.__stderr__ and sys.__stderr__.encoding.lower().startswith("utf"))
         self._ascii = [AsciiFilter()] if ascii else []
         self._looks = {
@@ -66,14 +74,25 @@ class GridApp(App[None]):
         for name in "SIGTERM", "SIGINT", "SIGHUP":
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), self._on_signal)
+        forgive_bad_bytes()
         self.run()
-        if self.farewell:
-            print(self.farewell, file=sys.stderr)
+        for line in filter(None, [*dict.fromkeys(self.commands), self.farewell]):
+            print(line, file=sys.stderr)
         return self.return_code or 0
+
+    def panic(self, *renderables: RenderableType) -> None:
+        """Textual comes here when its input thread fails, and would leave with status 0."""
+        self._return_code = 1
+        super().panic(*renderables)
+
+    async def on_event(self, event: events.Event) -> None:
+        if not (isinstance(event, events.Key) and event.character == UNREADABLE):
+            await super().on_event(event)
 
     def _on_signal(self, number: int, _: object) -> None:
         if not os.isatty(2):  # its window was closed, and Textual would wait for ever to write to it
             self.on_unmount()
+            remove_drafts()
             os._exit(128 + number)
         if self._loop:
             self._loop.call_soon_threadsafe(partial(self.exit, return_code=128 + number))
@@ -81,7 +100,9 @@ class GridApp(App[None]):
             raise KeyboardInterrupt
 
     def on_mount(self) -> None:
-        file, opening, editing = self._first
+        file, opening, editing, remark = self._first
+        if remark:
+            self.say(remark)
         if file:
             self.open_file(file, opening, editing=editing)
         else:
@@ -89,6 +110,8 @@ class GridApp(App[None]):
         self.set_interval(WATCH_EVERY, lambda: self.workspace.watch_files() if self.workspace else None)
 
     def on_unmount(self) -> None:
+        for workspace in self._left:
+            workspace.close(patience=3)
         if self.workspace:
             self.farewell = self.workspace.close(patience=3, rescue=True)
 
@@ -125,18 +148,31 @@ class GridApp(App[None]):
 
     def open_path(self, path: Path, *, manual: bool = False, editing: bool = False) -> None:
         try:
-            self.open_file(LevelFile.open(path, draft=editing), Opening(manual=manual), editing=editing)
+            known = [each for each in (self.workspace, *reversed(self._left)) if each and each.is_at(path)]
+            if known:
+                known[0].come_back(editing=editing)
+                self._enter(known[0], manual=manual, editing=editing)
+            else:
+                self.open_file(LevelFile.open(path, draft=editing), Opening(manual=manual), editing=editing)
         except InputError as error:
             self.say("\n".join(str(error).split("\n")[:4]), trouble=True)
 
     def open_file(self, file: LevelFile, opening: Opening | None = None, *, editing: bool = False) -> None:
+        opening = opening or Opening()
+        self._enter(Workspace(file, opening, self.store, self.post, self.say), manual=opening.manual, editing=editing)
+
+    def _enter(self, workspace: Workspace, *, manual: bool, editing: bool) -> None:
         fog = bool(self.workspace and self.workspace.playing and self.workspace.playing.fog)
-        self._close_level()
-        self.workspace = Workspace(file, opening or Opening(), self.store, self.post, self.say)
+        if not editing:
+            playing = workspace.play()
+            playing.play_by_hand(manual)
+            playing.fog = manual and (fog or playing.fog)
+        if workspace is not self.workspace:
+            self._leave_level()
+        self.workspace, self._left = workspace, [each for each in self._left if each is not workspace]
         if editing:
             self.action_edit()
         else:
-            self.workspace.play().fog = fog
             self.action_play()
 
     def action_play(self) -> None:
@@ -165,9 +201,11 @@ class GridApp(App[None]):
 
     def _show_browser(self) -> None:
         from gridtui.tui.screens.browser import BrowserScreen
+        from gridtui.tui.shelf import Book
 
-        self._show(BrowserScreen(self.workspace.file.path if self.workspace else None))
-        self._close_level()
+        last = self.workspace.place if self.workspace else None
+        self._leave_level()
+        self._show(BrowserScreen(last, [Book(each.place, each.file.level) for each in self._left if each.place]))
 
     def _show(self, screen: KeyedScreen) -> None:
         if len(self.screen_stack) > 1:
@@ -175,8 +213,11 @@ class GridApp(App[None]):
         else:
             self.push_screen(screen)
 
-    def _close_level(self) -> None:
-        if self.workspace:
+    def _leave_level(self) -> None:
+        if self.workspace and self.workspace.playing:
+            self.workspace.pause()
+            self._left.append(self.workspace)
+        elif self.workspace:
             self.workspace.close()
         self.workspace = None
 
@@ -209,7 +250,7 @@ class GridApp(App[None]):
         def save(answer: str | None) -> None:
             if answer:
                 try:
-                    self.say(f"Saved {self.file.save(as_copy=answer == 'c')}")
+                    self.say(f"Saved the level as {self.file.save(as_copy=answer == 'c')}")
                 except InputError as error:
                     self.push_screen(Question(str(error), {"c": "Save a copy in the current folder"}), save)
                     return

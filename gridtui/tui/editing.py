@@ -12,8 +12,8 @@ from gridtui.draw.board import Placement, draw_board
 from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.panels import tile_sample
 from gridtui.draw.scene import Scene, solution_scene
-from gridtui.planning.route import Route, find_route
-from gridtui.text import count, number, plain
+from gridtui.planning.route import Route, find_route, first_choices
+from gridtui.text import count, number, plain, setting
 from gridtui.tui.background import Background, Post
 from gridtui.world.bundled import is_bundled
 from gridtui.world.draft import Draft, describe
@@ -44,15 +44,9 @@ def solve_draft(draft: Draft, phase: int) -> Answer:
     if problems or not document:
         return Answer(describe(problems[0]))
     solution = solve(document.level, phase=phase)
-    route = find_route(solution.mdp, solution.state_policy, int(solution.mdp.starts[0]))
-    trouble = ""
-    if solution.start_value is None:
-        unbounded = solution.unbounded[solution.mdp.starts].any()
-        trouble = (
-            "A loop pays without bound. Set gamma below 1."
-            if unbounded
-            else "There is no sure way to an ending from the start."
-        )
+    route = find_route(solution.mdp, first_choices(solution.state_policy), int(solution.mdp.starts[0]))
+    cause, fix = solution.why_no_value, "" if solution.trapped[solution.mdp.starts].any() else " Set gamma below 1."
+    trouble = cause and f"{cause[0].upper()}{cause[1:]}.{fix}"
     return Answer(trouble, solution, route, phase)
 
 
@@ -146,13 +140,20 @@ class Editing:
             return [("!", look.chip(look.palette.alarm)), (f" {trouble}", look.style(look.palette.alarm)), waiting]
         if not answer or not answer.solution or not answer.route:
             return [waiting]
-        route = f"reaches a goal in {count(len(answer.route.legs), 'step')}"
-        route = {"goal": route, "loss": "gives up: it is cheaper to lose"}.get(answer.route.outcome, "never ends")
-        value = number(answer.solution.start_value or 0, 6)
+        solution, steps = answer.solution, count(len(answer.route.legs), "step")
+        outcomes = {
+            "goal": f"reaches a goal in {steps}",
+            "loss": "gives up: it is cheaper to lose",
+            "loop": "never ends",
+        }
+        route = outcomes.get(answer.route.outcome, "is too long to draw")
+        which = "the route shown" if solution.mdp.varies else "the best route"
+        start = "Mean value of the starts" if len(solution.mdp.starts) > 1 else "Value at the start"
+        gamma = f" at γ {setting(solution.gamma)}" * (solution.gamma < 1)
         return [
-            ("Value at the start ", look.style()),
-            (value, look.style(bold=True)),
-            (f"   the best route {route}", look.style(look.palette.muted)),
+            (f"{start} ", look.style()),
+            (number(solution.start_value or 0, 6), look.style(bold=True)),
+            (f"{gamma}   {which} {route}", look.style(look.palette.muted)),
             waiting,
         ]
 

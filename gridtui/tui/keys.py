@@ -36,9 +36,14 @@ PLAYING = (
     Key("o", "toggle_key", "Answer key", "Answer", 5),
     Key("i", "toggle_inspector", "Inspect a cell (or click one)", "Inspect", 2),
     Key("e", "app.edit", "Edit the level", "Edit", 2),
-    Key("s", "save_run", "Save the run"),
+    Key("s S", "save_run", "Save the run"),
     Key("y", "copy_command", "Copy the command for this run"),
     Key("L", "app.browse", "Leave for the list of levels"),
+)
+
+TEST_PLAY = (
+    Key("s ctrl+s", "app.save_level", "Save the level", "Save level", 9),
+    Key("S", "save_run", "Save the run"),
 )
 
 WATCHING = (

@@ -1,7 +1,7 @@
 """The levels that the browser offers: those in the current folder, then the bundled ones."""
 
+import os
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,8 +10,6 @@ from gridtui.world.bundled import bundled, is_bundled
 from gridtui.world.level import Level
 from gridtui.world.library import read_text
 from gridtui.world.parser import read_draft
-
-MAX_FILES = 300
 
 
 class Book(NamedTuple):
@@ -27,8 +25,8 @@ def bundled_paths() -> list[Path]:
 
 def own_paths() -> list[Path]:
     with suppress(OSError):
-        found = (path for folder in (Path(), Path("levels")) for path in sorted(folder.glob("*.txt")))
-        return list(islice((path for path in found if path.is_file() and not is_bundled(path)), MAX_FILES))
+        found = (path for folder in (Path(), Path("levels")) for path in sorted(folder.glob("*.[tT][xX][tT]")))
+        return [path for path in found if os.path.isfile(path) and not is_bundled(path)]
     return []
 
 

@@ -20,13 +20,16 @@ _TABLES = f"""
 """
 _RECORD = """
     INSERT INTO scores VALUES (?, ?, ?)
-    ON CONFLICT (level) DO UPDATE SET best = max(best, excluded.best), stars = max(stars, excluded.stars)
+    ON CONFLICT (level) DO UPDATE
+    SET best = CASE stars WHEN 0 THEN excluded.best ELSE max(best, excluded.best) END,
+        stars = max(stars, excluded.stars)
 """
 
 
 class Score(NamedTuple):
     best: float
     stars: int
+    """0 in a file that holds the return of a failed episode. Any success replaces that."""
 
 
 class Store:
@@ -75,4 +78,4 @@ class Store:
 
 
 def _better(score: Score, other: Score | None) -> Score:
-    return Score(max(score.best, other.best), max(score.stars, other.stars)) if other else score
+    return Score(max(score.best, other.best), max(score.stars, other.stars)) if other and other.stars else score

@@ -1,7 +1,9 @@
 """One open level, shared by the play screen and the editor, and kept in step with its file."""
 
+import os
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gridtui.agents.watchdog import Watchdog
@@ -25,16 +27,36 @@ class Workspace:
         self.file = file
         self.playing: PlayState | None = None
         self.editing: Editing | None = None
-        self._opening, self._store, self._post, self._say = opening, store, post, say
-        self._was_running = False
+        self.opening, self._store, self._post, self._say = opening, store, post, say
+        self._was_running = self._began_editing = False
         self.reopening: Background[LevelFile] = Background(post, self._reopened)
         self._watchdog = Watchdog()
+
+    @property
+    def place(self) -> Path | None:
+        """The level's file, or the saved run that it came from."""
+        return self.file.path or self.opening.saved
+
+    def is_at(self, path: Path) -> bool:
+        return self.place is not None and os.path.realpath(self.place) == os.path.realpath(path)
+
+    @property
+    def is_test_play(self) -> bool:
+        """Whether the level is what its author is working on, so that saving means saving the level."""
+        return self.editing is not None and (self.file.is_edited or self._began_editing)
+
+    def come_back(self, *, editing: bool) -> None:
+        """Take in what happened to the file while another level was open. Raises `InputError` if it is broken."""
+        file = self.file
+        if file.path and file.changed_on_disk():
+            file.adopt(LevelFile.open(file.path, file.rules, draft=editing))
+        self._began_editing = editing
 
     def play(self) -> PlayState:
         """Bring the agents up to date with the edits. Raises `InputError` if the level cannot be played yet."""
         level = self.file.playable()
         if not self.playing:
-            self.playing = PlayState(Session(level, self._opening, self._store), self._post, self._say)
+            self.playing = PlayState(Session(level, self.opening, self._store), self._post, self._say)
             self.playing.engine.start()
         else:
             self.playing.engine.do(partial(Session.set_level, level=level))
@@ -47,12 +69,14 @@ class Workspace:
         from gridtui.tui.editing import Editing
 
         self.editing = self.editing or Editing(self.file, self._post)
+        self._began_editing |= not self.playing
         self.pause()
         return self.editing
 
     def pause(self) -> None:
         if self.playing:
-            self._was_running = self.playing.frame.running and not self.playing.by_hand
+            self._was_running |= self.playing.frame.running and not self.playing.by_hand
+            self.playing.what_if.cancel()
             self.playing.engine.do(Session.pause)
 
     def watch_files(self) -> None:
@@ -73,7 +97,7 @@ class Workspace:
             self.playing.redraw()
         if self.file.is_edited:
             self._say("The file has changed on disk. Your unsaved edits are kept.")
-        elif reopened:
+        elif reopened and not self.file.has_seen(reopened):
             self.file.adopt(reopened)
             self._say("Reloaded the level.")
             if self.playing:

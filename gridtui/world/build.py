@@ -12,14 +12,28 @@ from numpy.typing import DTypeLike, NDArray
 from gridtui.compiling import flag
 from gridtui.world import movement
 from gridtui.world.level import Level
-from gridtui.world.mdp import BUMPED, COLLECTED, FELL, HURT, JUMPED, LOST, MDP, WALKED, WON
+from gridtui.world.mdp import BUMPED, COLLECTED, FELL, HURT, JUMPED, LOST, MDP, WALKED, WON, Maps, map_at
 from gridtui.world.tiles import FLOOR, Tile
 
 
-@lru_cache(maxsize=2)
 def build(level: Level) -> tuple[MDP, ...]:
     """One MDP for each of the level's maps. They share their numbering of states."""
-    return tuple(_build(level, phase) for phase in range(len(level.maps)))
+    maps = build_maps(level)
+    return tuple(map_at(maps, phase) for phase in range(len(level.maps)))
+
+
+@lru_cache(maxsize=2)
+def build_maps(level: Level) -> Maps:
+    built = [_build(level, phase) for phase in range(len(level.maps))]
+    arrays: dict[str, Any] = {"starts": np.concatenate([mdp.starts for mdp in built])}
+    for name in "live", "legal", "ground", "next_state", "entered", "event", "reward", "prize":
+        parts = [getattr(mdp, name) for mdp in built]
+        arrays[name] = np.stack(parts) if len(parts) > 1 else parts[0][None]
+    stacked = built[0]._replace(**arrays, chancy=flag(any(mdp.chancy for mdp in built)))
+    for array in stacked:
+        if isinstance(array, np.ndarray):
+            array.flags.writeable = False
+    return Maps(stacked, np.cumsum([0, *(len(mdp.starts) for mdp in built)], dtype=np.int64))
 
 
 @lru_cache(maxsize=4)
@@ -119,7 +133,8 @@ def _build(level: Level, phase: int) -> MDP:
     for index, reward in enumerate(rewards):
         prizes[index, : len(reward)] = reward
 
-    mdp = MDP(
+    slippery, noisy = any(slip or gusty for slip, gusty in grounds), prizes.shape[1] > 1
+    return MDP(
         actions=tuple(range(len(level.actions))),
         moves=tuple(range(event.shape[1])),
         cells=cells,
@@ -137,10 +152,7 @@ def _build(level: Level, phase: int) -> MDP:
         prizes=prizes,
         prize_sizes=np.array([len(reward) for reward in rewards], np.int64),
         restricted=flag(level.blocked == "illegal"),
-        slippery=flag(any(slip or gusty for slip, gusty in grounds)),
-        noisy=flag(prizes.shape[1] > 1),
+        slippery=flag(slippery),
+        noisy=flag(noisy),
+        chancy=flag(slippery or noisy or (len(starts) > 1 and (event == FELL).any())),
     )
-    for array in mdp:
-        if isinstance(array, np.ndarray):
-            array.flags.writeable = False
-    return mdp

@@ -3,6 +3,7 @@
 import os
 import re
 from collections import deque
+from collections.abc import Callable
 from pathlib import Path
 
 from gridtui.errors import InputError, LevelError
@@ -100,6 +101,19 @@ class LevelFile:
         """Take the file as it now is on disk."""
         self.edit(reopened.draft)
         self._saved, self._on_disk = self.draft, reopened._on_disk
+
+    def has_seen(self, reopened: "LevelFile") -> bool:
+        return self._on_disk == reopened._on_disk
+
+    def prepare_edit(self) -> Callable[[Draft], object]:
+        """For an edit that takes a while. If the file is reloaded meanwhile, saving over that will still ask first."""
+        known = self._on_disk
+
+        def apply(draft: Draft) -> None:
+            self.edit(draft)
+            self._on_disk = known
+
+        return apply
 
     def changed_on_disk(self) -> bool:
         if not self.path or not os.path.exists(self.path):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.compiling import Flag
+from gridtui.compiling import Flag, jitable
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -59,11 +59,36 @@ class MDP(NamedTuple):
     """Whether actions can be illegal."""
     slippery: Flag
     noisy: Flag
+    chancy: Flag
+    """Whether an action can have more than one outcome: by a slip, a noisy reward, or a fall to one of many starts."""
+
+    @property
+    def varies(self) -> bool:
+        """Whether the same choices can make for different episodes."""
+        return bool(self.chancy) or len(self.starts) > 1
 
     @property
     def variant(self) -> str:
         """Worlds with the same variant can share compiled code."""
-        return str((self.actions, self.moves, self.restricted, self.slippery, self.noisy))
+        return str((self.actions, self.moves, self.restricted, self.slippery, self.noisy, self.chancy))
+
+
+class Maps(NamedTuple):
+    """The MDPs of all a level's maps. Its type does not depend on how many there are, so neither does compiling."""
+
+    stacked: MDP
+    """Each array by state has a first axis by map, and `starts` has each map's starts in turn."""
+    first_start: Ints
+
+
+@jitable
+def map_at(maps: Maps, phase: int) -> MDP:
+    each, starts = maps.stacked, maps.stacked.starts[maps.first_start[phase] : maps.first_start[phase + 1]]
+    return MDP(
+        each.actions, each.moves, each.cells, starts, each.live[phase], each.legal[phase], each.ground[phase],
+        each.chance, each.tickets, each.next_state[phase], each.entered[phase], each.event[phase], each.reward[phase],
+        each.prize[phase], each.prizes, each.prize_sizes, each.restricted, each.slippery, each.noisy, each.chancy,
+    )  # fmt: skip
 
 
 class Outcome(NamedTuple):
@@ -115,9 +140,9 @@ def row_max(table: Floats) -> Floats:
     return best
 
 
-def best_actions(q: Floats, legal: Bools) -> tuple[Floats, Bools]:
-    """Each row's best legal value, and the actions that have it, rounding aside."""
+def best_actions(q: Floats, legal: Bools, slack: float = ROUNDING) -> tuple[Floats, Bools]:
+    """Each row's best legal value, and the actions that have it, to within a share `slack`."""
     offered = np.where(legal, q, -np.inf)
     best = row_max(offered)
     with np.errstate(invalid="ignore"):
-        return best, legal & (offered >= (best - ROUNDING * np.abs(best))[:, None])
+        return best, legal & (offered >= (best - slack * np.abs(best) if slack else best)[:, None])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from gridtui.text import number
+from gridtui.text import number, setting
 
 Effect = Literal["none", "wall", "end", "restart", "jump", "collect"]
 Reward = tuple[float, ...]
@@ -57,7 +57,7 @@ class Tile:
             effects.get(self.effect),
             self.when == "leave" and "on leaving",
             pushes and "pushes " + " and ".join(pushes),
-            self.slip is not None and f"slip {number(self.slip, 3)}",
+            self.slip is not None and f"slip {setting(self.slip)}",
         ]
         return ", ".join(fact for fact in facts if isinstance(fact, str) and fact)
 

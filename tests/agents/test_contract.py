@@ -8,6 +8,7 @@ from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.compiling import Kernel
 from gridtui.draw.look import Look
 from gridtui.draw.story import tell_update
+from gridtui.text import number
 
 from helpers import EVERYTHING, level_of, run_of, table
 
@@ -40,14 +41,19 @@ def test_one_seed_gives_one_table_compiled_or_not_stepped_or_in_bulk(agent, monk
     while stepped.episodes < episodes:
         stepped.advance(1)
         update, setup = stepped.recent.update, stepped.setup
-        assert tell_update(setup.level, setup.algorithm, setup.options, stepped.recent.trail[-1], update, Look())
+        lines = tell_update(setup.level, setup.algorithm, setup.options, stepped.recent.trail[-1], update, Look())
+        told = "".join(text for line in lines for text, _ in line)
+        assert update.state < 0 or f" {number(update.after)} " in told
+        assert update.state < 0 or update.after == pytest.approx(
+            update.before + update.alpha * (update.target - update.before)
+        )
     assert (stepped.setup.block == bulk.setup.block).all()
-    assert not stepped.setup.learner.visits[~setup.task.maps[0].legal & ~setup.task.maps[1].legal].any()
+    assert not stepped.setup.learner.visits[~setup.task.maps.stacked.legal.any(axis=0)].any()
 
 
 def test_jobs_do_not_change_the_result(agent):
     one, three = (trained(agent, runs=30, episodes=80, jobs=jobs) for jobs in (1, 3))
-    assert (one.episode_sums == three.episode_sums).all()
+    assert (one.mean_return == three.mean_return).all() and (one.curve().ci95 == three.curve().ci95).all()
     np.testing.assert_array_equal(one.greedy_return, three.greedy_return)
 
 

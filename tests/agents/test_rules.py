@@ -89,7 +89,41 @@ def test_prioritized_sweeping_works_back_from_the_surprise():
 def test_value_iteration_sweeps_plainly():
     run = run_of(MAP, "value-iteration")
     run.advance(2)
-    assert table(run)[:4].max(axis=1).tolist() == [-2, -2, -2, -1]
+    assert run.snapshot().values[:4].tolist() == [-2, -2, -2, -1]
+    assert table(run)[:4, RIGHT].tolist() == [-3, -3, -2, -1]  # one step ahead from those values
+
+
+def test_two_sweeps_give_both_halves_of_the_books_figure_4_1():
+    run = run_of("corners", "policy-iteration")
+    run.advance(2)
+    snapshot = run.snapshot()
+    assert snapshot.values[:8].tolist() == [0, -1.75, -2, -2, -1.75, -2, -2, -2]
+    arrows = ["".join(np.array(list("^>v<"))[best]) for best in snapshot.greedy()[1][1:15]]
+    assert " ".join(arrows) == "< < ^>v< ^ ^< ^>v< v ^ ^>v< >v v ^>v< > >"
+
+
+def test_a_planner_goes_on_from_its_values_when_gamma_or_the_limit_changes():
+    run = run_of("S.G", "value-iteration")
+    run.advance(5)
+    run.change(gamma=0.5, max_steps=1)
+    run.advance(1)
+    assert (run.snapshot().values[0], run.snapshot().earned) == (-1.5, -1)
+
+
+SLIPS = [step_of(0, RIGHT, 4, 1), step_of(0, RIGHT, 2, 1), step_of(0, RIGHT, 0, 0), step_of(0, RIGHT, 3, 1)]
+
+
+@pytest.mark.parametrize("agent", ["dyna-q", "dyna-q-plus", "prioritized-sweeping"])
+def test_where_there_is_chance_the_model_counts_outcomes(agent):
+    run = run_of("slip = 0.2|---|" + MAP, agent, alpha=1, gamma=0, planning=200, kappa=0)
+    for step in SLIPS:
+        run.teach(step)
+    assert table(run)[0, RIGHT] == 2.25
+    assert run.setup.learner.memory.model.counts[0, RIGHT].tolist() == [3, 1, 0]
+
+
+def test_where_there_is_none_it_keeps_the_last():
+    assert taught("dyna-q", *SLIPS, alpha=1, gamma=0, planning=5)[0, RIGHT] == 3
 
 
 def test_policy_iteration_starts_by_valuing_the_random_policy():

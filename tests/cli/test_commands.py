@@ -123,6 +123,7 @@ def test_saving_and_loading():
         ("S#G", "1:3", "out of reach"),
         ("S.G|.D.", "2:2", "no key"),
         ("tiles.P.reward = 3|---|SP.G", "3:2", "without bound"),
+        ("tiles.P.reward = 1|---|SP.G", "3:2", "cancel"),
         ("max_steps = 3|---|S....G", "3:6", "best chance"),
         ("rules = 'frozenlake'|---|" + "H" * 12 + "|S" + "F" * 10 + "G|" + "H" * 12, "4:12", "best chance"),
         ("gamma = 0.5|step_reward = 1|---|S..G", "4:4", "never goes to a goal"),
@@ -139,7 +140,11 @@ def test_check_reports_all_at_once_and_the_facts_of_a_sound_level():
     bad, good = command("check --json", written("bad.txt", "SD?#G"), "frozen-lake").json["results"]
     assert [each["column"] for each in bad["problems"]] == [2, 3, 5]
     assert good["success"] == pytest.approx(0.7442, abs=5e-5)
-    assert command("check cliff").out == "cliff: OK. Best return -11, route 11 steps, chance of success 100%.\n"
+    assert command("check cliff").out.splitlines() == [
+        "cliff: OK.",
+        "  The optimal policy at gamma 1 earns -11 in 11 steps.",
+        "  It reaches a goal 100% of the time.",
+    ]
 
 
 def test_every_bundled_level_is_listed_and_sound():
@@ -183,6 +188,7 @@ def test_new_never_overwrites():
         ("train bad.txt --csv bad.txt", "would overwrite"),
         ("train cliff --load bad.txt", "not a run"),
         ("train cliff --runs 2 --save a.run", "one run"),
+        ("train cliff --agent value-iteration --trace a.jsonl", "takes no steps"),
         ("new a.txt --size 5000x5", "1000x1000"),
     ],
 )

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import pytest
 
+from gridtui.compiling import _toolchain
+
 from helpers import GRIDTUI, posix_only, written
 
 TRAIN = [*GRIDTUI, "train", "cliff", "--runs", "20", "--seed", "1", "--json"]
@@ -65,6 +67,41 @@ def test_leaving_restores_the_terminal_even_in_mid_compile(how, status, monkeypa
         wait_for(b"compiling")
         press(how) if isinstance(how, bytes) else process.send_signal(getattr(signal, how))
     assert process.returncode == status
+
+
+@posix_only
+def test_bytes_that_are_not_utf_8_are_ignored():
+    with in_a_terminal("play", "cliff", "--paused", "--seed", "7") as (process, press, wait_for):
+        wait_for(b"Episode")
+        press(b"\xe9" + b"\x1b[M \x84%" + b"y")
+        wait_for(b"clipboard")
+        press(b"q")
+        wait_for(b"\x1b[?1049l")
+        wait_for(b"--seed 7\r\n")  # the command is printed again on the usual screen
+    assert process.returncode == 0
+
+
+@posix_only
+def test_a_crash_of_the_input_thread_is_no_success():
+    script = "import textual._xterm_parser as p; p.XTermParser.tick = lambda _: 1 / 0; import gridtui.__main__"
+    import pty
+
+    ours, theirs = pty.openpty()
+    process = started([sys.executable, "-c", script], stdin=theirs, stdout=theirs, stderr=theirs)
+    while process.poll() is None:
+        if select.select([ours], [], [], 0.1)[0]:
+            os.read(ours, 65536)
+    assert process.returncode == 1
+
+
+def test_the_compilers_settings_and_the_processor_are_in_the_cache_key(monkeypatch):
+    import numba
+
+    keys = {_toolchain()}
+    monkeypatch.setattr(numba.config, "OPT", 0)
+    keys.add(_toolchain())
+    monkeypatch.setattr("llvmlite.binding.get_host_cpu_name", lambda: "another")
+    assert len(keys | {_toolchain()}) == 3
 
 
 @posix_only

@@ -79,3 +79,9 @@ def test_q_learning_learns_each_original_level_with_its_suggested_settings(name)
 @pytest.mark.parametrize("name", bundled())
 def test_each_level_says_what_to_watch_for(name):
     assert 30 < len(gridtui.load(name).about) < 118
+
+
+@pytest.mark.parametrize("agent", ["dyna-q", "prioritized-sweeping"])
+def test_planning_copes_with_slippery_ice(agent):
+    plain, planning = compared("frozen-lake", f"q-learning {agent}", episodes=3000, runs=20)
+    assert planning.greedy_within_limit.mean() > 0.9 * plain.greedy_within_limit.mean() > 0.6

@@ -11,6 +11,7 @@ import pytest
 
 import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
+from gridtui.agents.run import Run
 
 from helpers import ROOT, posix_only, run_of, table
 
@@ -38,13 +39,55 @@ def as_npy(array):
     return stream.getvalue()
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("agent", ALGORITHMS)
-def test_a_stored_run_opens_whole_and_goes_on_as_it_did(agent):
-    expected = json.loads((STORED / "runs-1/expected.json").read_text())[agent]
-    run = gridtui.load_run(STORED / f"runs-1/{agent}.run", gridtui.load(STORED / "level-1.txt"))
+def test_a_stored_run_opens_whole_and_goes_on_as_it_did(agent, version):
+    expected = json.loads((STORED / f"runs-{version}/expected.json").read_text())[agent]
+    run = gridtui.load_run(STORED / f"runs-{version}/{agent}.run", gridtui.load(STORED / "level-1.txt"))
     assert [run.steps, run.episodes, table(run).sum()] == pytest.approx(expected["saved"], rel=1e-12)
     run.advance(expected["more"])
-    assert [run.steps, run.episodes, table(run).sum()] == pytest.approx(expected["later"], rel=1e-12)
+    if "later" in expected:
+        assert [run.steps, run.episodes, table(run).sum()] == pytest.approx(expected["later"], rel=1e-12)
+
+
+def stored_array(path, name):
+    with zipfile.ZipFile(path) as archive:
+        return np.load(io.BytesIO(archive.read(f"{name}.npy")))
+
+
+@pytest.mark.parametrize("agent", ["dyna-q", "dyna-q-plus", "prioritized-sweeping"])
+def test_a_version_1_model_becomes_one_that_has_seen_each_outcome_once(agent):
+    run = gridtui.load_run(path := STORED / f"runs-1/{agent}.run")
+    model = run.setup.learner.memory.model
+    assert (model.counts.sum(axis=2) == stored_array(path, "memory.model.known")).all()
+    for name in "reward", "next_state", "ended":
+        assert (getattr(model, name)[..., 0] == stored_array(path, f"memory.model.{name}")).all()
+    gridtui.save_run(gridtui.resume(run, steps=2000).first_run, "later.run")
+    assert gridtui.load_run("later.run").setup.learner.memory.model.counts.max() > 1
+
+
+@pytest.mark.parametrize("agent", ["dyna-q", "dyna-q-plus", "prioritized-sweeping"])
+def test_with_no_chance_a_version_1_model_goes_on_bit_for_bit(agent):
+    resumed = gridtui.resume(STORED / f"runs-1/maze-{agent}.run", steps=500)
+    assert (table(resumed.first_run) == table(gridtui.train(resumed.level, agent, steps=900, seed=1).first_run)).all()
+
+
+@pytest.mark.parametrize("agent", ["value-iteration", "policy-iteration"])
+def test_a_version_1_planner_goes_on_from_its_values(agent):
+    resumed = gridtui.load_run(STORED / f"runs-1/{agent}.run")
+    fresh = Run(resumed.setup.level, resumed.setup.algorithm, resumed.setup.options)
+    resumed.advance(1)
+    fresh.advance(3)
+    assert (resumed.snapshot().values == fresh.snapshot().values).all() and (table(resumed) == table(fresh)).all()
+
+
+@pytest.mark.parametrize("value", [np.inf, np.nan, 1e308])
+@pytest.mark.parametrize("member", ["history.npy", "every_episode.npy"])
+def test_an_impossible_history_is_refused(member, value):
+    gridtui.save_run(gridtui.train("cliff", episodes=3).first_run, "a.run")
+    rewrite(member, lambda _: as_npy(np.full((2, 3), value)))
+    with pytest.raises(gridtui.InputError, match="damaged"):
+        gridtui.load_run("a.run")
 
 
 def test_a_damaged_file_is_refused_or_reads_the_same():
@@ -62,7 +105,7 @@ def test_a_damaged_file_is_refused_or_reads_the_same():
 @pytest.mark.parametrize(
     ("member", "content"),
     [
-        ("memory.model.next_state.npy", np.full((40, 4), 10**6, np.int32)),
+        ("memory.model.next_state.npy", np.full((40, 4, 1), 10**6, np.int32)),
         ("q.npy", np.full((40, 4), np.nan)),
         ("q.npy", np.array([print])),
     ],
@@ -103,3 +146,10 @@ def test_a_save_that_fails_leaves_the_old_file_whole(accident, message):
     assert done.returncode != 0
     assert done.stderr.strip() == message
     assert Path("a.run").read_bytes() == before
+
+
+@posix_only
+def test_a_save_that_is_terminated_leaves_no_temporary_file():
+    script = "import os; from gridtui.cli.main import main; os.fsync = lambda _: os.kill(os.getpid(), 15); main()"
+    done = subprocess.run([sys.executable, "-c", script, "train", "cliff", "--episodes", "1", "--save", "a.run"])
+    assert (done.returncode, list(Path().iterdir())) == (143, [])

@@ -1,6 +1,9 @@
+import copy
 import multiprocessing
+import pickle
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,11 +12,11 @@ from scipy import stats
 import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.agents.run import Run
-from gridtui.compiling import Kernel
-from gridtui.planning.follow import greedy_returns
+from gridtui.planning.follow import evaluate_policy
 from gridtui.world.build import build
+from gridtui.world.generate import generate
 
-from helpers import LEFT, RIGHT, level_of
+from helpers import LEFT, Q_RULE, RIGHT, level_of, written
 
 CLIFF = gridtui.load("cliff")
 
@@ -22,7 +25,7 @@ def test_a_process_pool_gives_what_threads_give():
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         pooled = gridtui.train(CLIFF, "sarsa", runs=12, seed=4, executor=pool)
     threaded = gridtui.train(CLIFF, "sarsa", runs=12, seed=4)
-    assert (pooled.episode_sums == threaded.episode_sums).all()
+    assert (pooled.mean_return == threaded.mean_return).all() and (pooled.curve().ci95 == threaded.curve().ci95).all()
     np.testing.assert_array_equal(pooled.q, threaded.q)
 
 
@@ -69,21 +72,21 @@ def test_nor_is_one_with_actions_that_were_never_tried():
     assert not gridtui.train(level_of("S.T"), epsilon=0, alpha=1, initial_q=-50, until_stable=True, seed=1).stable.any()
 
 
-def test_the_greedy_return_shares_ties_and_knows_a_loop():
-    tables = np.full((2, 3, 4), -9.0)
-    tables[0, :, RIGHT] = tables[0, 1, LEFT] = tables[1, :, LEFT] = 0
-    returns = greedy_returns(build(level_of("S.G"))[0], tables, 1000, compile=False)
-    assert returns == pytest.approx([-4, np.nan], nan_ok=True)
+def test_a_policy_shares_its_ties_and_a_loop_earns_what_it_does_within_the_limit():
+    mdp, (tied, stuck) = build(level_of("S.G"))[0], np.zeros((2, 3, 4), np.bool_)
+    tied[:, RIGHT] = tied[1, LEFT] = stuck[:, LEFT] = True
+    assert evaluate_policy(mdp, tied, 1000) == pytest.approx((-4, 4, 1, 0, True))
+    assert evaluate_policy(mdp, stuck, 999_999) == (-999_999, 999_999, 0, 1, False)
 
 
-def test_past_its_budget_the_greedy_return_is_a_fair_estimate(monkeypatch):
-    mdp, tables = build(level_of("S" + "|".join(["." * 12] * 12)[1:-1] + "G"))[0], np.zeros((1, 144, 4))
-    exact = greedy_returns(mdp, tables, 600, compile=True)
-    monkeypatch.setattr("gridtui.planning.follow.BUDGET", 0)
-    monkeypatch.setattr(Kernel, "__call__", Kernel.uncompiled)
-    estimate = greedy_returns(mdp, tables, 600, compile=False)
-    assert estimate != exact
-    assert estimate == pytest.approx(exact, rel=0.15)
+def test_past_its_budget_the_greedy_return_is_a_fair_estimate_and_says_so(monkeypatch):
+    level = level_of("max_steps = 600|---|S" + "|".join(["." * 12] * 12)[1:-1] + "G")
+    exact = gridtui.train(level, alpha=0, episodes=1)
+    monkeypatch.setattr("gridtui.planning.follow.BUDGET", 1)
+    estimate = gridtui.train(level, alpha=0, episodes=1)
+    assert estimate.greedy_return != exact.greedy_return
+    assert estimate.greedy_return == pytest.approx(exact.greedy_return, rel=0.15)
+    assert (exact.estimates, estimate.estimates) == ([], ["greedy_return", "greedy_within_limit"])
 
 
 def test_an_interruption_keeps_the_runs_that_finished():
@@ -122,3 +125,136 @@ def test_memory_does_not_grow_with_runs_times_episodes():
 def test_bad_options_are_explained(how, message):
     with pytest.raises(gridtui.InputError, match=message):
         gridtui.train(CLIFF, **how)
+
+
+def test_intervals_keep_their_precision_beside_a_huge_reward():
+    small, huge = (
+        gridtui.train(
+            level_of(f"tiles.G.reward = {reward}|---|S....|.....|....G"), runs=100, episodes=50, seed=1, alpha=0
+        )
+        for reward in (0, 1e9)
+    )
+    assert huge.curve().ci95 == pytest.approx(small.curve().ci95, rel=1e-6)
+    assert huge.ci95 == pytest.approx(small.ci95, rel=1e-6)
+
+
+def test_equal_runs_have_no_spread():
+    result = gridtui.train(level_of("step_reward = -0.1|---|S..G"), "value-iteration", runs=37, episodes=5)
+    assert (result.ci95, result.curve().ci95.max()) == (0, 0)
+
+
+def test_every_mean_covers_every_run():
+    short = gridtui.train(CLIFF, steps=150, runs=200, seed=1)
+    assert (np.count_nonzero(short.run_episodes), short.final_return, short.episodes) == (7, None, 0)
+    longer, firsts = gridtui.train(CLIFF, steps=3000, runs=20, seed=1), gridtui.train(CLIFF, runs=20, seed=1)
+    assert longer.episodes == longer.run_episodes.min() < longer.run_episodes.max()
+    assert (longer.mean_return == firsts.mean_return[: longer.episodes]).all()
+
+
+def test_tiny_rewards_are_learned_and_judged_as_usual_ones_are():
+    usual, tiny = (level_of(f"step_reward = {reward}|---|S....|.....|....G") for reward in (-1, -(2.0**-30)))
+    for agent in "q-learning", "prioritized-sweeping":
+        one, other = (
+            gridtui.train(level, agent, until_stable=True, alpha=1, epsilon=1, seed=1) for level in (usual, tiny)
+        )
+        assert one.episodes == other.episodes < 500
+        assert other.greedy_return == other.optimal_return == -6 * 2.0**-30
+
+
+def test_a_result_never_changes():
+    result = gridtui.train(CLIFF, episodes=20, seed=1)
+    run = result.first_run
+    longer = gridtui.resume(run, episodes=5)
+    assert (gridtui.resume(run, episodes=5).episodes, longer.episodes, longer.first_run.episodes) == (30, 25, 25)
+    for each, episodes in (result, 20), (longer, 25):
+        np.testing.assert_array_equal(each.q, gridtui.train(CLIFF, episodes=episodes, seed=1).q)
+
+
+@pytest.mark.parametrize("agent", ["sarsa", "prioritized-sweeping", "rule.py"])
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda thing: pickle.loads(pickle.dumps(thing))])
+def test_a_copy_of_a_result_or_a_run_goes_on_learning(agent, copied):
+    written("rule.py", Q_RULE)
+    result, whole = (gridtui.train(CLIFF, agent, episodes=episodes, seed=1) for episodes in (5, 10))
+    for run in copied(result).first_run, copied(result.first_run):
+        np.testing.assert_array_equal(gridtui.resume(run, episodes=5).q, whole.q)
+
+
+def test_a_lone_run_that_is_interrupted_is_kept_as_far_as_it_got():
+    def interrupt(share):
+        if share > 0.001:
+            raise KeyboardInterrupt
+
+    with pytest.raises(gridtui.Interrupted) as caught:
+        gridtui.train(CLIFF, episodes=10**7, seed=1, progress=interrupt)
+    (part,) = caught.value.results
+    assert 10**4 <= part.episodes < 10**7
+    whole = gridtui.train(CLIFF, episodes=part.episodes + 3, seed=1)
+    np.testing.assert_array_equal(gridtui.resume(part.first_run, episodes=3).q, whole.q)
+
+
+def peak_bytes(job):
+    job()
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def test_a_long_run_takes_little_more_than_its_curves():
+    level = level_of("SG")
+    assert peak_bytes(lambda: gridtui.compare(level, "sarsa", episodes=10**6, alpha=[0.1, 0.2, 0.3, 0.4])) < 1.5 * 64e6
+
+
+def test_a_sweep_does_not_keep_a_whole_table_for_each_result():
+    level, alphas = gridtui.parse(generate("blank", (100, 100))), np.linspace(0.1, 1, 40)
+    assert peak_bytes(lambda: gridtui.compare(level, "sarsa", episodes=1, alpha=alphas)) < 40 * 640_000 / 3
+
+
+def test_names_and_paths_stand_for_levels_agents_and_runs():
+    assert (
+        gridtui.solve("cliff").start_value == gridtui.solve(Path(written("long.txt", "S" + "." * 10 + "G"))).start_value
+    )
+    own, built_in = (
+        gridtui.train("cliff", each, episodes=3, seed=1) for each in (Path(written("r.py", Q_RULE)), "q-learning")
+    )
+    assert (own.steps, own.agent) == (built_in.steps, "r.py")
+    gridtui.save_run(built_in.first_run, Path("a.run"))
+    assert gridtui.resume("a.run", episodes=2).episodes == gridtui.load_run("a.run", "cliff").episodes + 2
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda result: gridtui.save_run(result, "a.run"), "first_run"),
+        (lambda result: gridtui.save_run(result.first_run, None), "file's name"),
+        (lambda result: gridtui.save_run(result.first_run, written("mine.txt", "S.G")), "force=True"),
+        (lambda result: gridtui.resume(result), "first_run"),
+        (lambda result: gridtui.resume(result.first_run, "sarsa"), "learned by q-learning, so sarsa cannot"),
+        (lambda result: result.curve("returns"), "Did you mean 'return'"),
+        (lambda result: gridtui.load(None), "not None"),
+        (lambda result: gridtui.load("cliff", rules=["maze"]), "Unknown rules"),
+        (lambda result: gridtui.load_run(None), "not None"),
+        (lambda result: gridtui.parse(Path("mine.txt")), "use gridtui.load"),
+        (lambda result: gridtui.solve(result), "A level is"),
+        (lambda result: gridtui.solve(CLIFF, np.zeros(4)), "no policy"),
+        (lambda result: gridtui.solve(CLIFF, phase=0.0), "no such map"),
+        (lambda result: gridtui.train(CLIFF, None), "An agent is"),
+        (lambda result: gridtui.train(CLIFF, max), "not a rule"),
+        (lambda result: gridtui.train(CLIFF, executor=object()), "get_executor"),
+        (lambda result: gridtui.train(CLIFF, progress=True), "progress must be"),
+        (lambda result: gridtui.compare(CLIFF, [["sarsa"]]), "An agent is"),
+    ],
+)
+def test_a_wrong_argument_is_an_input_error(call, message):
+    with pytest.raises(gridtui.InputError, match=message):
+        call(gridtui.train(CLIFF, episodes=1))
+
+
+def test_compiled_code_does_not_depend_on_the_number_of_maps():
+    many = level_of(f"changes_at = {list(range(10, 1000, 10))}" + "|---|S.G|---|.SG" * 50)
+    runs = [Run(level, ALGORITHMS["sarsa"], {}) for level in (level_of("S.G"), many)]
+    runs[0].compile()
+    assert runs[1].compile(wait=False)
+    runs[1].advance(2000)
+    assert runs[1].snapshot().phase == 99

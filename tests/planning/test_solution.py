@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given, settings
 
 import gridtui
-from gridtui.planning import sweeps, values
+from gridtui.planning import horizon, sweeps, values
+from gridtui.planning.follow import evaluate_policy
 from gridtui.planning.graph import as_graph
-from gridtui.planning.horizon import best_chance, best_return, follow_solution
+from gridtui.planning.horizon import best_chance, best_return
 from gridtui.world.build import build
 from gridtui.world.generate import generate
 from gridtui.world.mdp import LOST, outcomes
@@ -132,10 +133,10 @@ def test_values_agree_with_plain_sweeps(text):
 def test_at_gamma_one_the_policy_earns_what_the_value_promises(text):
     solution = gridtui.solve(gridtui.parse(text))
     if solution.start_value is not None:
-        earned = follow_solution(solution, 20_000)
+        earned = evaluate_policy(solution.mdp, solution.complete_policy, 20_000)
         assert earned.total == pytest.approx(solution.start_value, abs=1e-5)
     else:
-        assert (solution.unbounded | solution.trapped)[solution.mdp.starts].any()
+        assert (solution.unbounded | solution.trapped | solution.undefined)[solution.mdp.starts].any()
 
 
 @pytest.mark.parametrize("gamma", [0.99, 1])
@@ -149,3 +150,56 @@ def test_the_sweeps_for_big_maps_agree_with_linear_solves(kind, gamma, monkeypat
     monkeypatch.setattr(sweeps, "Waves", lambda *_: None)
     solved = pytest.approx(values.optimal_values(graph, gamma).values, abs=1e-6)
     assert swept == solved and mixed == solved
+
+
+def test_a_value_of_nothing_is_exactly_zero():
+    solution = solved("gamma = 0.99|step_reward = 0|slip = 0.1|---|.....|..HG.|HH.S.")
+    assert solution.values[0].tolist() == [0] * 5
+    assert solution.values[2, 2] == pytest.approx(-5 / (1 - 0.99 * 0.05))
+
+
+def test_a_tiny_value_is_right_beside_a_huge_one():
+    level = "gamma = 0.999999|step_reward = -1e-9|tiles.E = {effect = 'end', reward = 1e9, when = 'leave'}|---|S#E"
+    assert solved(level).values[0, [0, 2]] == pytest.approx([-0.001, 1e9], rel=1e-9)
+
+
+def test_a_small_cost_is_no_tie_beside_a_huge_prize():
+    policy = solved("step_reward = -0.01|tiles.G.reward = 1e9|tiles.X.reward = -0.02|---|SX|.G").policy
+    assert np.flatnonzero(policy[0, 0]).tolist() == [DOWN]
+
+
+def test_running_out_of_iterations_is_an_error(monkeypatch):
+    monkeypatch.setattr(values, "SPARE_IMPROVEMENTS", -17)
+    with pytest.raises(gridtui.InputError, match="do not settle"):
+        solved("frozen-lake")
+
+
+@pytest.mark.parametrize(
+    ("level", "value", "loop"),
+    [
+        ("tiles.P.reward = 1|---|SP.H", None, [(0, 0), (0, 1), (0, 2)]),
+        ("tiles.P.reward = 1|---|SP", None, [(0, 0), (0, 1)]),
+        ("tiles.P.reward = 1|---|SP.T", 10, []),
+        ("tiles.P.reward = 1|---|GS......P", -1, [(0, 7), (0, 8)]),
+    ],
+)
+def test_a_loop_whose_rewards_cancel_is_named_where_it_matters(level, value, loop):
+    solution = solved(level)
+    assert (solution.start_value, solution.cells(solution.cancelling_loops)) == (value, loop)
+    assert not solution.no_way_out and not solution.unbounded.any()
+
+
+@pytest.mark.parametrize(
+    ("level", "exact"),
+    [
+        ("S...X|....G", True),
+        ("max_steps = 3|---|S....G", True),
+        ("step_reward = 0|gamma = 0.5|---|TS..$G", True),
+        ("gamma = 0.5|slip = 0.2|---|S....|$...G", False),
+    ],
+)
+def test_past_its_budget_the_best_return_is_proved_or_called_an_estimate(level, exact, monkeypatch):
+    true = best_return(level_of(level))
+    monkeypatch.setattr(horizon, "BUDGET", 0)
+    found = best_return.__wrapped__(level_of(level))
+    assert (true.exact, found.exact, found) == (True, exact, pytest.approx(true))

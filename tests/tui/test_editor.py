@@ -113,3 +113,28 @@ async def test_the_browser_offers_this_folders_levels_and_new_ones():
         assert ui.state.level.name == "mine"
         await ui.press("L n s")
     assert gridtui.solve(gridtui.load("my-level.txt")).start_value == -12
+
+
+async def test_the_browser_finds_a_level_among_thousands_of_other_files():
+    for index in range(2000):
+        written(f"log-{index}.txt", "Nothing to report.")
+    written("mine.txt", "S..T")
+    async with opened() as ui:
+        assert "mine" in ui.text
+
+
+async def test_a_change_on_disk_while_the_settings_are_open_is_not_overwritten_unasked():
+    async with editor() as ui:
+        await ui.press("p")
+        written("mine.txt", "S.T")
+        await ui.until(lambda: "Reloaded" in ui.said)
+        await ui.press("4 x 5 enter s")
+        assert "changed on disk" in ui.text and saved() == "S.T"
+
+
+async def test_saving_in_test_play_saves_the_level():
+    async with editor() as ui:
+        await ui.press("right H e s")
+        assert "SH.." in saved() and "Saved the level" in ui.said and not list(Path().glob("*.run"))
+        await ui.press("S")
+        assert "Saved the run" in ui.said and Path("mine-q-learning.run").exists()

@@ -19,7 +19,7 @@ async def test_the_best_route_by_hand_earns_three_stars_that_the_browser_shows()
         await ui.press("m " + BEST + " left")
         assert re.search(r"Step 11 +Return -11", ui.lines[0])
         assert "★ ★ ★" in ui.text
-        assert re.search(r"Your return +-11\n Best possible +-11", ui.text)
+        assert re.search(r"Your return +-11\n Optimal policy +-11", ui.text)
         assert (ui.snapshot.q != 0).sum() == 11
         await ui.press("r right " + BEST)
         assert "★ ☆ ☆" in ui.text and "Your best: -11" in ui.text
@@ -47,7 +47,67 @@ async def test_a_chancy_level_is_scored_against_its_expectation():
     async with opened(written("ice.txt", "slip = 0.5|slip_to = 'stay'|---|SG"), manual=True) as ui:
         while not ui.state.frame.player.result:
             await ui.press("right")
-        assert re.search(r"Best possible +-2 +on average", ui.text)
+        assert re.search(r"Optimal policy +-2 +on average", ui.text)
+
+
+async def test_the_route_that_is_shown_earns_three_stars_though_patience_would_earn_more():
+    level = written("near.txt", "gamma = 0.5|step_reward = 0|tiles.P = {reward = 30, effect = 'end'}|---|TS...P")
+    async with opened(level, manual=True) as ui:
+        await ui.press("w")
+        await ui.until_paused()
+        assert "The optimal policy chose ← left" in ui.text and "You chose" not in ui.text
+        await ui.press("r left")
+        assert "★ ★ ★" in ui.text and re.search("Optimal policy +10 +at γ 0.5; a more patient player: 30", ui.text)
+
+
+async def test_wandering_is_no_perfect_game_and_its_worst_moves_are_marked():
+    async with opened("blocking-maze", manual=True) as ui:
+        await ui.press("left left left " + "right " * 8 + "up " * 5)
+        assert "★ ☆ ☆" in ui.text
+        assert "At [5,3], ← left lost 0.0614 in value. ↑ up was better." in ui.text
+        assert [each.state for each in ui.state.frame.player.result.review.mistakes] == [48, 47, 46]
+
+
+@pytest.mark.parametrize("rewards", [(-1e-9, -1e-9), (-1, 1e9), (-1, -1)])
+async def test_one_wasted_move_costs_a_star_at_any_scale(rewards):
+    async with opened(
+        written("a.txt", "step_reward = {}|tiles.G.reward = {}|---|S....G".format(*rewards)), manual=True
+    ) as ui:
+        await ui.press("up" + " right" * 5)
+        assert ui.state.frame.player.result.review.stars == 2
+
+
+async def play_until(ui, keys, sign):
+    for _ in range(40):
+        await ui.press(f"r {keys}")
+        if sign in ui.text:
+            return
+    pytest.fail(ui.text)
+
+
+async def test_luck_is_called_luck_and_a_failure_is_never_a_best():
+    async with opened(written("ice.txt", "slip = 0.5|tiles.G.reward = 500|---|H#|SG|H#"), manual=True) as ui:
+        await play_until(ui, "right", "Unlucky! Every move was right.")
+        assert "☆ ☆ ☆" in ui.text and "A new best" not in ui.text
+        assert all(score.best == 500 for score in Store().scores().values())
+        await play_until(ui, "up", "Lucky! That was a gamble.")
+        assert "★ ☆ ☆" in ui.text
+
+
+def test_a_failure_that_was_stored_gives_way_to_any_success():
+    Store().record("level", Score(-1, 0))
+    Store().record("level", Score(-50, 1))
+    assert Store().scores() == {"level": (-50, 1)}
+
+
+async def test_the_map_changes_by_hand_as_it_does_for_the_agent():
+    async with opened(written("two.txt", "changes_at = [2, 3]|---|S..G|---|S.HG|---|S..G"), manual=True) as ui:
+        await ui.press("up right")
+        assert "map 2 of 3, 2 steps in all" in ui.text
+        await ui.press("right")
+        assert "Hole! The episode ends" in ui.text and "map 2 of 3" in ui.text
+        await ui.press("r")
+        assert "map 3 of 3" in ui.text
 
 
 async def test_the_best_route_can_be_watched_and_the_next_level_opened():
@@ -68,7 +128,7 @@ async def test_fog_hides_what_was_not_stepped_on_and_counts_episodes():
         assert ("".join(ui.lines[2:-4]).count("?"), "-10" in ui.text) == (4, True)
         await ui.press("down right right r down right right")
         assert "Episodes to reach a goal: you 1, a fresh Q-learning 1." in ui.text
-        assert re.search(r"Episodes to score the best: you 2, a fresh Q-learning \d+\.", ui.text)
+        assert re.search(r"Episodes to earn three stars: you 2, a fresh Q-learning \d+\.", ui.text)
 
 
 def test_scores_belong_to_a_levels_content():

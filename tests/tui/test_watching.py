@@ -7,9 +7,13 @@ import pytest
 
 import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
+from gridtui.agents.run import Run
+from gridtui.tui.app import GridApp
+from gridtui.tui.play.session import Opening
 from gridtui.world.generate import generate
+from gridtui.world.level_file import LevelFile
 
-from driving import LARGE, opened
+from driving import LARGE, driven, opened
 from helpers import Q_RULE, command, table, written
 
 
@@ -118,14 +122,97 @@ async def test_what_if_uses_fewer_runs_on_a_big_level():
 
 
 @pytest.mark.parametrize(
-    ("agent", "target", "long_run"), [("q-learning", "the best policy", -40.9), ("sarsa", "best with ε 0.1", -18.3)]
+    ("agent", "target", "exploring"), [("q-learning", "optimal policy", -40.9), ("sarsa", "best with ε 0.1", -18.3)]
 )
-async def test_the_answer_key_is_the_agents_own(agent, target, long_run):
+async def test_the_answer_key_is_the_agents_own(agent, target, exploring):
     async with opened("cliff", agent, size=LARGE) as ui:
         await ui.learn(500)
         await ui.press("o")
-        for text in f"True values  {target}", f"long run {long_run}", "greedy -1", "✗", "RMS error":
+        for text in f"True values  {target}", f"if exploring {exploring}", "greedy -1", "✗", "RMS error":
             assert text in ui.text
+
+
+async def test_the_answer_key_shows_the_values_of_the_policy_and_not_its_best_q():
+    async with opened("cliff-sutton", "sarsa", size=(200, 60)) as ui:
+        await ui.press("o")
+        assert re.search(r"-20.7( +-100){10}", ui.text) and "start -20.71" in ui.text
+    walk = written(
+        "walk.txt", "step_reward = 0|blocked = 'illegal'|tiles.L.effect = 'end'|tiles.G.reward = 1|---|L..S..G"
+    )
+    async with opened(walk, "monte-carlo", size=LARGE, epsilon=1, alpha=0.002) as ui:
+        await ui.learn(20_000)
+        await ui.press("o")
+        assert re.search(r"0.167 +0.333 +0.5 +0.667 +0.833", ui.text)
+        assert float(re.search(r"RMS error ([\d.]+)", ui.text)[1]) < 0.03
+
+
+async def test_the_route_stops_at_a_tie_that_the_agent_cannot_break():
+    async with opened("dyna-maze") as ui:
+        await ui.press("v v g")
+        await ui.until_paused()
+        assert np.count_nonzero(ui.snapshot.q) == 1
+        assert "no greedy route yet (a tie at [2,0])" in ui.text and not ui.state.route(ui.state.frame.side).legs
+    async with opened(written("open.txt", "S..|...|..G"), "value-iteration") as ui:
+        await ui.press("n n n n")
+        assert "greedy route: -4 in 4 steps" in ui.text
+
+
+async def test_a_planner_counts_sweeps_and_shows_them_before_it_is_compiled(monkeypatch):
+    compiled, ready = Run.compile, []
+    monkeypatch.setattr(Run, "compile", lambda run, wait=True: bool(ready) and compiled(run))
+    async with opened("corners", "policy-iteration") as ui:
+        for key in "vnn":
+            ui.send(key)
+        await ui.sees("Sweep 2")
+        assert "-1.75" in ui.text and "State values" in ui.text and re.search("Return …", ui.lines[0])
+        ready.append(True)
+        await ui.settle()
+        scores = gridtui.train("corners", "policy-iteration", episodes=2).mean_return
+        assert ui.snapshot.history.sums[0].tolist() == scores.tolist()
+        assert f"Return {scores[1]:.4g}" in ui.lines[0]
+
+
+@pytest.mark.parametrize(
+    ("agent", "text"), [("monte-carlo", "G - Q = "), ("n-step-sarsa", "G - Q = "), ("double-q", "   Q[12]\\(")]
+)
+async def test_an_update_is_told_in_the_algorithms_own_terms(agent, text):
+    async with opened(written("a.txt", "S.G"), agent, alpha=0.5, alpha_decay=0.5) as ui:
+        await ui.press("N")
+        await ui.until_paused()
+        assert re.search(text, ui.text) and ("TD error" in ui.text) == (agent == "double-q")
+        assert " + 0.5 × " in ui.text and "α 0.25" in ui.text  # the alpha that it used, not the one since
+
+
+async def test_of_a_users_rule_only_what_was_seen_is_told():
+    async with opened("cliff", written("all.py", Q_RULE.replace("return", "value[0] = 7; return"))) as ui:
+        await ui.press("n")
+        assert re.search(r"Q\(\[3,0\], .\) was 0, and after your rule it is +-\d", ui.text)
+        assert "It also changed 4 other values." in ui.text and "target" not in ui.text and "all.py" in ui.lines[0]
+
+
+async def test_a_run_is_still_there_after_a_visit_to_the_list_of_levels():
+    async with opened("cliff") as ui:
+        await ui.learn(7)
+        learned = ui.snapshot.q
+        await ui.press("L down enter L up enter")
+        assert (ui.state.level.name, ui.snapshot.history.episodes) == ("Cliff", 7)
+        assert (ui.snapshot.q == learned).all()
+
+
+async def test_a_saved_run_can_be_repeated_and_found_again():
+    command("train cliff --episodes 3 --alpha 0.3 --seed 1 --save a.run")
+    run = gridtui.load_run("a.run")
+    app = GridApp(
+        LevelFile.unsaved(run.setup.level), Opening.of([], [{}], run)._replace(paused=True, saved=Path("a.run"))
+    )
+    async with driven(app) as ui:
+        await ui.press("y r y u L enter")
+        assert ui.snapshot.steps == run.steps
+    assert app.commands == [
+        "gridtui play --load a.run",
+        "gridtui play --load a.run --fresh --agent q-learning --alpha 0.3 --seed 1",
+    ]
+    assert all("needs a terminal" in command(line.removeprefix("gridtui")).err for line in app.commands)
 
 
 async def test_the_inspector_shows_belief_truth_and_model():

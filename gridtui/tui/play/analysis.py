@@ -10,15 +10,18 @@ from gridtui.agents.catalogue import ALGORITHMS, find_algorithm
 from gridtui.agents.history import EXACT
 from gridtui.agents.run import Run
 from gridtui.agents.snapshot import Snapshot
-from gridtui.planning.follow import Prospect, prospect
+from gridtui.planning.follow import EpisodeStats, evaluate_policy
 from gridtui.planning.route import Route, find_route
 from gridtui.tui.play.frame import Side
+from gridtui.tui.play.lane import Belief
 from gridtui.world.level import Level
-from gridtui.world.mdp import WON, Bools, Floats, best_actions
+from gridtui.world.mdp import LOST, WON, Bools, Floats
 
 if TYPE_CHECKING:
     from gridtui.experiments.result import Result
+    from gridtui.planning.optimum import Optimum
     from gridtui.planning.solution import Solution
+    from gridtui.quantity import Quantity
 
 WHAT_IF_RUNS = 100
 WHAT_IF_UPDATES = 50_000_000
@@ -29,16 +32,36 @@ SMALL = 20_000
 
 def greedy_route(snapshot: Snapshot) -> Route:
     mdp = snapshot.mdp
-    policy = best_actions(snapshot.q, mdp.legal)[1] & snapshot.known().any(axis=1, keepdims=True)
+    policy = snapshot.greedy()[1] & snapshot.known().any(axis=1, keepdims=True)
     return find_route(mdp, policy, int(mdp.starts[0]))
 
 
-def greedy_prospect(snapshot: Snapshot) -> Prospect | None:
-    """The exact return of the greedy policy."""
+def greedy_stats(snapshot: Snapshot) -> EpisodeStats | None:
+    """What the greedy policy earns, with ties shared as the agent shares them."""
     if len(snapshot.q) > SMALL and greedy_route(snapshot).outcome == "unknown":
         return None
-    policy = best_actions(snapshot.q, snapshot.mdp.legal)[1]
-    return prospect(snapshot.mdp, policy, int(snapshot.options["max_steps"]), often=True)
+    return evaluate_policy(snapshot.mdp, snapshot.greedy()[1], int(snapshot.options["max_steps"]))
+
+
+class Yardstick(NamedTuple):
+    """What the optimal policy's return depends on."""
+
+    level: Level
+    gamma: float
+    max_steps: int
+    phase: int
+    start: int = -1
+
+    def optimum(self) -> "Optimum":
+        from gridtui.planning.optimum import optimum
+
+        return optimum(*self)
+
+    def patient(self) -> "Quantity | None":
+        """The most that a player who ignored the discount could expect, if there is a discount."""
+        from gridtui.planning.horizon import best_return
+
+        return best_return(self.level, self.max_steps, self.phase) if self.gamma < 1 else None
 
 
 class Target(NamedTuple):
@@ -70,7 +93,7 @@ class Target(NamedTuple):
 class Truth(NamedTuple):
     solution: "Solution"
     values: Floats
-    """By state: the best true Q, or NaN where the agent cannot get to or there is none."""
+    """By state: the true value, or NaN where the agent cannot get to or there is none."""
 
 
 @lru_cache(maxsize=2)
@@ -80,25 +103,29 @@ def truth(target: Target) -> Truth:
 
     solution = solve(target.level, target.heads_for, gamma=target.gamma, epsilon=target.epsilon, phase=target.phase)
     mdp, graph = solution.mdp, as_graph(solution.mdp)
-    values = best_actions(solution.state_q, ~np.isnan(solution.state_q))[0]
+    values = solution.state_values
     counted: Bools = graph.reachable(mdp.starts, graph.legal) & np.isfinite(values)
     return Truth(solution, np.where(counted, values, np.nan))
 
 
-def long_run(target: Target) -> float:
-    """What the agent earns in an episode, exploring and all, once it has learned its answer."""
+def exploring_return(target: Target) -> "Quantity | None":
+    """What the answer's arrows earn in an episode, for an agent that explores as this one does."""
     solution = truth(target).solution
-    return prospect(solution.mdp, solution.complete_policy, target.max_steps, target.epsilon, often=True).total
+    if solution.start_value is None or not target.epsilon:
+        return None
+    return evaluate_policy(solution.mdp, solution.complete_policy, target.max_steps, target.epsilon).total
 
 
 def errors(side: Side, true: Truth) -> tuple[Floats, Floats]:
-    """By episode: the root mean square error of the cells' best values, against the truth as it is now."""
-    values = true.values[side.sample]
+    """By episode: the root mean square error of the states' values, against the truth as it is now."""
+    values, snapshot, epsilon = true.values[side.sample], side.snapshot, true.solution.epsilon
     counted = ~np.isnan(values)
     if not counted.any():
         return np.zeros(0), np.zeros(0)
-    believed = np.array([belief.values for belief in side.beliefs]).compress(counted, axis=1)
-    episodes = np.array([belief.episode + 1.0 for belief in side.beliefs])
+    now = Belief.of(snapshot.history.episodes, snapshot.q, snapshot.values, snapshot.mdp.legal, side.sample)
+    beliefs = [*(belief for belief in side.beliefs if belief.episode < now.episode), now]
+    believed = np.array([(1 - epsilon) * each.best + epsilon * each.mean for each in beliefs]).compress(counted, axis=1)
+    episodes = np.array([belief.episode + 1.0 for belief in beliefs])
     return episodes, np.sqrt(np.square(believed - values[counted]).mean(axis=1))
 
 
@@ -120,20 +147,30 @@ def what_if(sides: Sequence[Side], give_way: Callable[[float], None]) -> list["R
 class Needed(NamedTuple):
     """The episodes that a fresh agent takes. None if that is more than `limit`."""
 
+    title: str
     to_goal: int | None
     to_best: int | None
     limit: int
 
 
-def episodes_needed(side: Side, best: float) -> Needed:
-    run = Run(side.snapshot.level, find_algorithm(side.spec), side.given)
+def episodes_needed(side: Side) -> Needed:
+    """It is judged as the player is. A planner is given the map, so Q-learning stands in for one."""
+    from gridtui.planning.optimum import optimal_solution
+
+    level, walks = side.snapshot.level, side.snapshot.algorithm.kind != "planner"
+    run = Run(level, find_algorithm(side.spec if walks else "q-learning"), side.given)
     run.compile()
-    budget = 3_000_000 // (1 + int(side.given.get("planning", 0)))
-    budget = 100 if run.setup.algorithm.kind == "planner" else budget
-    to_goal = run.episodes if run.advance(budget, episodes=EXACT, events=1 << WON) else None
-    run.advance(budget - run.steps, episodes=EXACT - run.episodes)
-    good = np.flatnonzero(run.recent.history.sums[0] >= best - 1e-9 * max(abs(best), 1))
-    good = good[good >= (to_goal or 1) - 1]
-    return Needed(
-        to_goal, int(good[0]) + 1 if len(good) and (to_goal or not (run.mdp.event == WON).any()) else None, run.episodes
-    )
+    visits, to_goal, to_best = run.setup.learner.visits, None, None
+    budget, most = 3_000_000 // (1 + int(side.given.get("planning", 0))), min(EXACT, 100_000_000 // visits.size)
+    while run.steps < budget and run.episodes < most and not to_best:
+        episode, faultless = run.episodes, True
+        while run.steps < budget and run.episodes == episode:  # once for each map that the episode meets
+            phase, mdp = level.phase_at(run.steps), run.mdp
+            losing = optimal_solution(level, level.gamma, phase).state_loss > 0
+            before = visits[losing].sum()
+            run.advance(min((*level.changes_at, budget)[phase], budget) - run.steps, episodes=1)
+            faultless &= visits[losing].sum() == before
+        event = run.recent.trail[-1].event
+        if run.episodes > episode and (event == WON or (event != LOST and not (mdp.event[mdp.live] == WON).any())):
+            to_goal, to_best = to_goal or run.episodes, run.episodes if faultless else None
+    return Needed(run.setup.algorithm.title, to_goal, to_best, run.episodes)

@@ -52,7 +52,7 @@ class Engine:
         session, next_frame, stale = self._session, 0.0, False
         try:
             while True:
-                wait = session.pace.wait()
+                wait = session.wait()
                 frame_due = max(next_frame - time.perf_counter(), 0.002)
                 try:
                     command = self._commands.get(
@@ -61,6 +61,9 @@ class Engine:
                 except queue.Empty:
                     if session.pace.wait() == 0:
                         self._obey(Session.tick)
+                        stale = True
+                    elif session.is_scoring:
+                        self._obey(Session.score_sweeps)
                         stale = True
                 else:
                     if command is None:

@@ -7,10 +7,11 @@ import numpy as np
 from gridtui.agents.base import Algorithm
 from gridtui.compiling import is_compiling
 from gridtui.draw.canvas import Canvas, Span
-from gridtui.draw.chart import Mark, Series, draw_chart
+from gridtui.draw.chart import Series, draw_chart
 from gridtui.experiments.result import FINAL
 from gridtui.options import OPTIONS
-from gridtui.text import count, number
+from gridtui.text import number, setting
+from gridtui.tui.play.marks import optimal_marks
 from gridtui.tui.play.state import PlayState
 
 _SHARES = (0, 0.001, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
@@ -51,11 +52,11 @@ def draw_form(canvas: Canvas, state: PlayState) -> None:
     for y, name in enumerate(names[max(chosen - room + 1, 0) :][:room], 1):
         value, ladder, active = frame.snapshot.options[name], rungs(name), name == names[chosen]
         notch = min(bisect_left(ladder, value), len(ladder) - 1) * 9 // (len(ladder) - 1)
-        shown = state.typed + "_" if active and state.typed else number(value)
+        shown = state.typed + "_" if active and state.typed else setting(value)
         color = look.palette.accent if active else look.palette.faint
         spans: list[Span] = [
             (f" {name:<14}", look.chip(color) if active else look.style()),
-            (f"{shown[-7:]:>8} ", look.style(bold=active)),
+            (f"{shown[-7:] if active and state.typed else shown:>8} ", look.style(bold=active)),
         ]
         canvas.write(
             0, y, [*spans, ("━" * notch + "●", look.style(color)), ("─" * (9 - notch), look.style(look.palette.faint))]
@@ -69,10 +70,14 @@ def draw_what_if(canvas: Canvas, state: PlayState) -> None:
     for side, result in zip(state.frame.sides, results, strict=False):
         curve = result.measured(measure)
         band = np.nan_to_num(curve.ci95)
-        final = f"{number(curve.mean[-FINAL:].mean(), 3)}{' steps' * (measure == 'steps')}"
+        finals = result.final_steps if measure == "steps" else result.final_returns
+        last = f"last {min(result.episodes, FINAL)}: " * (side is state.frame.sides[0])
+        final = f"{last}{number(finals.mean(), 3)}{' steps' * (measure == 'steps')}"
         series.append(Series(f"{side.label} {final}", curve.x, curve.mean, side.color, band))
-    title = f"What if: {count(min(each.runs for each in results), 'fresh run')}" if results else "What if"
+    runs = " and ".join(dict.fromkeys(str(each.runs) for each in results))
+    title = f"What if: {runs} fresh run{'s' * (runs != '1')}" if results else "What if"
+    title += ", smoothed" * any(result.measured(measure).smoothed for result in results[:1])
     waiting = str(state.what_if.error or ("compiling, this once…" if is_compiling() else "running…"))
-    marks = [Mark("", 0.0)] if measure == "steps" else [] if state.best is None else [Mark("best", state.best)]
+    marks = optimal_marks(state, by_steps=measure == "steps", phase=results[0].phase if results else None)
     title += "…" * (not state.what_if.is_current)
     draw_chart(canvas, title, series, marks, waiting=waiting, log=False, falling=measure == "steps")

@@ -22,13 +22,17 @@ class Side(NamedTuple):
     """Its options as they were set, before any decay."""
     sample: Ints
     beliefs: tuple[Belief, ...]
-    repeatable: bool
+    untouched: bool
+    """Whether nothing but its own steps has changed it."""
+    loaded: bool
+    """Whether it began as a saved run."""
 
 
 class Learning(NamedTuple):
     label: str
     color: int
     history: History
+    unit: str
 
 
 class Frame(NamedTuple):

@@ -1,29 +1,33 @@
 """Playing by hand: the result of an episode, and a demonstration of the best route."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gridtui.agents.base import Step, Update
 from gridtui.agents.hand import Hand
-from gridtui.agents.run import Run
 from gridtui.agents.timeline import Timeline
+from gridtui.tui.play.review import Review, review
 from gridtui.tui.store import Score, Store
-from gridtui.world.mdp import WON, Bools
+
+if TYPE_CHECKING:
+    from gridtui.planning.solution import Solution
 
 
 class Result(NamedTuple):
     earned: float
-    best: float
-    """The best possible, which is an expectation if the level is chancy."""
-    chancy: bool
-    stars: int
+    start: int
+    review: Review
     record: Score | None
     """The player's best before this episode."""
     saved: bool
+    """Whether the score was kept. A failure never is."""
 
 
 class Player(NamedTuple):
     """The person's side of a frame."""
 
+    phase: int
+    steps: int
+    """The world's clock."""
     state: int
     trail: tuple[Step, ...]
     time: int
@@ -39,24 +43,17 @@ class Player(NamedTuple):
     showing_best: bool
 
 
-def count_stars(earned: float, best: float, *, won: bool) -> int:
-    """Three for the best possible, two for coming within a quarter of it, one for reaching a goal."""
-    if earned >= best - 1e-9 * max(abs(best), 1):
-        return 3 if won else 0
-    return 0 if not won else 2 if earned >= best - 0.25 * abs(best) else 1
-
-
 class Game:
     def __init__(self, pupil: Timeline, store: Store) -> None:
         self.hand, self._store = Hand(pupil), store
         self._result: Result | None = None
         self._first_goal: int | None = None
         self._first_best: int | None = None
-        self._demo: tuple[Hand, Bools] | None = None
+        self._demo: Hand | None = None
 
     @property
     def is_demonstrating(self) -> bool:
-        return self._demo is not None and not self._demo[0].finished
+        return self._demo is not None and not self._demo.finished
 
     def move(self, action: int) -> None:
         if self._demo:
@@ -66,51 +63,54 @@ class Game:
             self.hand.move(action)
         finally:  # a user's rule that fails on the last step must not cost the player the score
             if len(self.hand.returns) > returns:
-                self._finish(self.hand.pupil.run)
+                self._finish()
 
     def retry(self) -> None:
         self._result = self._demo = None
         self.hand.new_episode()
 
-    def demonstrate(self) -> None:
-        from gridtui.planning.solution import solve
-
-        run = self.hand.pupil.run
-        policy = solve(run.setup.level, phase=int(run.clock["phase"])).complete_policy
-        hand = Hand(self.hand.pupil)
-        hand.teaching, hand.state = False, self.hand.start
-        self._demo = hand, policy
+    def demonstrate(self) -> str | None:
+        """Start showing the optimal policy from the player's start, or say why there is none."""
+        if cause := self._solution(self.hand).why_no_value:
+            return f"There is no best route, because {cause}."
+        self._demo = demo = Hand(self.hand.pupil)
+        demo.teaching, demo.state, demo.steps = False, self.hand.start, self.hand.steps
+        return None
 
     def step_demonstration(self) -> None:
-        if self._demo:
-            hand, policy = self._demo
-            hand.move(int(policy[hand.state].argmax()))
+        if demo := self._demo:
+            best = self._solution(demo).state_policy[demo.state]
+            demo.move(int((best if best.any() else demo.mdp.legal[demo.state]).argmax()))
+
+    def _solution(self, hand: Hand) -> "Solution":
+        from gridtui.planning.optimum import optimal_solution
+
+        level = hand.pupil.run.setup.level
+        return optimal_solution(level, level.gamma, hand.phase)
 
     def player(self) -> Player:
         own = self.hand
-        shown = self._demo[0] if self._demo else own
-        position = shown.state, shown.trail, shown.time, shown.earned, len(own.returns) + (not own.finished)
+        shown = self._demo or own
+        position = shown.phase, shown.steps, shown.state, shown.trail, shown.time, shown.earned
         firsts = self._first_goal, self._first_best
         return Player(
             *position,
+            len(own.returns) + (not own.finished),
             tuple(own.returns),
             dict(own.seen),
             own.teaching,
             shown.lesson,
-            self._result,
+            None if self._demo else self._result,
             *firsts,
             bool(self._demo),
         )
 
-    def _finish(self, run: Run) -> None:
-        from gridtui.planning.horizon import best_return
-
-        level, mdp, hand, limit = run.setup.level, run.mdp, self.hand, int(run.setup.options["max_steps"])
-        best = best_return(level, limit, int(run.clock["phase"]), hand.start)
-        won = hand.trail[-1].event == WON or not (mdp.event[mdp.live] == WON).any()
-        stars = count_stars(hand.earned, best, won=bool(won))
+    def _finish(self) -> None:
+        hand, setup = self.hand, self.hand.pupil.run.setup
+        level, judged = setup.level, review(setup.level, hand.episode, hand.steps - hand.time)
         record = self._store.scores().get(level.fingerprint)
-        saved = limit == level.max_steps and self._store.record(level.fingerprint, Score(hand.earned, stars))
-        self._result = Result(hand.earned, best, bool(mdp.slippery or mdp.noisy), stars, record, saved)
-        self._first_goal = self._first_goal or (len(hand.returns) if stars else None)
-        self._first_best = self._first_best or (len(hand.returns) if stars == 3 else None)
+        counts = judged.succeeded and setup.options["max_steps"] == level.max_steps
+        saved = counts and self._store.record(level.fingerprint, Score(hand.earned, judged.stars))
+        self._result = Result(hand.earned, hand.start, judged, record, saved)
+        self._first_goal = self._first_goal or (len(hand.returns) if judged.succeeded else None)
+        self._first_best = self._first_best or (len(hand.returns) if judged.stars == 3 else None)

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from gridtui.agents.history import EXACT
 from gridtui.draw.canvas import Canvas
 from gridtui.draw.chart import Mark, Series, draw_chart
 from gridtui.draw.panels import draw_compass, draw_inspector, tile_legend
@@ -13,7 +14,9 @@ from gridtui.experiments.result import smooth
 from gridtui.text import number
 from gridtui.tui.play.analysis import errors
 from gridtui.tui.play.form import draw_form, draw_what_if
-from gridtui.tui.play.score_card import draw_score_card
+from gridtui.tui.play.lane import SAMPLE
+from gridtui.tui.play.marks import exploring_marks, optimal_marks
+from gridtui.tui.play.score_card import ROWS, draw_score_card
 from gridtui.tui.play.state import PlayState
 
 Gauge = Callable[[Canvas, PlayState], None]
@@ -21,16 +24,15 @@ COMPASS = 25, 5
 """Its width beside a chart, and its height above one."""
 CHART_RATE = 5
 """Redrawings a second at high speeds, when they would take time from the boards."""
-_WAITING = "no episodes yet"
 
 
 def rows_needed(state: PlayState) -> int | None:
     """For a panel that must have the whole width. None if there is none."""
     if state.panel == "inspector":
-        return len(state.level.actions) + 1
+        return len(state.level.actions) + 2
     if state.panel == "options":
         return 9
-    return 6 if state.frame.player and state.frame.player.result else None
+    return ROWS if state.frame.player and state.frame.player.result else None
 
 
 def draw_gauges(canvas: Canvas, state: PlayState, *, upright: bool) -> None:
@@ -38,7 +40,7 @@ def draw_gauges(canvas: Canvas, state: PlayState, *, upright: bool) -> None:
     frame = state.frame
     gauges: list[tuple[Gauge, int]]
     if state.panel == "inspector":
-        rows, upright = len(state.level.actions) + 1, True
+        rows, upright = len(state.level.actions) + 2, True
         gauges = [(_inspector, rows), (_returns, 0)] if canvas.height > rows + 6 else [(_inspector, 0)]
     elif state.panel == "options":
         gauges = [(draw_form, 34), (draw_what_if, 0)]
@@ -86,7 +88,7 @@ def _inspector(canvas: Canvas, state: PlayState) -> None:
     frame = state.frame
     truth, cells = state.truth(frame.side), frame.snapshot.mdp.cells
     here = frame.state // cells * cells + state.cursor[0] * state.level.shape[1] + state.cursor[1]
-    draw_inspector(canvas, frame.snapshot, here, truth.solution.state_q if truth else None)
+    draw_inspector(canvas, frame.snapshot, here, truth.solution if truth else None)
 
 
 def _legend(canvas: Canvas, state: PlayState) -> None:
@@ -99,21 +101,23 @@ def _legend(canvas: Canvas, state: PlayState) -> None:
 def _returns(canvas: Canvas, state: PlayState) -> None:
     frame, series = state.frame, []
     by_steps = state.level.pays_alike and not frame.player
-    for label, color, history in frame.curves:
+    units = " or ".join(sorted({curve.unit for curve in frame.curves} | ({"episode"} if frame.player else set())))
+    smoothed = False
+    for label, color, history, unit in frame.curves:
         episodes, returns, steps = history.curves()
-        means = smooth(steps if by_steps else returns, min(len(episodes) // 5, 100))
-        series.append(Series(label, episodes, means, color))
-    if by_steps:
-        draw_chart(canvas, "Steps per episode", series, [Mark("", 0.0)], waiting=_WAITING, falling=True)
-        return
+        width = min(len(episodes) // 5, 100) if unit == "episode" else 0
+        smoothed |= width >= 2 or history.episodes > EXACT
+        series.append(Series(label, episodes, smooth(steps if by_steps else returns, width), color))
     if frame.player:
         own = np.array(frame.player.returns)
         series.append(Series("You", np.arange(1.0, len(own) + 1), own, -1))
-    long_runs = [(side, state.long_run(side)) for side in frame.sides if state.shows_key]
-    marks = [Mark("long run", earns, side.color) for side, earns in long_runs if earns is not None]
-    marks += [] if state.best is None else [Mark("best", state.best)]
+    marks = ([] if by_steps else exploring_marks(state)) + optimal_marks(state, by_steps=by_steps)
     crowded = canvas.width <= 62 and sum(len(each.x) > 0 for each in series) + len(marks) >= 3
-    draw_chart(canvas, "Return" if crowded else "Return per episode", series, marks, waiting=_WAITING)
+    title = "Steps" if by_steps else "Return"
+    title = f"Greedy {title.lower()}" if units == "sweep" else title
+    title += f" per {units}" * (not crowded) + ", smoothed" * smoothed
+    waiting = f"no {units}s yet" if frame.snapshot.scored else "compiling the scores…"
+    draw_chart(canvas, title, series, marks, waiting=waiting, falling=by_steps)
 
 
 def _errors(canvas: Canvas, state: PlayState) -> None:
@@ -123,4 +127,5 @@ def _errors(canvas: Canvas, state: PlayState) -> None:
         if (truth := state.truth(side))
     ]
     now = " and ".join(number(each.y[-1], 3) for each in series if len(each.y))
-    draw_chart(canvas, f"RMS error {now}", series, [Mark("", 0.0)], named=canvas.width > 50)
+    sampled = int(np.count_nonzero(state.frame.snapshot.mdp.live)) >= SAMPLE
+    draw_chart(canvas, f"RMS error {'about ' * sampled}{now}", series, [Mark("", 0.0)], named=canvas.width > 50)

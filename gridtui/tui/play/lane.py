@@ -10,15 +10,24 @@ from gridtui.agents.rule_file import split_spec
 from gridtui.agents.run import Run
 from gridtui.agents.timeline import Timeline
 from gridtui.files import Watch
-from gridtui.world.mdp import Floats, Ints, best_actions
+from gridtui.world.mdp import Bools, Floats, Ints, best_actions
 
 SAMPLE = 500
 """The most states whose values are recorded, for the chart of error over time."""
 
 
 class Belief(NamedTuple):
+    """What an agent's table said of some states. A policy's value lies between the best Q and the mean one."""
+
     episode: int
-    values: Floats
+    best: Floats
+    mean: Floats
+
+    @classmethod
+    def of(cls, episode: int, q: Floats, values: Floats | None, legal: Bools, states: Ints) -> "Belief":
+        if values is not None:
+            return cls(episode, values[states], values[states])
+        return cls(episode, best_actions(q[states], legal[states])[0], q[states].mean(axis=1, where=legal[states]))
 
 
 class Lane:
@@ -30,6 +39,7 @@ class Lane:
         self.sample: Ints = np.zeros(0, np.int64)
         self.beliefs: tuple[Belief, ...] = ()
         self._layout: object = None
+        self._unscored_since = 0
         self._note_beliefs()
 
     @property
@@ -37,14 +47,22 @@ class Lane:
         return self.timeline.run
 
     def advance(self, steps: int, **until: int) -> bool:
-        if self.run.setup.algorithm.kind == "planner":
-            self.run.compile()  # uncompiled, scoring one sweep can take seconds
+        self.score_sweeps()
+        if self.run.setup.algorithm.kind == "planner" and self.run.scored and not self.run.compile(wait=False):
+            self.run.scored, self._unscored_since = False, self.run.steps
         stopped = self.timeline.advance(steps, **until)
         self._note_beliefs()
         return stopped
 
+    def score_sweeps(self, *, wait: bool = False) -> None:
+        """A planner sweeps without scores until its code is compiled. Then those sweeps are made again, with them."""
+        if not self.run.scored and self.run.compile(wait=wait):
+            self.run.scored = True
+            self.timeline.replay(self._unscored_since, self.run.steps)
+
     def back(self) -> bool:
         went = self.timeline.back()
+        self._unscored_since = min(self._unscored_since, self.run.steps)
         self.beliefs = tuple(belief for belief in self.beliefs if belief.episode <= self.run.episodes)
         self._note_beliefs()
         return went
@@ -60,5 +78,6 @@ class Lane:
             live = np.flatnonzero(run.mdp.live)
             self._layout, self.sample, self.beliefs = layout, live[:: len(live) // SAMPLE + 1], ()
         if not self.beliefs or run.episodes > 1.03 * self.beliefs[-1].episode:
-            values = best_actions(run.setup.learner.q[self.sample], run.mdp.legal[self.sample])[0]
-            self.beliefs += (Belief(run.episodes, values),)
+            learner, read_values = run.setup.learner, run.setup.algorithm.values
+            values = read_values(learner.memory) if read_values else None
+            self.beliefs += (Belief.of(run.episodes, learner.q, values, run.mdp.legal, self.sample),)

@@ -6,7 +6,8 @@ from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.layout import Detail
 from gridtui.draw.look import Look
 from gridtui.draw.story import tell_step, tell_update
-from gridtui.text import number
+from gridtui.quantity import Quantity
+from gridtui.text import number, setting
 from gridtui.tui.play.gauges import draw_gauges, rows_needed
 from gridtui.tui.play.stage import Arrangement, arrangement, draw_stage
 from gridtui.tui.play.state import PlayState
@@ -76,9 +77,12 @@ def _draw_status(canvas: Canvas, state: PlayState) -> None:
     )
     if not player and snapshot.algorithm.kind == "planner":
         episode = time = snapshot.history.episodes
+    unit = "Episode" if player else snapshot.algorithm.unit.title()
+    earns = number(earned if player else Quantity(earned, not snapshot.is_sampled))
+    earns = earns if player or (snapshot.scored and (episode or unit == "Episode")) else "…"
     color = look.series(frame.side.color)
     middle: list[Span] = [(f" {snapshot.algorithm.title} ", look.style(color, palette.panel, bold=True))]
-    for name, text, room in ("Episode", str(episode), 3), ("Step", str(time), 3), ("Return", number(earned), 5):
+    for name, text, room in (unit, str(episode), 3), ("Step", str(time), 3), ("Return", earns, 5):
         middle += [(f" {name} ", label), (f"{text:<{room}} ", value)]
 
     speed = "full speed" if frame.speed is None else f"{frame.speed:,}/s"
@@ -107,7 +111,7 @@ def _options(state: PlayState, look: Look) -> list[Span]:
         for name in ("alpha", "epsilon", "gamma", *snapshot.algorithm.options[:1])
         if name in snapshot.options and name != "theta"
     ]
-    facts = [f"{_SYMBOLS.get(name, name)} {number(snapshot.options[name], 3)}" for name in names]
+    facts = [f"{_SYMBOLS.get(name, name)} {setting(snapshot.options[name])}" for name in names]
     muted = look.style(look.palette.muted)
     return [("  ".join(facts), muted), (f"  seed {snapshot.options['seed']}", muted)]
 
@@ -126,14 +130,18 @@ def _story(state: PlayState, look: Look, width: int) -> list[list[Span]]:
     if player:
         step, lesson = player.trail[-1] if player.trail else None, player.lesson if state.shows_values else None
     if step and (player or algorithm.kind != "planner"):
-        lines.append(tell_step(level, snapshot.phase, snapshot.mdp, step, look, by_hand=player is not None))
-    elif player:
+        chooser = "" if not player else "The optimal policy" if player.showing_best else "You"
+        lines.append(tell_step(level, level.phase_at((player or snapshot).steps - 1), step, look, chooser=chooser))
+    elif player and not player.showing_best:
         others = ", the keypad" * (level.moves == 8) + ", or stay with ." * level.stay
         lines.append([(f"Move with the arrow keys{others}", look.style())])
-    elif not lesson:
+    elif not lesson and not player:
         lines.append([(f"{algorithm.title}: ", look.style(bold=True)), (algorithm.about, muted)])
     if lesson:
         lines += tell_update(level, algorithm, snapshot.options, *lesson, look)
+        if algorithm.kind == "planner":
+            earns = "earned in one episode" if snapshot.is_sampled else "earns"
+            lines.append([(f"Arrows are greedy for V. Return is what following them {earns}.", muted)])
     elif player and not player.showing_best:
         learns = player.teaching and algorithm.kind != "planner"
         lines.append([(f"{algorithm.title} is {'' if learns else 'not '}learning from your moves.", muted)])

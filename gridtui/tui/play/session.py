@@ -4,23 +4,28 @@ import time
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from gridtui.agents.base import Algorithm, Options
-from gridtui.agents.catalogue import ALGORITHMS, find_algorithm
+from gridtui.agents.catalogue import ALGORITHMS, distinct_titles, find_algorithm
+from gridtui.agents.history import History
 from gridtui.agents.run import Run
 from gridtui.errors import InputError
 from gridtui.files import Watch
 from gridtui.options import draw_seed
+from gridtui.text import setting
 from gridtui.tui.play.frame import Frame, Learning, Side
 from gridtui.tui.play.game import Game
 from gridtui.tui.play.lane import Lane
 from gridtui.tui.play.pace import Pace
 from gridtui.tui.store import Store
 from gridtui.world.level import Level
-from gridtui.world.mdp import HURT
+from gridtui.world.mdp import HURT, map_at
 
 UNDOABLE_RESETS = 3
+QUICK_SWEEP = 20_000
+"""States. A planner on a bigger map waits for the compiler, and the status line says so."""
 
 
 class Entry(NamedTuple):
@@ -36,11 +41,13 @@ class Opening(NamedTuple):
     loaded: Run | None = None
     manual: bool = False
     paused: bool = False
+    saved: Path | None = None
+    """The saved run that `loaded`, or at least the level, came from."""
 
     @classmethod
     def of(cls, specs: Sequence[str], given: Sequence[Options], loaded: Run | None = None) -> "Opening":
         if loaded:
-            return cls([Entry(loaded.setup.algorithm.name, loaded.setup.algorithm, loaded.setup.options)], loaded)
+            return cls([Entry(loaded.setup.algorithm.name, loaded.setup.algorithm, given[0])], loaded)
         algorithms = list(map(find_algorithm, specs))
         return cls(
             [Entry(algorithm.name, algorithm, options) for algorithm, options in zip(algorithms, given, strict=True)]
@@ -82,6 +89,24 @@ class Session:
 
     # Going forward and back
 
+    @property
+    def is_scoring(self) -> bool:
+        """Whether a planner's sweeps are waiting for their scores."""
+        return not all(lane.run.scored for lane in (*self.racers, *self.lanes.values()))
+
+    def score_sweeps(self) -> None:
+        for lane in (*self.racers, *self.lanes.values()):
+            lane.score_sweeps()
+
+    def wait(self) -> float | None:
+        """Seconds until there may be something to do, or None if only a command can bring that about."""
+        wait = self.pace.wait()
+        return min(0.1 if wait is None else wait, 0.1) if self.is_scoring else wait
+
+    def _must_compile(self, *, fast: bool) -> bool:
+        planners = [lane.run for lane in self.shown if lane.run.setup.algorithm.kind == "planner"]
+        return any(not run.compile(wait=False) and (fast or len(run.mdp.live) > QUICK_SWEEP) for run in planners)
+
     def tick(self) -> None:
         """Take the steps that are due."""
         if self.game:
@@ -90,10 +115,10 @@ class Session:
             self.pace.hold(max(0.2 * 0.985 ** self.game.player().time, 0.02))
             return
         flat_out = self.pace.full or self._until is not None
-        planning = any(lane.run.setup.algorithm.kind == "planner" for lane in self.shown)
+        waiting = self._must_compile(fast=flat_out or self.pace.speed > 20)
         self._compiled = all([lane.run.compile(wait=False) for lane in self.shown])  # noqa: C419 - each must be asked
-        self._compiling = not self._compiled and (flat_out or planning)
-        if planning and not self._compiled:
+        self._compiling = not self._compiled and (flat_out or waiting)
+        if waiting:
             self.pace.hold(0.05)
             return
         steps, began = self.pace.steps(flat_out=flat_out), time.perf_counter()
@@ -137,7 +162,11 @@ class Session:
     def step(self) -> None:
         self.pause()
         self.fault = ""
-        self.advance(1)
+        if self.lane.run.setup.algorithm.kind == "planner" and self._must_compile(fast=False):
+            self.go({"episodes": 1})
+            self._compiling = True
+        else:
+            self.advance(1)
 
     def back(self) -> str | None:
         self.pause()
@@ -270,41 +299,50 @@ class Session:
             self._settle()
             self.game.hand.teaching = not self.game.hand.teaching
 
-    def show_best(self) -> None:
-        if self.game:
-            self.game.demonstrate()
+    def show_best(self) -> str | None:
+        refusal = self.game.demonstrate() if self.game else None
+        if self.game and not refusal:
             self.pace.running = True
             self.pace.hold(0.3)
+        return refusal
 
     def frame(self) -> Frame:
         player = self.game.player() if self.game else None
         everyone = self.racers or list(self.lanes.values())
         sides = [self._side(lane) for lane in self.shown]
         if player:
-            sides[0] = sides[0]._replace(snapshot=replace(sides[0].snapshot, update=player.lesson and player.lesson[1]))
-        curves = tuple(Learning(self._label(lane), lane.color, lane.run.recent.history) for lane in everyone)
+            mdp, update = map_at(self.lane.run.setup.task.maps, player.phase), player.lesson and player.lesson[1]
+            sides[0] = sides[0]._replace(
+                snapshot=replace(sides[0].snapshot, update=update, phase=player.phase, mdp=mdp)
+            )
+        curves = tuple(map(self._learning, everyone))
         flat_out = self.pace.full or self._until is not None
         speed, compiling = None if flat_out else self.pace.speed, self._compiling
         return Frame(
             tuple(sides), self.focus, curves, player, self.pace.running, speed, compiling, self.fault, self.printed
         )
 
+    def _learning(self, lane: Lane) -> Learning:
+        history = lane.run.recent.history if lane.run.scored else History()
+        return Learning(self._label(lane), lane.color, history, lane.run.setup.algorithm.unit)
+
     def _side(self, lane: Lane) -> Side:
-        repeatable = lane.timeline.untouched and not lane.loaded
-        state = lane.run.snapshot(), dict(lane.run.setup.options), lane.sample, lane.beliefs, repeatable
-        return Side(lane.key, lane.spec, self._label(lane), lane.color, *state)
+        state = lane.run.snapshot(), dict(lane.run.setup.options), lane.sample, lane.beliefs
+        return Side(lane.key, lane.spec, self._label(lane), lane.color, *state, lane.timeline.untouched, lane.loaded)
 
     def _label(self, lane: Lane) -> str:
         """In a race, with whatever sets it apart from its rival."""
         own = lane.run.setup
         rivals = [other.run.setup.options for other in self.racers if other is not lane]
         apart = [
-            f"{name} {value:g}"
+            f"{name} {setting(value)}"
             for name, value in own.options.items()
             for rival in rivals
             if rival.get(name, value) != value
         ]
-        return ", ".join([own.algorithm.title, *apart])
+        everyone = self.racers or list(self.lanes.values())
+        title = distinct_titles([each.run.setup.algorithm for each in everyone])[everyone.index(lane)]
+        return ", ".join([title, *apart])
 
     def _lane(self, entry: Entry, color: int) -> Lane:
         return Lane(entry.spec, Run(self.level, entry.algorithm, entry.given), color)

@@ -5,18 +5,20 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, cast
 
+from gridtui.agents.snapshot import Snapshot
 from gridtui.draw.board import draw_board, most_detail
 from gridtui.draw.canvas import Canvas, Span, compact
 from gridtui.draw.layout import Detail, Layout, arrange
 from gridtui.draw.look import Look
 from gridtui.draw.matrix import draw_matrix, holding, rewards
-from gridtui.draw.panels import heat_legend
+from gridtui.draw.panels import heat_legend, policy_name
 from gridtui.draw.scene import Scene, View, learner_scene, map_scene, solution_scene, with_walker
-from gridtui.draw.story import tell_route
+from gridtui.draw.story import tell_greedy, tell_route
 from gridtui.text import count, number
 from gridtui.tui.play.analysis import Truth
 from gridtui.tui.play.frame import Side, shown_state
 from gridtui.tui.play.state import VIEWS, PlayState
+from gridtui.world.build import build
 
 
 class Arrangement(NamedTuple):
@@ -46,8 +48,8 @@ def draw_stage(canvas: Canvas, state: PlayState, arranged: Arrangement, top: int
     matrices = state.view.endswith("matrix") and state.shows_values
     columns, rows, layout = (len(sides), 1, None) if matrices else arranged
     width, height = (canvas.width - columns + 1) // columns, canvas.height // rows
-    look, brief = canvas.look, width < 70
-    boards = [(_learner(state, side, look), _caption(state, side, look, brief=brief)) for side in sides]
+    look = canvas.look
+    boards = [(_learner(state, side, look), _caption(state, side, look, arranged.layout, width)) for side in sides]
     if columns * rows > len(sides):
         boards += [_answer(state, side, look) for side in sides]
     last, state.placements = state.placements, []
@@ -102,50 +104,72 @@ def _learner(state: PlayState, side: Side, look: Look) -> Scene:
     frame, snapshot, held = state.frame, side.snapshot, _held(state, side)
     level, mdp, player, racing = snapshot.level, snapshot.mdp, frame.player, len(frame.sides) > 1
     route, truth = state.route(side), _truth(state, side)
-    scene = (
-        learner_scene(snapshot, _view(state), held) if state.shows_values else map_scene(level, snapshot.phase, held)
-    )
+    scene = map_scene(level, snapshot.phase, held)
+    if state.shows_values:
+        scene = learner_scene(snapshot, _view(state), held, truth.solution.epsilon if truth else 0.0)
     if truth:
-        scene = replace(scene, truth=solution_scene(truth.solution, snapshot.phase, held, of_q=True))
+        scene = replace(scene, truth=solution_scene(truth.solution, snapshot.phase, held))
     if route and state.shows_values and state.view == "route" and not truth:
         scene = replace(scene, route_color=look.series(side.color))
-        scene = scene.with_route(route if route.outcome != "unknown" or not racing else None, mdp)
+        scene = scene.with_route(route if route.outcome not in ("unknown", "tie") or not racing else None, mdp)
+    walked_on = build(level)[level.phase_at((player or snapshot).steps - 1)] if level.changes_at else mdp
     if player:
-        scene = with_walker(scene, mdp, player.state, player.trail)
+        scene = with_walker(scene, walked_on, player.state, player.trail)
+        if player.result and not state.fog and not state.shows_values:
+            corrections = {each.state % mdp.cells: each.better for each in player.result.review.mistakes}
+            scene = replace(scene, corrections=corrections)
         scene = replace(scene, seen=player.seen if state.fog and not player.showing_best else None)
     elif snapshot.algorithm.kind != "planner":
-        scene = with_walker(scene, mdp, shown_state(snapshot), snapshot.trail)
+        scene = with_walker(scene, walked_on, shown_state(snapshot), snapshot.trail)
 
     return replace(scene, cursor=_cursor(state))
 
 
-def _caption(state: PlayState, side: Side, look: Look, *, brief: bool) -> list[Span]:
+def _caption(state: PlayState, side: Side, look: Look, layout: Layout, width: int) -> list[Span]:
     frame, snapshot, held = state.frame, side.snapshot, _held(state, side)
     level, racing, bold = snapshot.level, len(frame.sides) > 1, look.style(bold=True)
-    route, prospect, marked = state.route(side), state.prospect(side), _truth(state, side) is not None
-    facts = []
+    route, stats, marked = state.route(side), state.greedy_stats(side), _truth(state, side) is not None
+    facts, record, brief = [], [], width < 70
     if racing:
         color, recent = look.series(side.color), snapshot.history.recent()
         title = f" {side.label} ", look.chip(color) if side is frame.side else look.style(color, bold=True)
-        if not state.shows_key:
-            facts += [f"falls {compact(snapshot.falls, 5)}", f"mean {'–' if recent is None else number(recent, 3)}"]
+        if not state.shows_key and snapshot.algorithm.kind != "planner":
+            record = [f"falls {compact(snapshot.falls, 5)}"]
+            record += [f"last {compact(recent[0], 3)}: {number(recent[1], 3)}"] if recent else []
     elif state.shows_values:
-        title = "Errors " if marked and not state.view.endswith("matrix") else f"{VIEWS[state.view]} ", bold
+        errors = marked and not state.view.endswith("matrix")
+        title = "Errors " if errors else f"{_view_name(state, snapshot, layout)} ", bold
     elif frame.player and frame.player.showing_best:
         title = "The best route ", bold
     else:
         title = "In the fog " if state.fog else "Your turn ", bold
-    if marked and prospect:
-        earns = number(prospect.total) if prospect.ends else "never ends"
-        facts.append(f"greedy {earns}" if brief else f"greedy policy{' earns exactly' * prospect.ends} {earns}")
+    if marked and stats:
+        averaged = snapshot.mdp.varies or not route or route.outcome in ("unknown", "tie")
+        facts.append(tell_greedy(stats, averaged=averaged, brief=brief))
         facts += [] if racing else ["✗ wrong arrow"]
     elif route and state.shows_values:
-        facts.append(tell_route(route, prospect, snapshot.mdp, brief=racing and brief))
+        facts.append(
+            tell_route(level, route, stats, snapshot.mdp, int(snapshot.options["max_steps"]), brief=racing and brief)
+        )
     if level.items:
         facts.append(f"holding {holding(level, held)}" if held else "empty-handed")
     if len(level.maps) > 1:
-        facts.append(f"map {snapshot.phase + 1} of {len(level.maps)}, {count(snapshot.steps, 'step')} in all")
+        facts.append(
+            f"map {snapshot.phase + 1} of {len(level.maps)}, {count((frame.player or snapshot).steps, 'step')} in all"
+        )
+    facts = [fact for fact in (*facts, *record) if fact]
+    while len(facts) > 1 and len(title[0]) + len("  ".join(facts)) + 2 > width:  # half a number would mislead
+        facts.pop()
     return [title, (" " + "  ".join(facts), look.style(look.palette.muted))]
+
+
+def _view_name(state: PlayState, snapshot: Snapshot, layout: Layout) -> str:
+    """What the cells show, which is less than every Q-value where they are small."""
+    if state.view == "value" or (state.view == "q" and layout.detail < Detail.Q):
+        if snapshot.values is not None:
+            return "State values"
+        return VIEWS["value"] if state.view == "value" else "Best Q-values"
+    return "R matrix (means)" if state.view == "r-matrix" and snapshot.mdp.chancy else VIEWS[state.view]
 
 
 def _answer(state: PlayState, side: Side, look: Look) -> tuple[Scene, list[Span]]:
@@ -157,9 +181,9 @@ def _answer(state: PlayState, side: Side, look: Look) -> tuple[Scene, list[Span]
             (f"  {state.truth_fault or 'solving…'}", look.style(look.palette.muted)),
         ]
     solution = truth.solution
-    policy = "the best policy" if solution.name == "optimal" else f"best with ε {number(solution.epsilon, 2)}"
-    policy += ": unbounded at γ 1" if solution.paying_loops.any() else ""
-    scene = solution_scene(solution, snapshot.phase, held, of_q=True)
+    policy = f"none: {solution.why_no_value}" if solution.why_no_value else policy_name(solution)
+    policy += "" if solution.start_value is None else f"  start {number(solution.start_value)}"
+    scene = solution_scene(solution, snapshot.phase, held)
     return replace(scene, cursor=_cursor(state)), [title, (f"  {policy}", look.style(look.palette.muted))]
 
 
@@ -178,4 +202,5 @@ def _draw_matrix(canvas: Canvas, state: PlayState, side: Side) -> None:
             lambda states: (snapshot.q[states], snapshot.known(states)),
             here,
             updated,
+            snapshot.algorithm.tie,
         )

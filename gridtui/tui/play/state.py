@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Literal
 from gridtui.agents.snapshot import Snapshot
 from gridtui.draw.board import Placement
 from gridtui.draw.canvas import Easel
-from gridtui.draw.story import is_chancy
-from gridtui.planning.follow import Prospect
+from gridtui.planning.follow import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.tui.background import Answer, Background, Post
 from gridtui.tui.play import analysis
-from gridtui.tui.play.analysis import Needed, Target, Truth
+from gridtui.tui.play.analysis import Needed, Target, Truth, Yardstick
 from gridtui.tui.play.engine import Engine
 from gridtui.tui.play.frame import Frame, Side
 from gridtui.tui.play.session import Session
@@ -20,6 +19,8 @@ from gridtui.world.level import Cell, Level
 
 if TYPE_CHECKING:
     from gridtui.experiments.result import Result
+    from gridtui.planning.optimum import Optimum
+    from gridtui.quantity import Quantity
 
 VIEWS = {
     "q": "Q-values",
@@ -48,10 +49,11 @@ class PlayState:
         self.story_rows = 3
         self.easel = Easel()
         self._routes: Background[dict[object, Route]] = Background(post, self._answered)
-        self._prospects: Background[dict[object, Prospect | None]] = Background(post, self._answered)
-        self._best: Background[float] = Background(post, self._answered)
+        self._greedy: Background[dict[object, EpisodeStats | None]] = Background(post, self._answered)
+        self._optima: Background[dict[Yardstick, Optimum]] = Background(post, self._answered)
+        self._patient: Background[dict[Yardstick, Quantity | None]] = Background(post, self._answered)
         self._truths: Background[dict[Target, Truth]] = Background(post, self.refresh)
-        self._long_runs: Background[dict[Target, float]] = Background(post, self._answered)
+        self._exploring: Background[dict[Target, Quantity | None]] = Background(post, self._answered)
         self.what_if: Background[list[Result]] = Background(post, self._answered)
         self.needed: Background[Needed] = Background(post, self._answered)
 
@@ -70,12 +72,9 @@ class PlayState:
     @property
     def is_settled(self) -> bool:
         """Whether the screen would stay as it is if the agents did."""
-        workers = self._routes, self._prospects, self._best, self._truths, self._long_runs, self.what_if, self.needed
-        return self.engine.is_idle and all(worker.is_current for worker in workers)
-
-    @property
-    def best(self) -> float | None:
-        return self._best.answer if self._best.is_current else None
+        workers = self._routes, self._greedy, self._optima, self._patient, self._truths, self._exploring
+        calm = self.engine.is_idle and all(side.snapshot.scored for side in self.frame.sides)
+        return calm and all(worker.is_current for worker in (*workers, self.what_if, self.needed))
 
     @property
     def truth_fault(self) -> str:
@@ -84,14 +83,28 @@ class PlayState:
     def route(self, side: Side) -> Route | None:
         return (self._routes.answer or {}).get((side.key, id(side.snapshot.level)))
 
-    def prospect(self, side: Side) -> Prospect | None:
-        return (self._prospects.answer or {}).get((side.key, id(side.snapshot.level)))
+    def greedy_stats(self, side: Side) -> EpisodeStats | None:
+        return (self._greedy.answer or {}).get((side.key, id(side.snapshot.level)))
+
+    def yardstick(self, side: Side) -> Yardstick:
+        """An agent is measured at its own gamma, and a person at the level's, from the start that they were given."""
+        snapshot, player, max_steps = side.snapshot, self.frame.player, int(side.snapshot.options["max_steps"])
+        gamma, start = snapshot.level.gamma if player else snapshot.options["gamma"], -1
+        if player and player.result and len(snapshot.mdp.starts) > 1:
+            start = player.result.start
+        return Yardstick(snapshot.level, gamma, max_steps, snapshot.phase, start)
+
+    def optimum(self, side: Side) -> "Optimum | None":
+        return (self._optima.answer or {}).get(self.yardstick(side))
+
+    def patient(self, side: Side) -> "Quantity | None":
+        return (self._patient.answer or {}).get(self.yardstick(side))
 
     def truth(self, side: Side) -> Truth | None:
         return _for_target(side, self._truths.answer or {})
 
-    def long_run(self, side: Side) -> float | None:
-        return _for_target(side, self._long_runs.answer or {})
+    def exploring_return(self, side: Side) -> "Quantity | None":
+        return _for_target(side, self._exploring.answer or {})
 
     def refresh(self) -> None:
         """Ask for whatever the screen now needs, and draw it with what there is."""
@@ -101,35 +114,38 @@ class PlayState:
         finished = frame.player.result if frame.player else None
         sides, mdp = frame.sides, snapshot.mdp
         moment = [(side.key, side.snapshot.steps, side.snapshot.update, side.given["max_steps"]) for side in sides]
-        now = moment, snapshot.level, frame.running
+        now = moment, snapshot.level, snapshot.phase, frame.running, frame.player and frame.player.steps
         self._routes.ask(now, partial(_for_each, sides, analysis.greedy_route), leisurely=frame.running)
-        if self.shows_key or finished or (is_chancy(mdp) and any(curve.history.episodes for curve in frame.curves)):
-            self._prospects.ask(now, partial(_for_each, sides, analysis.greedy_prospect), leisurely=frame.running)
+        learning = any(curve.history.episodes for curve in frame.curves)
+        if self.shows_key or finished or (mdp.varies and learning):
+            self._greedy.ask(now, partial(_for_each, sides, analysis.greedy_stats), leisurely=frame.running)
         else:
-            self._prospects.cancel()
+            self._greedy.cancel()
 
-        if frame.player or self.panel == "options" or any(curve.history.episodes for curve in frame.curves):
-            question = snapshot.level, int(snapshot.options["max_steps"]), snapshot.phase
-            self._best.ask(question, partial(_best_return, *question))
-        else:
-            self._best.cancel()
+        if frame.player or self.panel == "options" or learning:
+            wanted = [self.yardstick(side) for side in sides]
+            self._optima.ask(wanted, lambda: {each: each.optimum() for each in wanted})
+            self._patient.ask(wanted, lambda: {each: each.patient() for each in wanted})
         if self.shows_key or self.panel == "inspector":
             targets = [Target.of(side.snapshot) for side in sides]
             self._truths.ask(targets, lambda: {target: analysis.truth(target) for target in targets})
             if self.shows_key and self._truths.answer:  # apart, since this may have to wait for the compiler
                 solved = list(self._truths.answer)
-                self._long_runs.ask(solved, lambda: {target: analysis.long_run(target) for target in solved})
+                self._exploring.ask(solved, lambda: {target: analysis.exploring_return(target) for target in solved})
         if self.panel == "options":
             settings = [(side.snapshot.algorithm, side.given) for side in sides]
             self.what_if.ask((snapshot.level, settings), partial(analysis.what_if, sides, self.what_if.give_way))
         else:
             self.what_if.cancel()
         if self.fog and finished:
-            self.needed.ask(
-                (snapshot.level, frame.side.spec, frame.side.given, finished.best),
-                partial(analysis.episodes_needed, frame.side, finished.best),
-            )
+            question = snapshot.level, frame.side.spec, frame.side.given
+            self.needed.ask(question, partial(analysis.episodes_needed, frame.side))
         self.redraw()
+
+    def play_by_hand(self, on: bool) -> None:
+        if on != self.by_hand:
+            self.by_hand, self.peeking, self.fog, self.panel = on, False, self.fog and on, None
+            self.engine.do(lambda session: session.play_by_hand(on))
 
     def close(self, patience: float = 0) -> None:
         self.what_if.cancel()
@@ -163,9 +179,3 @@ def _for_target(side: Side, answers: dict[Target, Answer]) -> Answer | None:
 def _usual_view(frame: Frame) -> str:
     """A race is about where each goes."""
     return "route" if len(frame.sides) > 1 else "q"
-
-
-def _best_return(level: Level, max_steps: int, phase: int) -> float:
-    from gridtui.planning.horizon import best_return
-
-    return best_return(level, max_steps, phase)

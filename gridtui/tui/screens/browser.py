@@ -29,10 +29,11 @@ _NAME = 17
 
 
 class BrowserScreen(KeyedScreen):
-    def __init__(self, chosen: Path | None = None) -> None:
+    def __init__(self, chosen: Path | None = None, still_open: Sequence[Book] = ()) -> None:
         super().__init__()
         self._books = {str(book.path): book for book in read_books(bundled_paths())}
         self._bundled, self._wanted = list(self._books), chosen
+        self._open = {str(book.path): book for book in still_open if str(book.path) not in self._books}
         self._list = OptionList(id="shelf", compact=True)
 
     def compose(self) -> ComposeResult:
@@ -53,10 +54,11 @@ class BrowserScreen(KeyedScreen):
         if self._list.option_count and not own:
             return
         shown = self._book and self._book.path
-        self._books |= own
+        self._books |= self._open | own
+        others = [id for id in self._open if id not in own]
         options = []
-        for heading, ids in ("This folder", list(own)), ("Bundled", self._bundled):
-            options += [Option(Text(f" {heading}", "bold"), disabled=True)] * bool(own) + [
+        for heading, ids in ("Still open", others), ("This folder", list(own)), ("Bundled", self._bundled):
+            options += [Option(Text(f" {heading}", "bold"), disabled=True)] * bool(ids and (own or others)) + [
                 Option(self._entry(self._books[id]), id) for id in ids
             ]
         self._list.set_options(options)
@@ -121,7 +123,11 @@ class BrowserScreen(KeyedScreen):
             1,
             0,
             title
-            + ([(f"  your best {number(score.best)}", look.style(look.palette.goal, bold=True))] if score else []),
+            + (
+                [(f"  your best {number(score.best)}", look.style(look.palette.goal, bold=True))]
+                if score and score.stars
+                else []
+            ),
         )
         for y, line in enumerate(textwrap.wrap(level.about, width)[:3], 1):
             canvas.write(1, y, [(line, look.style())])

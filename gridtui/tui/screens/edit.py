@@ -99,12 +99,15 @@ class EditScreen(KeyedScreen):
     def action_settings(self) -> None:
         from gridtui.tui.screens.dialogs import SettingsForm
 
+        before, edit = self.editing.file.draft, self.editing.file.prepare_edit()
+
         def apply(draft: Draft | None) -> None:
             self._in_stroke = False
-            self.editing.file.edit(draft or self.editing.file.draft)
+            if draft and draft != before:
+                edit(draft)
             self.editing.refresh()
 
-        self.app.push_screen(SettingsForm(self.editing.file.draft), apply)
+        self.app.push_screen(SettingsForm(before), apply)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         editing, self._in_stroke = self.editing, False

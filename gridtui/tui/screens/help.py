@@ -14,7 +14,7 @@ from textual.widgets import Static
 
 from gridtui.draw.look import Look
 from gridtui.draw.panels import tile_legend
-from gridtui.text import number
+from gridtui.text import percent
 from gridtui.tui.keys import Key
 from gridtui.world.level import Level
 from gridtui.world.tiles import describe_reward
@@ -58,7 +58,7 @@ class HelpScreen(ModalScreen[None]):
     def _legend(self, level: Level) -> Text:
         text = Text.assemble((f"{level.title}\n", self._heading), f"{level.about}\n" * bool(level.about))
         facts = [f"A bump pays {describe_reward(level.bump_reward)}."] if level.bump_reward else []
-        facts += [f"{number(100 * level.slip, 3)}% of moves slip."] if level.slip else []
+        facts += [f"{percent(level.slip, 3)} of moves slip."] if level.slip else []
         text.append("".join(f"{fact}\n" for fact in facts)).append("\nTiles\n", self._heading)
         for sample, *words in tile_legend(level, self._look):
             text.append(*sample)

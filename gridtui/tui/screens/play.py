@@ -43,10 +43,16 @@ class PlayScreen(KeyedScreen):
 
     def own_keys(self) -> Sequence[Key]:
         panel = {"options": keys.OPTIONS_FORM, "inspector": keys.INSPECTING, None: ()}[self.state.panel]
-        return (*panel, *(keys.BY_HAND if self.state.by_hand else keys.WATCHING), *keys.PLAYING)
+        return (*panel, *(keys.BY_HAND if self.state.by_hand else keys.WATCHING), *self._test_keys(), *keys.PLAYING)
+
+    def _test_keys(self) -> Sequence[Key]:
+        return keys.TEST_PLAY if self.grid_app.workspace and self.grid_app.workspace.is_test_play else ()
 
     def help_topics(self) -> tuple[dict[str, Sequence[Key]], Level | None]:
         topics: dict[str, Sequence[Key]] = {"Watching": keys.WATCHING, "Looking closer": keys.PLAYING}
+        if self._test_keys():
+            others = [key for key in keys.PLAYING if key.action != "save_run"]
+            topics |= {"Looking closer": others, "Testing your level": keys.TEST_PLAY}
         by_hand = {"By hand: arrows or 1-9 move, . stays": keys.BY_HAND}
         return (by_hand | topics if self.state.by_hand else topics | by_hand), self.state.level
 
@@ -89,8 +95,8 @@ class PlayScreen(KeyedScreen):
         until = {"episode": {"episodes": 1}, "cell": {"cell": cell}}.get(what) or {"events": _EVENTS[what]}
         if state.by_hand:
             return
-        if what != "episode" and state.frame.snapshot.algorithm.kind == "planner":
-            self.grid_app.say("A planner does not walk the map.")
+        if state.frame.snapshot.algorithm.kind == "planner":
+            self._do(Session.step if what == "episode" else lambda _: "A planner does not walk the map.")
         elif (
             what != "episode"
             and not (mdp.entered == cell if what == "cell" else _EVENTS[what] >> mdp.event & 1)[mdp.live].any()
@@ -204,10 +210,7 @@ class PlayScreen(KeyedScreen):
     # Playing by hand
 
     def action_toggle_hand(self) -> None:
-        state = self.state
-        state.by_hand = on = not state.by_hand
-        state.peeking, state.fog, state.panel = False, state.fog and on, None
-        self._do(lambda session: session.play_by_hand(on))
+        self.state.play_by_hand(not self.state.by_hand)
 
     def action_move(self, direction: str) -> None:
         self._do(lambda session: session.move(direction))
@@ -243,6 +246,14 @@ class PlayScreen(KeyedScreen):
         self._do(lambda session: save(session, file))
 
     def action_copy_command(self) -> None:
-        command, caveat = repeat_command(self.state.frame, self.grid_app.file)
+        assert self.grid_app.workspace
+        try:
+            command, caveat = repeat_command(self.state.frame, self.grid_app.file, self.grid_app.workspace.opening)
+        except InputError as error:
+            self.grid_app.say(str(error), trouble=True)
+            return
+        # The terminal is only asked to copy it, and never says whether it did.
         self.app.copy_to_clipboard(command)
-        self.grid_app.say(f"Copied: {command}{caveat}")
+        self.grid_app.commands.append(command)
+        where = "That went to the clipboard if your terminal allows it, and is printed when you quit."
+        self.grid_app.say(f"{command}\n{where} {caveat}".strip())

@@ -1,0 +1,37 @@
+"""Sentences that `train` and `check` say about the optimal policy, and about doing better than it."""
+
+from typing import TYPE_CHECKING
+
+from gridtui.text import count, number, percent, reads_larger, setting
+
+if TYPE_CHECKING:
+    from gridtui.experiments.result import Result
+
+
+def could_earn(best: float, optimal: float | None, gamma: float, *, varies: bool) -> list[str]:
+    """A sentence, if some player can expect a larger sum of rewards than the optimal policy."""
+    if best != best or not reads_larger(best, optimal):
+        return []
+    player = "A more patient player" if gamma < 1 else "A player who planned for the step limit"
+    return [f"{player} could earn {number(best)}{' on average' * varies}."]
+
+
+def remarks(result: "Result") -> list[str]:
+    """What a reader needs to know to make sense of a result's optimal return."""
+    from gridtui.planning.optimum import optimum
+    from gridtui.world.build import build
+
+    (stats, why_none), gamma, limit = result.optimum, result.params["gamma"], int(result.params["max_steps"])
+    mdp, sentences = build(result.level)[result.phase], []
+    if not stats:
+        sentences.append(f"No policy is optimal at gamma {setting(gamma)}, because {why_none}.")
+    elif not stats.ends:
+        sentences.append(f"The optimal policy never ends, so its figure is what it earns in {count(limit, 'step')}.")
+    elif stats.truncated > 0.5:
+        sentences.append(
+            f"max_steps is too short to reach the goal: after {count(limit, 'step')}, "
+            f"even the optimal policy is cut off in {percent(stats.truncated, 3)} of episodes."
+        )
+        unhurried = None if mdp.chancy else optimum(result.level, gamma, len(mdp.live), result.phase).stats
+        sentences.append(f"It needs {count(unhurried.steps, 'step')}." if unhurried else "Raise --max-steps.")
+    return sentences + could_earn(result.best_possible, result.optimal_return, gamma, varies=mdp.varies)

@@ -1,0 +1,17 @@
+"""Surviving bytes from the terminal that are not UTF-8: a Latin-1 key, or an old-style report of the mouse."""
+
+import codecs
+import sys
+from functools import partial
+
+UNREADABLE = "\ufffd"
+"""What each such byte becomes. Dropping it at once would shorten a mouse report, which would then swallow a key."""
+
+
+def forgive_bad_bytes() -> None:
+    """Textual's driver makes its own strict decoder, and has no setting for it."""
+    if sys.platform != "win32":
+        from textual.drivers import linux_driver
+
+        lenient = partial(codecs.getincrementaldecoder("utf-8"), errors="replace")
+        vars(linux_driver)["getincrementaldecoder"] = lambda encoding: lenient
