@@ -31,12 +31,13 @@ def test_it_passes_check_env(level):
 @pytest.mark.parametrize(
     ("level", "theirs", "how", "actions"),
     [
-        ("cliff-sutton", "CliffWalking-v1", {}, (0, 1, 2, 3)),
-        ("cliff-slippery", "CliffWalking-v1", {"is_slippery": True}, (0, 1, 2, 3)),
+        ("cliff-sutton", "CliffWalking", {}, (0, 1, 2, 3)),
+        ("cliff-slippery", "CliffWalking", {"is_slippery": True}, (0, 1, 2, 3)),
         ("frozen-lake", "FrozenLake-v1", {}, (3, 2, 1, 0)),
         ("frozen-lake-8x8", "FrozenLake8x8-v1", {}, (3, 2, 1, 0)),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*latest versioned")
 def test_the_transitions_are_gymnasiums_own(level, theirs, how, actions):
     ours, theirs = made(level).unwrapped, gymnasium.make(theirs, **how).unwrapped
     tiles = [tile for row in ours.level.maps[0] for tile in row]

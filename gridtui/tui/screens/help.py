@@ -48,10 +48,10 @@ class HelpScreen(ModalScreen[None]):
     def _keys(self) -> Group:
         parts: list[RenderableType] = []
         for heading, keys in self._topics.items():
-            table = Table.grid(Column(justify="right", style="bold", width=5), Column(), padding=(0, 1))
+            table = Table.grid(Column(style="bold", width=6), Column())
             for key in keys:
                 if key.help:
-                    table.add_row(Text(key.shown), Text(key.help))
+                    table.add_row(Text(key.shown.rjust(5)), Text(key.help))
             parts += [Text("\n" * bool(parts) + heading, self._heading), table]
         return Group(*parts)
 
