@@ -78,6 +78,9 @@ class Kernel(Generic[Result]):
         import numba
         from numba.extending import register_jitable
 
+        if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+            return lambda args: self.uncompiled(*args)
+
         while _unregistered:
             # Without these two flags, counting references to arrays takes most of each step.
             register_jitable(_nrt=False, forceinline=True, no_cfunc_wrapper=True, error_model="numpy")(

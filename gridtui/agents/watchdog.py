@@ -2,6 +2,7 @@
 
 import ctypes
 import sys
+import threading
 import time
 import traceback
 from types import FrameType
@@ -20,7 +21,9 @@ class Watchdog:
 
     def look(self) -> None:
         now, calls = time.monotonic(), {}
-        for thread, top in sys._current_frames().items():
+        frames = sys._current_frames()
+        del frames[threading.get_ident()]  # a frame that held itself would keep every other thread's arrays alive
+        for thread, top in frames.items():
             for frame, _ in traceback.walk_stack(top):
                 if frame.f_code in (UserRule.call.__code__, execute.__code__):
                     calls[frame] = self._since.get(frame, now)

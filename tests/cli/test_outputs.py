@@ -1,13 +1,16 @@
 """What a command writes is never lost, and never destroys something else."""
 
+import gc
 import os
 import signal
 import subprocess
+import tracemalloc
 from pathlib import Path
 
 import pytest
 
 import gridtui
+from gridtui.world.generate import generate
 
 from helpers import GRIDTUI, Q_RULE, command, posix_only, written
 
@@ -76,3 +79,16 @@ def test_a_run_that_is_stopped_is_saved_as_far_as_it_got(sent, status):
         status,
         gridtui.train("cliff", seed=1, episodes=resumed.episodes).steps,
     )
+
+
+def test_a_sweep_frees_each_table_without_the_garbage_collector():
+    line = f"train {written('big.txt', generate('blank', (100, 100)))} --episodes 1 --alpha"
+    command(line, 1)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        assert command(line, ",".join(str(n / 50) for n in range(1, 51))).status == 0
+        assert tracemalloc.get_traced_memory()[1] < 50 * 640_000 / 2
+    finally:
+        tracemalloc.stop()
+        gc.enable()
