@@ -7,8 +7,8 @@ from measuring import HERE, heading, peer, row
 
 import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
-from gridtui.agents.run import Run
 from gridtui.compiling import Kernel
+from gridtui.runtime.run import Run
 from gridtui.world.generate import generate
 
 

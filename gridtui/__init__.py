@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from gridtui.errors import InputError as InputError
     from gridtui.errors import LevelError as LevelError
     from gridtui.experiments.result import Result as Result
-    from gridtui.experiments.saving import load_run as load_run
-    from gridtui.experiments.saving import save_run as save_run
     from gridtui.experiments.training import Interrupted as Interrupted
     from gridtui.experiments.training import compare as compare
     from gridtui.experiments.training import resume as resume
@@ -23,21 +21,23 @@ if TYPE_CHECKING:
     from gridtui.planning.solution import Solution as Solution
     from gridtui.planning.solution import solve as solve
     from gridtui.quantity import Quantity as Quantity
+    from gridtui.runtime.saving import load_run as load_run
+    from gridtui.runtime.saving import save_run as save_run
+    from gridtui.world.format.parser import parse as parse
     from gridtui.world.level import Level as Level
     from gridtui.world.library import load as load
-    from gridtui.world.parser import parse as parse
 
 # Imported on first use, so that `gridtui --help` need not wait for NumPy.
 _MODULES = {
     "errors": ("InputError", "LevelError"),
     "experiments.result": ("Result",),
-    "experiments.saving": ("load_run", "save_run"),
+    "runtime.saving": ("load_run", "save_run"),
     "experiments.training": ("Interrupted", "compare", "resume", "train"),
     "planning.solution": ("Solution", "solve"),
     "quantity": ("Quantity",),
     "world.level": ("Level",),
     "world.library": ("load",),
-    "world.parser": ("parse",),
+    "world.format.parser": ("parse",),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

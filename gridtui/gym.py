@@ -10,10 +10,10 @@ from gymnasium.envs.registration import WrapperSpec
 from gymnasium.wrappers import TimeLimit
 
 from gridtui.world.build import build, layers
-from gridtui.world.chance import draw_start, take
 from gridtui.world.level import Level
 from gridtui.world.library import load
 from gridtui.world.mdp import LOST, MDP, Floats, outcomes
+from gridtui.world.sampling import draw_start, take
 
 Info = dict[str, Any]
 

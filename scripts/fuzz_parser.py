@@ -10,8 +10,8 @@ import atheris
 with atheris.instrument_imports(include=["gridtui", "tomllib"]):
     from gridtui.errors import LevelError
     from gridtui.world.build import build
-    from gridtui.world.parser import parse, parse_document
-    from gridtui.world.writer import write
+    from gridtui.world.format.parser import parse, parse_document
+    from gridtui.world.format.writer import write
 
 
 def one_input(data):

@@ -9,8 +9,8 @@ from pathlib import Path
 from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont
 
+from gridtui.session.session import Opening
 from gridtui.tui.app import GridApp
-from gridtui.tui.play.session import Opening
 from gridtui.world.level_file import LevelFile
 from gridtui.world.library import find
 

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.keys import _character_to_key
 
+from gridtui.session.session import Opening
 from gridtui.tui.app import GridApp
-from gridtui.tui.picture import Picture
-from gridtui.tui.play.session import Opening
+from gridtui.tui.widgets.picture import Picture
 from gridtui.world.level_file import LevelFile
 from gridtui.world.library import find
 

@@ -11,10 +11,10 @@ import pytest
 from hypothesis import strategies as st
 
 import gridtui
-from gridtui.agents.base import NO_ACTION, Step
+from gridtui.agents.algorithm import NO_ACTION, Step
 from gridtui.agents.catalogue import find_algorithm
-from gridtui.agents.run import Run
 from gridtui.cli.main import run
+from gridtui.runtime.run import Run
 
 ROOT = Path(__file__).parents[1]
 GRIDTUI = [sys.executable, "-m", "gridtui"]

@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 
 import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
-from gridtui.agents.run import Run
-from gridtui.agents.timeline import Timeline
 from gridtui.draw.scene import solution_scene
 from gridtui.planning import values
-from gridtui.planning.follow import evaluate_policy
+from gridtui.planning.evaluation import evaluate_policy
 from gridtui.planning.optimum import optimum
 from gridtui.planning.route import find_route, first_choices
-from gridtui.tui.play import analysis
-from gridtui.tui.play.game import Game
-from gridtui.tui.store import Store
+from gridtui.runtime.run import Run
+from gridtui.runtime.timeline import Timeline
+from gridtui.session import analysis
+from gridtui.session.game import Game
+from gridtui.session.store import Store
 from gridtui.world.build import build
 from gridtui.world.mdp import LOST, outcomes
 

@@ -11,7 +11,7 @@ import pytest
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.options import OPTIONS
 from gridtui.tui import keys
-from gridtui.world.settings import SETTINGS, TILE_SETTINGS
+from gridtui.world.format.settings import SETTINGS, TILE_SETTINGS
 from gridtui.world.tiles import BUILT_IN
 
 from helpers import ROOT, command

@@ -1,1 +1,1 @@
-"""The algorithms, one file each, and the loop and the run that drive them."""
+"""The algorithms, one file each, to be read beside Sutton and Barto's book."""

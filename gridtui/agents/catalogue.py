@@ -18,7 +18,7 @@ from gridtui.agents import (
     sarsa_lambda,
     value_iteration,
 )
-from gridtui.agents.base import Algorithm, Options
+from gridtui.agents.algorithm import Algorithm, Options
 from gridtui.errors import InputError
 from gridtui.options import OPTIONS
 from gridtui.text import plain, quoted, suggest
@@ -56,7 +56,7 @@ def find_algorithm(spec: AgentSpec) -> Algorithm:
             return algorithm
         if not (spec.endswith(".py") or ".py:" in spec):
             raise InputError(f"There is no agent {quoted(spec)}. {suggest(spec, ALGORITHMS)}")
-    from gridtui.agents.user_agent import user_algorithm
+    from gridtui.usercode.user_agent import user_algorithm
 
     return user_algorithm(spec)
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Step, Update, nudge, one_step_target
-from gridtui.agents.policy import greedy
+from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Step, Update, nudge, one_step_target
+from gridtui.agents.policies import greedy
 from gridtui.compiling import jitable
-from gridtui.world.chance import below
 from gridtui.world.mdp import Floats
+from gridtui.world.sampling import below
 
 
 class Memory(NamedTuple):

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from gridtui.agents import q_learning
-from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Step, Update
-from gridtui.agents.model import Model, empty_model, glow, plan, recall, remember
+from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Step, Update
+from gridtui.agents.support.model import Model, empty_model, glow, plan, recall, remember
 from gridtui.compiling import jitable
 from gridtui.text import count
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gridtui.agents import dyna_q, q_learning
-from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Sizes, Step, Update
-from gridtui.agents.model import Model, empty_model, forget, glow, plan, recall, remember
-from gridtui.agents.policy import is_legal
+from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Sizes, Step, Update
+from gridtui.agents.policies import is_legal
+from gridtui.agents.support.model import Model, empty_model, forget, glow, plan, recall, remember
 from gridtui.compiling import jitable
 from gridtui.text import setting
 from gridtui.world.mdp import Ints

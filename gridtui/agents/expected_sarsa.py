@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Step, Update, nudge, one_step_target
-from gridtui.agents.policy import expected_value
+from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Step, Update, nudge, one_step_target
+from gridtui.agents.policies import expected_value
 from gridtui.compiling import jitable
 
 

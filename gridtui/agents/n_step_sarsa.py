@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Sizes, Step, Update, no_update, nudge
+from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Sizes, Step, Update, no_update, nudge
 from gridtui.compiling import jitable
 from gridtui.text import count, number
 from gridtui.world.mdp import Floats, Ints

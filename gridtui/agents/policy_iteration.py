@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.backup import Sweeping, glow, look_ahead, set_value, sweeping
-from gridtui.agents.base import NO_ACTION, Agent, Algorithm, Explanation, Options, Sizes, Step, Update
-from gridtui.agents.policy import best_value
+from gridtui.agents.algorithm import NO_ACTION, Agent, Algorithm, Explanation, Options, Sizes, Step, Update
+from gridtui.agents.policies import best_value
+from gridtui.agents.support.backup import Sweeping, glow, look_ahead, set_value, sweeping
 from gridtui.compiling import jitable
-from gridtui.planning.follow import mark_greedy
+from gridtui.planning.evaluation import mark_greedy
 from gridtui.text import number
 from gridtui.world.mdp import MDP, ROUNDING, Bools, Ints
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Sizes, Step, Update, no_update
-from gridtui.agents.model import Model, empty_model, glow, imagine, plan, remember
-from gridtui.agents.structures import NONE, Lists, Queue, empty_lists, empty_queue, move_to, pop, push
+from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Sizes, Step, Update, no_update
+from gridtui.agents.support.model import Model, empty_model, glow, imagine, plan, remember
+from gridtui.agents.support.structures import NONE, Lists, Queue, empty_lists, empty_queue, move_to, pop, push
 from gridtui.compiling import jitable
 from gridtui.text import count, number
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gridtui.agents.base import Agent, Algorithm, Explanation, Options, Step, Update, nudge, one_step_target
+from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Step, Update, nudge, one_step_target
 from gridtui.compiling import jitable
 
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from gridtui.agents.backup import Sweeping, glow, look_ahead, set_value, sweeping
-from gridtui.agents.base import NO_ACTION, Agent, Algorithm, Explanation, Options, Step, Update
-from gridtui.agents.policy import best_value
+from gridtui.agents.algorithm import NO_ACTION, Agent, Algorithm, Explanation, Options, Step, Update
+from gridtui.agents.policies import best_value
+from gridtui.agents.support.backup import Sweeping, glow, look_ahead, set_value, sweeping
 from gridtui.compiling import jitable
 from gridtui.text import number
 from gridtui.world.mdp import MDP

@@ -38,7 +38,7 @@ def play(
     **flags: list[float] | None,
 ) -> int:
     """Watch an agent learn a level, or play it by hand."""
-    from gridtui.tui.play.session import Opening
+    from gridtui.session.session import Opening
     from gridtui.world.level_file import LevelFile
     from gridtui.world.library import ambiguity, find
 
@@ -58,7 +58,7 @@ def play(
     given = [{name: values[side % len(values)] for name, values in options.items()} for side in range(racers)]
     file, run = LevelFile.open(find(level), rules) if level else None, None
     if load:
-        from gridtui.experiments.saving import load_run, saved_level
+        from gridtui.runtime.saving import load_run, saved_level
 
         if resuming:
             run = load_run(load, file.level if file else None, agents[0] if agents else None, **given[0])

@@ -15,7 +15,7 @@ from gridtui.files import is_stream
 from gridtui.options import OPTIONS, Option
 from gridtui.text import plain, quoted, suggest
 from gridtui.world.bundled import bundled
-from gridtui.world.presets import PRESETS
+from gridtui.world.format.presets import PRESETS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -29,8 +29,8 @@ from gridtui.options import JOBS, OPTIONS, RUNS, STEPS
 from gridtui.text import count
 
 if TYPE_CHECKING:
-    from gridtui.agents.run import Run
     from gridtui.experiments.result import Result
+    from gridtui.runtime.run import Run
     from gridtui.world.level import Level
 
 FILE = click.Path(path_type=Path, readable=False)
@@ -77,10 +77,10 @@ def train(
     """Train agents over many runs, and compare them."""
     import gridtui
     from gridtui.agents.catalogue import ALGORITHMS
-    from gridtui.agents.rule_file import split_spec
-    from gridtui.agents.watchdog import Watchdog
     from gridtui.experiments import export
-    from gridtui.experiments.saving import is_saved_run
+    from gridtui.runtime.saving import is_saved_run
+    from gridtui.usercode.rule_file import split_spec
+    from gridtui.usercode.watchdog import Watchdog
 
     agents = split_agents(agent)
     options: dict[str, Any] = {name: values for name, values in flags.items() if values}
@@ -185,7 +185,7 @@ def _check_plot(plot: Path | None) -> None:
 
 
 def _saved(path: Path, level: "Level | None", agents: list[str], options: dict[str, list[float]]) -> "Run":
-    from gridtui.experiments.saving import load_run
+    from gridtui.runtime.saving import load_run
 
     return load_run(path, level, agents[0] if agents else None, **{name: values[0] for name, values in options.items()})
 
@@ -193,8 +193,8 @@ def _saved(path: Path, level: "Level | None", agents: list[str], options: dict[s
 def _trace(result: "Result", run: "Run | None", path: Path) -> None:
     """The first run is made again, a step at a time. It repeats exactly."""
     from gridtui.agents.catalogue import find_algorithm
-    from gridtui.agents.run import Run
     from gridtui.experiments.export import write_trace
+    from gridtui.runtime.run import Run
 
     run = run or Run(result.level, find_algorithm(result.frozen.algorithm.source or result.agent), result.params)
     write_trace(run, result.first_run.steps - run.steps, path)

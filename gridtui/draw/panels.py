@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gridtui.agents.snapshot import Snapshot
 from gridtui.draw.canvas import Canvas, Span, compact
 from gridtui.draw.look import ARROWS, Look
 from gridtui.draw.matrix import state_name
 from gridtui.draw.tiles import tile_look
+from gridtui.runtime.snapshot import Snapshot
 from gridtui.text import percent, setting
 from gridtui.world.level import DIRECTIONS, Level
 from gridtui.world.mdp import FELL, LOST, MDP, outcomes

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.agents.base import Step
-from gridtui.agents.snapshot import Snapshot
+from gridtui.agents.algorithm import Step
 from gridtui.planning.route import Route
+from gridtui.runtime.snapshot import Snapshot
 from gridtui.world.build import layers
 from gridtui.world.level import Level
 from gridtui.world.mdp import BUMPED, MDP, WALKED, Bools, Floats, Ints

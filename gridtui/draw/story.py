@@ -2,11 +2,11 @@
 
 import math
 
-from gridtui.agents.base import Algorithm, Options, Step, Update
+from gridtui.agents.algorithm import Algorithm, Options, Step, Update
 from gridtui.draw.canvas import Span
 from gridtui.draw.look import ARROWS, Look
 from gridtui.draw.matrix import state_name
-from gridtui.planning.follow import EpisodeStats
+from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.text import count, number, setting
 from gridtui.world.build import build_maps

@@ -1,1 +1,1 @@
-"""Many runs, their statistics and exports, saved runs, and grading."""
+"""Many runs, their statistics and their exports."""

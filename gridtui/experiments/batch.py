@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.agents.base import Options
+from gridtui.agents.algorithm import Options
 from gridtui.agents.catalogue import AgentSpec, find_algorithm
-from gridtui.agents.learner import Block, loop_kernel, make_learner, make_task
-from gridtui.agents.loop import FOREVER, Driver, Learner, Log, Rule, Task, Until, advance, as_agent, begin
-from gridtui.agents.policy import best_value
+from gridtui.agents.policies import best_value
 from gridtui.compiling import jitable
 from gridtui.experiments.moments import Moments
 from gridtui.experiments.result import FINAL
-from gridtui.planning.follow import STATS, evaluate_policies
+from gridtui.planning.evaluation import STATS, evaluate_policies
+from gridtui.runtime.loop import FOREVER, Driver, Learner, Log, Rule, Task, Until, advance, as_agent, begin
+from gridtui.runtime.run_state import Block, loop_kernel, make_learner, make_task
 from gridtui.world.level import Level
 from gridtui.world.mdp import Floats, Ints, best_actions, map_at
 

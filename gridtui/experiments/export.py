@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
-from gridtui.agents.run import Run
 from gridtui.experiments.result import Result, q_by_cell
 from gridtui.files import writing
+from gridtui.runtime.run import Run
 from gridtui.world.mdp import Floats
 from gridtui.world.movement import moves
 

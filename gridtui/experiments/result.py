@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.agents.backup import is_scored_exactly
-from gridtui.agents.base import Options
-from gridtui.agents.run import FrozenRun, Run
+from gridtui.agents.algorithm import Options
+from gridtui.agents.support.backup import is_scored_exactly
 from gridtui.errors import InputError
 from gridtui.experiments.moments import Moments, mean_and_ci95
 from gridtui.quantity import Quantity, is_estimate
+from gridtui.runtime.run import FrozenRun, Run
 from gridtui.text import quoted, setting, suggest
 from gridtui.world.build import build
 from gridtui.world.level import Level

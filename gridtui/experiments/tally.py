@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from gridtui.agents.run import Run
 from gridtui.errors import InputError
 from gridtui.experiments.batch import Outcome, Plan, final_means
 from gridtui.experiments.moments import Moments
 from gridtui.experiments.result import Result
+from gridtui.runtime.run import Run
 
 _EMPTY = Moments(0, np.zeros((2, 0)), None)
 

@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from gridtui.agents.base import Algorithm, Options
+from gridtui.agents.algorithm import Algorithm, Options
 from gridtui.agents.catalogue import ALGORITHMS, AgentSpec, distinct_titles, find_algorithm, settle_options
-from gridtui.agents.run import Run
 from gridtui.errors import InputError
 from gridtui.experiments.batch import STABLE_WITHIN, Batch, Plan
 from gridtui.experiments.result import Result
-from gridtui.experiments.saving import checked_run, load_run
 from gridtui.experiments.tally import Tally
 from gridtui.experiments.workers import Progress, Workers
 from gridtui.options import OPTIONS, RUNS, STEPS, draw_seed, find_option
+from gridtui.runtime.run import Run
+from gridtui.runtime.saving import checked_run, load_run
 from gridtui.text import plain, quoted
 from gridtui.world.build import build
 from gridtui.world.level import Level

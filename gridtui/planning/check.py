@@ -13,10 +13,10 @@ from gridtui.planning.optimum import optimal_solution, optimum
 from gridtui.quantity import Quantity
 from gridtui.text import count, percent
 from gridtui.world.build import build
+from gridtui.world.format.parser import Document, read_draft, unplayable
 from gridtui.world.level import Cell, Level
 from gridtui.world.library import read_text
 from gridtui.world.mdp import WON, Bools
-from gridtui.world.parser import Document, read_draft, unplayable
 
 HOPELESS = 0.001
 """A smaller chance of reaching a goal is a fault."""

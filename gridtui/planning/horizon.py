@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from gridtui.planning.follow import evaluate_policy
+from gridtui.planning.evaluation import evaluate_policy
 from gridtui.planning.graph import as_graph
 from gridtui.planning.optimum import optimal_solution, optimum
 from gridtui.quantity import Quantity

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gridtui.errors import InputError
-from gridtui.planning.follow import EpisodeStats, evaluate_policy
+from gridtui.planning.evaluation import EpisodeStats, evaluate_policy
 from gridtui.planning.solution import Solution, solve
 from gridtui.world.level import Level
 

@@ -19,14 +19,14 @@ from textual.screen import Screen
 
 from gridtui.errors import InputError
 from gridtui.files import remove_drafts, unused_path, write_text
+from gridtui.session.session import Opening
+from gridtui.session.store import Store
 from gridtui.text import plain
 from gridtui.tui.input import UNREADABLE, forgive_bad_bytes
-from gridtui.tui.picture import AsciiFilter
-from gridtui.tui.play.session import Opening
 from gridtui.tui.screens.base import KeyedScreen
 from gridtui.tui.screens.play import PlayScreen
-from gridtui.tui.store import Store
 from gridtui.tui.themes import look_for, theme_for
+from gridtui.tui.widgets.picture import AsciiFilter
 from gridtui.tui.workspace import Workspace
 from gridtui.world.level_file import LevelFile
 
@@ -192,7 +192,7 @@ class GridApp(App[None]):
         self._once_saved(self._show_browser)
 
     def action_next_level(self) -> None:
-        from gridtui.tui.shelf import bundled_paths
+        from gridtui.session.level_list import bundled_paths
 
         paths = bundled_paths()
         path = self.file.path and self.file.path.resolve()
@@ -200,8 +200,8 @@ class GridApp(App[None]):
         self._once_saved(lambda: self.open_path(following, manual=True))
 
     def _show_browser(self) -> None:
+        from gridtui.session.level_list import Book
         from gridtui.tui.screens.browser import BrowserScreen
-        from gridtui.tui.shelf import Book
 
         last = self.workspace.place if self.workspace else None
         self._leave_level()

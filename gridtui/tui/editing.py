@@ -13,13 +13,13 @@ from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.panels import tile_sample
 from gridtui.draw.scene import Scene, solution_scene
 from gridtui.planning.route import Route, find_route, first_choices
+from gridtui.session.background import Background, Post
 from gridtui.text import count, number, plain, setting
-from gridtui.tui.background import Background, Post
 from gridtui.world.bundled import is_bundled
 from gridtui.world.draft import Draft, describe
+from gridtui.world.format.parser import read_draft
 from gridtui.world.level import Cell, Level, Map
 from gridtui.world.level_file import LevelFile
-from gridtui.world.parser import read_draft
 from gridtui.world.tiles import Tile
 
 if TYPE_CHECKING:

@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gridtui.agents.watchdog import Watchdog
 from gridtui.errors import InputError
 from gridtui.files import unused_path, write_text
+from gridtui.session.background import Background, Post
+from gridtui.session.session import Opening, Session
+from gridtui.session.state import PlayState
+from gridtui.session.store import Store
 from gridtui.text import plain
-from gridtui.tui.background import Background, Post
-from gridtui.tui.play.session import Opening, Session
-from gridtui.tui.play.state import PlayState
-from gridtui.tui.store import Store
+from gridtui.usercode.watchdog import Watchdog
 from gridtui.world.level_file import LevelFile
 
 if TYPE_CHECKING:

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gridtui.errors import InputError, Problem
+from gridtui.world.format.parser import read_draft
+from gridtui.world.format.writer import with_setting, write
 from gridtui.world.level import Cell, Level
-from gridtui.world.parser import read_draft
 from gridtui.world.tiles import FLOOR
-from gridtui.world.writer import with_setting, write
 
 
 class Draft(NamedTuple):

@@ -10,11 +10,11 @@ from gridtui.errors import InputError, LevelError
 from gridtui.files import Watch, unused_path, write_text
 from gridtui.world.bundled import is_bundled
 from gridtui.world.draft import Draft, describe
+from gridtui.world.format.parser import parse_document, read_draft
+from gridtui.world.format.writer import write
 from gridtui.world.generate import generate
 from gridtui.world.level import Level
 from gridtui.world.library import read_text
-from gridtui.world.parser import parse_document, read_draft
-from gridtui.world.writer import write
 
 UNDO = 500
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from gridtui.errors import InputError, LevelError, Problem
 from gridtui.text import plain, quoted
 from gridtui.world.bundled import bundled
+from gridtui.world.format.parser import TOO_LARGE, Document, parse_document
 from gridtui.world.level import MAX_BYTES, Level
-from gridtui.world.parser import TOO_LARGE, Document, parse_document
 
 LevelSpec = Level | str | os.PathLike[str]
 """A level, the path of its file, or the name of a bundled one."""

@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from gridtui.agents.loop import as_agent
-from gridtui.agents.policy import epsilon_greedy, greedy
+from gridtui.agents.policies import epsilon_greedy, greedy
+from gridtui.runtime.loop import as_agent
 
 from helpers import DOWN, LEFT, RIGHT, UP, run_of, step_of, table
 

@@ -11,8 +11,8 @@ from scipy import stats
 
 import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
-from gridtui.agents.run import Run
-from gridtui.planning.follow import evaluate_policy
+from gridtui.planning.evaluation import evaluate_policy
+from gridtui.runtime.run import Run
 from gridtui.world.build import build
 from gridtui.world.generate import generate
 
@@ -82,7 +82,7 @@ def test_a_policy_shares_its_ties_and_a_loop_earns_what_it_does_within_the_limit
 def test_past_its_budget_the_greedy_return_is_a_fair_estimate_and_says_so(monkeypatch):
     level = level_of("max_steps = 600|---|S" + "|".join(["." * 12] * 12)[1:-1] + "G")
     exact = gridtui.train(level, alpha=0, episodes=1)
-    monkeypatch.setattr("gridtui.planning.follow.BUDGET", 1)
+    monkeypatch.setattr("gridtui.planning.evaluation.BUDGET", 1)
     estimate = gridtui.train(level, alpha=0, episodes=1)
     assert estimate.greedy_return != exact.greedy_return
     assert estimate.greedy_return == pytest.approx(exact.greedy_return, rel=0.15)

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 
 import gridtui
 from gridtui.planning import horizon, sweeps, values
-from gridtui.planning.follow import evaluate_policy
+from gridtui.planning.evaluation import evaluate_policy
 from gridtui.planning.graph import as_graph
 from gridtui.planning.horizon import best_chance, best_return
 from gridtui.world.build import build

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import gridtui
-from gridtui.tui.store import Score, Store
+from gridtui.session.store import Score, Store
 
 from driving import opened
 from helpers import ROOT, written
@@ -141,7 +141,7 @@ def test_scores_belong_to_a_levels_content():
 
 def test_two_copies_lose_no_score_even_if_killed():
     script = (
-        "import os, sys; from gridtui.tui.store import *\n"
+        "import os, sys; from gridtui.session.store import *\n"
         "for n in range(40): assert Store().record(f'{sys.argv[1]}{n}', Score(n, 1))\n"
         "os._exit(9)"
     )

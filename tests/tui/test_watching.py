@@ -7,9 +7,9 @@ import pytest
 
 import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
-from gridtui.agents.run import Run
+from gridtui.runtime.run import Run
+from gridtui.session.session import Opening
 from gridtui.tui.app import GridApp
-from gridtui.tui.play.session import Opening
 from gridtui.world.generate import generate
 from gridtui.world.level_file import LevelFile
 
@@ -324,7 +324,7 @@ async def test_a_faulty_rule_pauses_on_its_line_and_is_reloaded_when_saved(capfd
 
 
 async def test_an_endless_loop_in_a_rule_is_broken_into(monkeypatch):
-    monkeypatch.setattr("gridtui.agents.watchdog.Watchdog.PATIENCE", 0.2)
+    monkeypatch.setattr("gridtui.usercode.watchdog.Watchdog.PATIENCE", 0.2)
     async with opened("cliff", written("rule.py", Q_RULE.replace("return value", "while True: reward += 1"))) as ui:
         await ui.press("n")
         assert "rule.py:4: It was still running" in ui.text

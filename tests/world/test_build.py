@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import gridtui
 from gridtui.world.build import build
-from gridtui.world.chance import happens, take, uniform
 from gridtui.world.mdp import LOST, TICKETS, outcomes
+from gridtui.world.sampling import happens, take, uniform
 
 from helpers import level_of, level_texts
 

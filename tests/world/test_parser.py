@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import gridtui
 from gridtui.world.bundled import bundled
-from gridtui.world.writer import write
+from gridtui.world.format.writer import write
 
 from helpers import level_of, level_texts
 

@@ -9,7 +9,7 @@ from textual.screen import Screen
 from gridtui.draw.canvas import Canvas
 from gridtui.draw.look import Look
 from gridtui.tui.keys import EVERYWHERE, Key
-from gridtui.tui.picture import Picture
+from gridtui.tui.widgets.picture import Picture
 from gridtui.world.level import Level
 
 if TYPE_CHECKING:

@@ -15,13 +15,13 @@ from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.panels import tile_legend
 from gridtui.draw.scene import map_scene
 from gridtui.files import unused_path
+from gridtui.session.background import Background
+from gridtui.session.level_list import Book, bundled_paths, own_paths, read_books
 from gridtui.text import number, plain
 from gridtui.tui import keys
-from gridtui.tui.background import Background
 from gridtui.tui.keys import Key
-from gridtui.tui.picture import Picture
 from gridtui.tui.screens.base import KeyedScreen
-from gridtui.tui.shelf import Book, bundled_paths, own_paths, read_books
+from gridtui.tui.widgets.picture import Picture
 from gridtui.world.level import Level
 from gridtui.world.level_file import LevelFile
 

@@ -9,8 +9,8 @@ from gridtui.draw.canvas import Canvas
 from gridtui.tui import keys
 from gridtui.tui.editing import Editing
 from gridtui.tui.keys import Key
-from gridtui.tui.picture import Picture
 from gridtui.tui.screens.base import KeyedScreen
+from gridtui.tui.widgets.picture import Picture
 from gridtui.world.draft import Draft
 from gridtui.world.level import DIRECTIONS, Cell, Level
 from gridtui.world.tiles import FLOOR

@@ -8,16 +8,16 @@ from textual.app import ComposeResult
 from gridtui.draw.canvas import Canvas
 from gridtui.errors import InputError
 from gridtui.options import OPTIONS
+from gridtui.session.engine import Command
+from gridtui.session.export import repeat_command, save
+from gridtui.session.session import Session
+from gridtui.session.state import VIEWS, PlayState
 from gridtui.tui import keys
 from gridtui.tui.keys import Key
-from gridtui.tui.picture import Picture
-from gridtui.tui.play.engine import Command
-from gridtui.tui.play.form import live_options, next_rung
-from gridtui.tui.play.page import draw_page
-from gridtui.tui.play.session import Session
-from gridtui.tui.play.state import VIEWS, PlayState
-from gridtui.tui.play.take_away import repeat_command, save
 from gridtui.tui.screens.base import KeyedScreen
+from gridtui.tui.widgets.form import live_options, next_rung
+from gridtui.tui.widgets.page import draw_page
+from gridtui.tui.widgets.picture import Picture
 from gridtui.world.level import DIRECTIONS, Level
 from gridtui.world.mdp import FELL, HURT, LOST, WON
 

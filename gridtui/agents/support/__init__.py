@@ -1,0 +1,1 @@
+"""Models, queues and backups that several algorithms share."""

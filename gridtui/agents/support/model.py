@@ -1,0 +1,125 @@
+"""What the planning learners remember of the world.
+
+In a world with no chance, it is the last thing that each action did. In one with chance, it is how often each action
+led to each state, and planning makes expected updates (Sutton and Barto, sections 8.4 and 8.5).
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridtui.agents.algorithm import Agent, Sizes, Update, nudge
+from gridtui.agents.policies import best_value
+from gridtui.compiling import Flag, jitable
+from gridtui.world.mdp import Bools, Floats, Ints
+from gridtui.world.sampling import Stream, below
+
+LIT = 64
+"""How many of a step's planned updates the board lights up."""
+ROOM = 4_000_000
+"""Outcomes. Only a fall to one of very many starts can need more, and then the model keeps the recent ones."""
+_STATES, _PLANNED = range(2)
+
+
+class Model(NamedTuple):
+    counts: Floats
+    """By state, action and outcome, like the three below. Outcomes that have not been seen come last, with 0."""
+    reward: Floats
+    """The mean of those that were seen."""
+    next_state: NDArray[np.int32]
+    ended: Bools
+    known: Bools
+    """By state and action."""
+    states: Ints
+    """A list of the states that have a known action."""
+    planned: Ints
+    """A list of the states that were planned in since the last real step."""
+    lengths: Ints
+    """Of those two lists."""
+    chancy: Flag
+
+
+def empty_model(sizes: Sizes) -> Model:
+    pairs = sizes.states, sizes.actions
+    shape = *pairs, min(sizes.outcomes, max(ROOM // (sizes.states * sizes.actions), 3 * sizes.actions))
+    outcomes = np.zeros(shape), np.zeros(shape), np.zeros(shape, np.int32), np.zeros(shape, np.bool_)
+    lists = np.zeros(sizes.states, np.int64), np.zeros(LIT, np.int64), np.zeros(2, np.int64)
+    return Model(*outcomes, np.zeros(pairs, np.bool_), *lists, sizes.chancy)
+
+
+@jitable
+def known_actions(model: Model, state: int) -> int:
+    total = 0
+    for action in range(model.known.shape[1]):
+        total += int(model.known[state, action])
+    return total
+
+
+@jitable
+def forget(model: Model, state: int, action: int) -> None:
+    for outcome in range(model.counts.shape[2]):
+        model.counts[state, action, outcome] = 0
+
+
+@jitable
+def remember(model: Model, state: int, action: int, reward: float, next_state: int, ended: bool) -> int:
+    """Model(S, A) <- R, S'. Gives the number of that outcome."""
+    if not known_actions(model, state):
+        model.states[model.lengths[_STATES]] = state
+        model.lengths[_STATES] += 1
+    model.known[state, action], model.lengths[_PLANNED] = True, 0
+    outcome = _place(model, state, action, next_state, ended) if model.chancy else 0
+    at = state, action, outcome
+    count = model.counts[at] + 1 if model.chancy else 1.0
+    model.reward[at] = model.reward[at] + (reward - model.reward[at]) / count if count > 1 else reward
+    model.counts[at], model.next_state[at], model.ended[at] = count, next_state, ended
+    return outcome
+
+
+@jitable
+def _place(model: Model, state: int, action: int, next_state: int, ended: bool) -> int:
+    for outcome in range(model.counts.shape[2]):
+        at = state, action, outcome
+        if not model.counts[at] or (model.next_state[at] == next_state and model.ended[at] == ended):
+            return outcome
+    forget(model, state, action)  # more outcomes than an action can have mean that the map has changed
+    return 0
+
+
+@jitable
+def recall(model: Model, rng: Stream) -> tuple[int, int]:
+    """A random state that has been seen, and a random action that is known there."""
+    state = model.states[below(rng, model.lengths[_STATES])]
+    skip, chosen = below(rng, known_actions(model, state)), 0
+    for action in range(model.known.shape[1]):
+        chosen = action if skip == 0 and model.known[state, action] else chosen
+        skip -= int(model.known[state, action])
+    return state, chosen
+
+
+@jitable
+def imagine(agent: Agent[Any], model: Model, state: int, action: int, bonus: float) -> tuple[float, float]:
+    """The Q-learning target that the model expects, and the estimate of what follows that is in it."""
+    tries = reward = ahead = 0.0
+    for outcome in range(model.counts.shape[2] if model.chancy else 1):
+        at = state, action, outcome
+        count = model.counts[at] if model.chancy else 1.0
+        tries, reward = tries + count, reward + count * model.reward[at]
+        if count and not model.ended[at]:
+            ahead += count * best_value(agent, agent.q, int(model.next_state[at]))
+    return reward / tries + bonus + agent.gamma * (ahead / tries), ahead / tries
+
+
+@jitable
+def plan(agent: Agent[Any], model: Model, state: int, action: int, bonus: float) -> Update:
+    """One Q-learning update from the model."""
+    model.planned[model.lengths[_PLANNED] % LIT] = state
+    model.lengths[_PLANNED] += 1
+    target, ahead = imagine(agent, model, state, action, bonus)
+    return nudge(agent.q, state, action, agent.alpha, target, ahead, model.lengths[_PLANNED])
+
+
+def glow(memory: Any) -> tuple[Ints, Floats]:
+    states = memory.model.planned[: memory.model.lengths[_PLANNED]]
+    return states, np.full(len(states), 0.8)

@@ -1,0 +1,253 @@
+"""What a policy earns within the step limit, exactly: push its chances forward, step by step.
+
+Only states that the policy can be in are touched, so a learned route costs its length, not the map's size.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridtui.compiling import jitable, kernel
+from gridtui.quantity import Quantity
+from gridtui.world.mdp import FELL, LOST, MDP, WON, Bools, Floats, Ints
+from gridtui.world.sampling import Stream, uniform
+
+NEGLIGIBLE = 1e-17
+"""A chance of being somewhere that is too small to move a sum of doubles."""
+BUDGET, WALKERS = 100_000_000, 32
+"""After that many visits to states, which takes seconds, the rest is estimated by that many random walkers."""
+PATIENCE = 8000
+"""Visits to states that take, uncompiled, about as long as loading the compiled code."""
+REPEATS = 4e-15
+"""Chances that differ by a smaller share are the same, when looking for a cycle."""
+_FALLS, _MARKED = 2, 3
+
+
+class EpisodeStats(NamedTuple):
+    """What a policy can expect of one episode, within the step limit."""
+
+    total: Quantity
+    """The undiscounted return."""
+    steps: Quantity
+    wins: Quantity
+    """The chance of reaching a goal."""
+    truncated: Quantity
+    """The chance of running out of steps."""
+    ends: bool
+    """Whether the policy can end an episode at all, however long it is given."""
+
+
+STATS = np.dtype([(name, "f8") for name in ("total", "steps", "wins", "truncated")] + [("exact", "?"), ("ends", "?")])
+"""The same, as a row of an array."""
+
+
+class Scratch(NamedTuple):
+    """Room to work in. Rows 0 and 1 take turns to be now and next, and there is one for falls and one for a mark."""
+
+    mass: Floats
+    states: Ints
+    luck: Stream
+
+
+def scratch(states: int) -> Scratch:
+    return Scratch(np.zeros((4, states)), np.zeros((4, states), np.int64), np.zeros(1, np.uint64))
+
+
+@jitable
+def mark_greedy(mdp: MDP, q: Floats, policy: Bools, slack: float) -> bool:
+    """Mark the best legal actions, to within a share `slack` of the best. Says whether a mark changed."""
+    changed = False
+    for state in range(len(q)):
+        best = -np.inf
+        for action in range(len(mdp.actions)):
+            if mdp.legal[state, action] and q[state, action] > best:
+                best = q[state, action]
+        for action in range(len(mdp.actions)):
+            marked = mdp.legal[state, action] and not q[state, action] < best - slack * abs(best)
+            changed |= marked != policy[state, action]
+            policy[state, action] = marked
+    return changed
+
+
+@jitable
+def _add(room: Scratch, row: int, size: int, state: int, mass: float) -> int:
+    if room.mass[row, state] == 0:
+        room.states[row, size] = state
+        size += 1
+    room.mass[row, state] += mass
+    return size
+
+
+@jitable
+def _clear(room: Scratch, row: int, size: int) -> None:
+    for index in range(size):
+        room.mass[row, room.states[row, index]] = 0
+
+
+@jitable
+def _chance_of_move(mdp: MDP, policy: Bools, state: int, move: int) -> float:
+    total, marked = 0.0, 0
+    for action in range(len(mdp.actions)):
+        if policy[state, action]:
+            total += mdp.chance[mdp.ground[state], action, move]
+            marked += 1
+    return total / marked if total else 0.0
+
+
+@jitable
+def _can_end(mdp: MDP, policy: Bools, room: Scratch) -> bool:
+    found = falls = visited = 0
+    for start in mdp.starts:
+        found = _add(room, 0, found, int(start), 1.0)
+    ends = False
+    while visited < found and not ends:
+        state = room.states[0, visited]
+        visited += 1
+        for move in range(len(mdp.moves)):
+            if _chance_of_move(mdp, policy, state, move) > 0:
+                to = int(mdp.next_state[state, move])
+                ends |= mdp.event[state, move] >= LOST
+                found = _add(room, 0, found, to, 1.0)
+                if mdp.event[state, move] == FELL and room.mass[_FALLS, to] == 0:
+                    falls = _add(room, _FALLS, falls, to, 1.0)
+                    for start in mdp.starts:
+                        found = _add(room, 0, found, to - int(mdp.starts[0]) + int(start), 1.0)
+    _clear(room, 0, found)
+    _clear(room, _FALLS, falls)
+    return ends
+
+
+@jitable
+def _thin(room: Scratch, row: int, size: int) -> int:
+    """Move all the mass onto a few of the states, each picked as often as its own mass deserves."""
+    share, kept = 0.0, 0
+    for index in range(size):
+        share += room.mass[row, room.states[row, index]] / WALKERS
+    owed = share * uniform(room.luck)
+    for index in range(size):
+        state = room.states[row, index]
+        owed, room.mass[row, state] = owed + room.mass[row, state], 0
+        while owed >= share:
+            owed, kept = owed - share, _add(room, row, kept, state, share)
+    return kept
+
+
+@jitable
+def _is_as_marked(room: Scratch, row: int, size: int) -> bool:
+    for index in range(size):
+        state = room.states[row, index]
+        if abs(room.mass[row, state] - room.mass[_MARKED, state]) > REPEATS * room.mass[row, state]:
+            return False
+    return True
+
+
+@jitable
+def push_forward(
+    mdp: MDP, policy: Bools, epsilon: float, max_steps: int, first: int, budget: int, room: Scratch
+) -> tuple[float, float, float, float, bool]:
+    """Gives the first four of `EpisodeStats`, and whether they are exact.
+
+    The episode begins in the state `first` or, if that is -1, at any start. After `budget` visits it estimates
+    the rest or, if the budget is negative, gives up. A budget of 0 has no end.
+    """
+    total = steps = wins = losses = truncated = marked_total = marked_steps = 0.0
+    now = size = visits = time = marked = marked_time = room.luck[0] = 0
+    exact = True
+    for start in mdp.starts:
+        size = _add(room, now, size, int(start) if first < 0 else first, 1 / len(mdp.starts))
+    while time < max_steps and size:
+        # A policy that goes round in circles need not be followed for every lap (Brent's way of finding a cycle).
+        if exact and size == marked and _is_as_marked(room, now, size):
+            laps = (max_steps - time - 1) // (time - marked_time)
+            total, steps = total + laps * (total - marked_total), steps + laps * (steps - marked_steps)
+            time += laps * (time - marked_time)
+            _clear(room, _MARKED, marked)
+            marked = 0
+        elif time >= 2 * marked_time + 8:
+            _clear(room, _MARKED, marked)
+            marked, marked_time, marked_total, marked_steps = 0, time, total, steps
+            for index in range(size):
+                state = room.states[now, index]
+                marked = _add(room, _MARKED, marked, state, room.mass[now, state])
+        visits += size
+        if visits > -budget > 0:
+            exact = False
+            break
+        if visits > budget > 0 and size > WALKERS:
+            size, exact = _thin(room, now, size), False
+
+        following = falls = 0
+        for index in range(size):
+            state = room.states[now, index]
+            mass, room.mass[now, state] = room.mass[now, state], 0
+            steps += mass
+            for move in range(len(mdp.moves)):
+                share = mass * (1 - epsilon) * _chance_of_move(mdp, policy, state, move)
+                if epsilon:
+                    share += mass * epsilon * _chance_of_move(mdp, mdp.legal, state, move)
+                if share < NEGLIGIBLE:
+                    continue
+                total += share * mdp.reward[state, move]
+                to, event = int(mdp.next_state[state, move]), mdp.event[state, move]
+                if event == WON:
+                    wins += share
+                elif event == FELL:
+                    falls = _add(room, _FALLS, falls, to, share)
+                elif event == LOST:
+                    losses += share
+                else:
+                    following = _add(room, 1 - now, following, to, share)
+        for index in range(falls):
+            fall = room.states[_FALLS, index]
+            for start in mdp.starts:
+                to = fall - int(mdp.starts[0]) + int(start)
+                following = _add(room, 1 - now, following, to, room.mass[_FALLS, fall] / len(mdp.starts))
+        _clear(room, _FALLS, falls)
+        now, size, time = 1 - now, following, time + 1
+    for index in range(size):
+        truncated += room.mass[now, room.states[now, index]]
+    _clear(room, now, size)
+    _clear(room, _MARKED, marked)
+    wins = wins if wins < 0.5 else 1 - losses - truncated  # the smaller sums have gathered less rounding
+    return total, steps, wins, min(truncated, 1.0), exact
+
+
+@jitable
+def _evaluate(
+    mdp: MDP,
+    policies: Bools,
+    epsilon: float,
+    max_steps: int,
+    first: int,
+    budget: int,
+    room: Scratch,
+    stats: NDArray[Any],
+) -> None:
+    for index in range(len(policies)):
+        row, found = stats[index], push_forward(mdp, policies[index], epsilon, max_steps, first, budget, room)
+        row["total"], row["steps"], row["wins"], row["truncated"], row["exact"] = found
+        row["ends"] = row["truncated"] < 0.5 or _can_end(mdp, policies[index], room)
+
+
+def evaluate_policies(mdp: MDP, policies: Bools, max_steps: int, epsilon: float = 0.0, start: int = -1) -> NDArray[Any]:
+    """A row of `STATS` for each policy. A policy marks the actions that it takes, equally often, when not exploring."""
+    count, states, _ = policies.shape
+    evaluate, stats, room = kernel(_evaluate, variant=mdp.variant), np.zeros(count, STATS), scratch(states)
+    task = mdp, np.require(policies, requirements=["C", "W"]), float(epsilon), int(max_steps), int(start)
+    if not evaluate.is_compiled and count * states <= PATIENCE // 2:
+        evaluate.uncompiled(*task, -PATIENCE // count, room, stats)
+        if stats["exact"].all():
+            return stats
+    evaluate.run(*task, BUDGET, room, stats, compile=True)
+    return stats
+
+
+def evaluate_policy(mdp: MDP, policy: Bools, max_steps: int, epsilon: float = 0.0, start: int = -1) -> EpisodeStats:
+    """From the state `start`, if one is given, and otherwise on average over the starts."""
+    total, steps, wins, truncated, exact, ends = evaluate_policies(mdp, policy[None], max_steps, epsilon, start)[
+        0
+    ].item()
+    return EpisodeStats(
+        Quantity(total, exact), Quantity(steps, exact), Quantity(wins, exact), Quantity(truncated, exact), ends
+    )

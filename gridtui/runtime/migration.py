@@ -1,0 +1,38 @@
+"""Reading the arrays of a run that was saved in version 1 of the format."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridtui.agents.support.structures import NONE
+
+Reader = Callable[[str, Any, tuple[int, ...]], NDArray[Any]]
+"""Gives the array of that name, type and shape, or raises."""
+
+
+def from_version_1(read: Reader, outcomes: int) -> Reader:
+    """A reader of version 2, given one of version 1. `outcomes` is how many the model now keeps for each action.
+
+    Version 1's model kept only an action's last outcome. That becomes its first one, seen once.
+    """
+
+    def migrated(name: str, dtype: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+        owner, _, field = name.rpartition(".")
+        if owner == "memory.model" and len(shape) == 3:
+            array = np.zeros(shape, dtype)
+            array[..., 0] = (
+                read(f"{owner}.known", np.bool_, shape[:2]) if field == "counts" else read(name, dtype, shape[:2])
+            )
+            return array
+        if owner == "memory.leading_to":  # its lists were of pairs, and are now of their outcomes
+            stride = 1 if field == "first" else outcomes
+            array, links = np.full(shape, NONE, dtype), read(name, dtype, (shape[0] // stride,))
+            array[::stride] = links if field == "owner" else np.where(links == NONE, NONE, links * outcomes)
+            return array
+        if name == "memory.sweeping.score":  # a planner's Q was one sweep behind, and must be worked out again
+            return np.zeros(shape, dtype)
+        return read(name, dtype, shape)
+
+    return migrated

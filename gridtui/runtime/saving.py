@@ -1,0 +1,178 @@
+"""Saved runs: a zip of NumPy arrays and a JSON header. Nothing in one is pickled or run."""
+
+import json
+import os
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gridtui.agents.catalogue import ALGORITHMS, AgentSpec, find_algorithm
+from gridtui.errors import InputError, LevelError
+from gridtui.files import check_replaceable, checked_path, writing
+from gridtui.options import find_option
+from gridtui.runtime.history import EDGES, History
+from gridtui.runtime.migration import Reader, from_version_1
+from gridtui.runtime.run import Recent, Run
+from gridtui.runtime.run_state import arrays
+from gridtui.runtime.soundness import is_plausible, is_sound
+from gridtui.text import plain, quoted
+from gridtui.world.format.parser import parse
+from gridtui.world.format.writer import write
+from gridtui.world.level import MAX_BYTES, Level
+from gridtui.world.library import LevelSpec, as_level
+
+FORMAT, VERSION = "gridtui run", 2
+MAX_UNPACKED = 2 * 2**30
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, OverflowError,
+    MemoryError, RuntimeError,
+)  # fmt: skip
+"""What reading a damaged file can raise."""
+
+
+def checked_run(run: object) -> Run:
+    if not isinstance(run, Run):
+        hint = "Pass the result's first_run." if hasattr(type(run), "first_run") else "Get one from gridtui.load_run."
+        raise InputError(f"A run is needed here, not {quoted(run)}. {hint}")
+    return run
+
+
+def is_saved_run(path: Path) -> bool:
+    with suppress(*_DAMAGE, OSError), zipfile.ZipFile(path) as archive, archive.open("header.json") as header:
+        return FORMAT.encode() in header.read(100)
+    return False
+
+
+def save_run(run: Run, path: str | os.PathLike[str], *, force: bool = False) -> None:
+    """Write all that is needed to go on as if the run had never stopped.
+
+    A file that is not a saved run, and whose name does not end in .run, is replaced only with `force`.
+    """
+    setup, path = checked_run(run).setup, checked_path(path)
+    if not force and os.path.isfile(path) and not is_saved_run(path):
+        check_replaceable(path, (".run",), "pass force=True")
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "level": write(setup.level),
+        "agent": setup.algorithm.name,
+        "built_in": setup.algorithm in ALGORITHMS.values(),
+        "options": setup.options,
+        "clock": {name: run.clock[name].item() for name in run.clock.dtype.names},
+    }
+    content = dict(_stored(run), history=run.recent.history.sums)
+    if run.every_episode is not None:
+        content["every_episode"] = run.every_episode
+    with writing(path) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("header.json", json.dumps(header, indent=1))
+        for name, array in content.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def load_run(
+    path: str | os.PathLike[str], level: LevelSpec | None = None, agent: AgentSpec | None = None, **options: float
+) -> Run:
+    """Open a saved run, to go on with any `options` changed.
+
+    It must be of `level` and of `agent`, if they are given. A user's rule must be given, and is then run.
+    """
+    run = _read(checked_path(path), None if level is None else as_level(level), agent)
+    given = {find_option(name).name: find_option(name).check(value) for name, value in options.items()}
+    changes = {name: value for name, value in given.items() if value != run.setup.options.get(name, value)}
+    for name in sorted(changes.keys() & {"seed", "initial_q"}):
+        raise InputError(f"The saved run began with {name} {run.setup.options[name]}, and that cannot change now.")
+    if changes:
+        run.change(**changes)
+    return run
+
+
+def saved_level(path: Path) -> Level:
+    """The level that a saved run was learned on."""
+    with _reading(path) as (header, _):
+        return parse(header["level"])
+
+
+def _read(path: Path, level: Level | None, agent: AgentSpec | None) -> Run:
+    with _reading(path) as (header, archive):
+        run = _fresh_run(header, plain(str(path)), level, agent)
+        _fill(run, header, archive)
+        return run
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile]]:
+    """Gives the header and the archive. Whatever goes wrong with them becomes a message."""
+    name = plain(str(path))
+    try:
+        with zipfile.ZipFile(path) as archive:
+            sizes = {member.filename: member.file_size for member in archive.infolist()}
+            if sum(sizes.values()) > MAX_UNPACKED or sizes["header.json"] > 4 * MAX_BYTES:
+                raise InputError(f"{name} is past the limit of 2 GB unpacked.")
+            header = json.loads(archive.read("header.json"))
+            if header["format"] != FORMAT:
+                raise ValueError
+            if header["version"] > VERSION:
+                raise InputError(f"{name} was saved by a newer gridtui. Upgrade to open it.")
+            yield header, archive
+            return
+    except InputError as error:
+        if not isinstance(error, LevelError):
+            raise
+    except OSError as error:
+        if error.filename:
+            raise InputError(f"Cannot read {name}: {error.strerror}.") from error
+    except _DAMAGE:
+        pass
+    raise InputError(f"{name} is damaged, or is not a run saved by gridtui.")
+
+
+def _stored(run: Run) -> Iterator[tuple[str, NDArray[Any]]]:
+    return ((name, array) for name, array in arrays(run.setup.learner) if name != "clock" and ".room." not in name)
+
+
+def _fresh_run(header: dict[str, Any], name: str, level: Level | None, agent: AgentSpec | None) -> Run:
+    own_level, own_agent = parse(header["level"]), plain(header["agent"])
+    if level and level.fingerprint != own_level.fingerprint:
+        which = "another version of this level" if level.name == own_level.name else f"another level, {own_level.title}"
+        raise InputError(f"{name} is a run on {which}. Leave out LEVEL to open it with the level it was saved with.")
+    if not header["built_in"] and not agent:
+        raise InputError(
+            f"{name} was learned by the rule {own_agent}. A saved run never runs code: add --agent FILE.py."
+        )
+    algorithm = find_algorithm(agent) if agent else ALGORITHMS[own_agent]
+    if algorithm is not ALGORITHMS[own_agent] if header["built_in"] else algorithm in ALGORITHMS.values():
+        raise InputError(f"{name} was learned by {own_agent}, not {plain(algorithm.name)}.")
+    return Run(level or own_level, algorithm, header["options"])
+
+
+def _fill(run: Run, header: dict[str, Any], archive: zipfile.ZipFile) -> None:
+    def read(name: str, dtype: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+        with archive.open(f"{name}.npy") as member:
+            array: NDArray[Any] = np.lib.format.read_array(member, allow_pickle=False)
+            if array.shape != shape or not np.can_cast(array.dtype, dtype, "equiv") or member.read(1):
+                raise ValueError
+        return array
+
+    memory, reader = run.setup.learner.memory, cast(Reader, read)
+    if header["version"] == 1:
+        reader = from_version_1(read, memory.model.counts.shape[2] if hasattr(memory, "model") else 1)
+    for name, array in _stored(run):
+        array[...] = reader(name, array.dtype, array.shape)
+    for name in run.clock.dtype.names:
+        run.clock[name] = header["clock"][name]
+    if not is_sound(run.setup.task, run.setup.learner):
+        raise ValueError
+    run.recent = Recent(
+        History(run.episodes, read("history", np.float64, (2, int(np.searchsorted(EDGES, run.episodes)))))
+    )
+    has_episodes = "every_episode.npy" in archive.namelist()
+    run.every_episode = read("every_episode", np.float64, (2, run.episodes)) if has_episodes else None
+    if not all(is_plausible(sums) for sums in (run.recent.history.sums, run.every_episode) if sums is not None):
+        raise ValueError

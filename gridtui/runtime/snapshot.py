@@ -1,0 +1,66 @@
+"""A run at one moment, copied, for anything that draws it."""
+
+from dataclasses import dataclass
+
+from gridtui.agents.algorithm import Algorithm, Options, Step, Update
+from gridtui.agents.support.backup import is_scored_exactly
+from gridtui.runtime.history import History
+from gridtui.world.level import Level
+from gridtui.world.mdp import MDP, Bools, Floats, Ints, best_actions
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    level: Level
+    phase: int
+    mdp: MDP
+    algorithm: Algorithm
+    options: Options
+    """With alpha and epsilon as they have decayed."""
+    q: Floats
+    visits: Ints
+    values: Floats | None
+    """By state, if the algorithm has values other than the best Q."""
+    glow: tuple[Ints, Floats] | None
+    state: int
+    """Where the next step will be taken from."""
+    trail: tuple[Step, ...]
+    """The latest steps, oldest first."""
+    update: Update | None
+    history: History
+    steps: int
+    time: int
+    earned: float
+    """In this episode or, until the next has begun, the one that just finished."""
+    wins: int
+    falls: int
+    scored: bool
+    """False while a planner's sweeps wait for their scores."""
+
+    @property
+    def step(self) -> Step | None:
+        return self.trail[-1] if self.trail else None
+
+    @property
+    def between_episodes(self) -> bool:
+        return self.step is not None and (self.step.ended or self.step.cut_off)
+
+    @property
+    def episode(self) -> int:
+        """The one on show, counted from 1."""
+        return self.history.episodes + (not self.between_episodes)
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether a planner's score is that of one episode, and not the exact expectation."""
+        return self.algorithm.kind == "planner" and not is_scored_exactly(len(self.q), int(self.options["max_steps"]))
+
+    def greedy(self, states: Ints | slice = slice(None)) -> tuple[Floats, Bools]:
+        """By state: the best Q, and the actions that the agent chooses among when it does not explore."""
+        return best_actions(self.q[states], self.mdp.legal[states], self.algorithm.tie)
+
+    def known(self, states: Ints | slice | int = slice(None)) -> Bools:
+        """By action: whether its value rests on anything. Planning can change a value that was never tried."""
+        swept = self.algorithm.kind == "planner" and self.steps > 0
+        known: Bools = (self.visits[states] > 0) | (self.q[states] != self.options["initial_q"])
+        return known | swept

@@ -1,0 +1,176 @@
+"""What is worked out about a frame in the background: greedy routes, true values, and fresh runs to compare with."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
+
+import numpy as np
+
+from gridtui.agents.catalogue import ALGORITHMS, find_algorithm
+from gridtui.planning.evaluation import EpisodeStats, evaluate_policy
+from gridtui.planning.route import Route, find_route
+from gridtui.runtime.history import EXACT
+from gridtui.runtime.run import Run
+from gridtui.runtime.snapshot import Snapshot
+from gridtui.session.frame import Side
+from gridtui.session.slot import Belief
+from gridtui.world.level import Level
+from gridtui.world.mdp import LOST, WON, Bools, Floats
+
+if TYPE_CHECKING:
+    from gridtui.experiments.result import Result
+    from gridtui.planning.optimum import Optimum
+    from gridtui.planning.solution import Solution
+    from gridtui.quantity import Quantity
+
+WHAT_IF_RUNS = 100
+WHAT_IF_UPDATES = 50_000_000
+"""About half a second's worth."""
+SMALL = 20_000
+"""States. On a bigger map, following a policy that has no route yet would take seconds."""
+
+
+def greedy_route(snapshot: Snapshot) -> Route:
+    mdp = snapshot.mdp
+    policy = snapshot.greedy()[1] & snapshot.known().any(axis=1, keepdims=True)
+    return find_route(mdp, policy, int(mdp.starts[0]))
+
+
+def greedy_stats(snapshot: Snapshot) -> EpisodeStats | None:
+    """What the greedy policy earns, with ties shared as the agent shares them."""
+    if len(snapshot.q) > SMALL and greedy_route(snapshot).outcome == "unknown":
+        return None
+    return evaluate_policy(snapshot.mdp, snapshot.greedy()[1], int(snapshot.options["max_steps"]))
+
+
+class Yardstick(NamedTuple):
+    """What the optimal policy's return depends on."""
+
+    level: Level
+    gamma: float
+    max_steps: int
+    phase: int
+    start: int = -1
+
+    def optimum(self) -> "Optimum":
+        from gridtui.planning.optimum import optimum
+
+        return optimum(*self)
+
+    def patient(self) -> "Quantity | None":
+        """The most that a player who ignored the discount could expect, if there is a discount."""
+        from gridtui.planning.horizon import best_return
+
+        return best_return(self.level, self.max_steps, self.phase) if self.gamma < 1 else None
+
+
+class Target(NamedTuple):
+    """What an agent's answer key depends on."""
+
+    level: Level
+    phase: int
+    heads_for: Literal["optimal", "epsilon-soft"]
+    gamma: float
+    epsilon: float
+    max_steps: int
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Target":
+        options = snapshot.options
+        epsilon = options.get("epsilon", 0.0)
+        if options.get("epsilon_decay", 1) < 1:  # or it would be solved again for every episode
+            epsilon = round(epsilon, 2)
+        return cls(
+            snapshot.level,
+            snapshot.phase,
+            snapshot.algorithm.heads_for,
+            options["gamma"],
+            epsilon,
+            int(options["max_steps"]),
+        )
+
+
+class Truth(NamedTuple):
+    solution: "Solution"
+    values: Floats
+    """By state: the true value, or NaN where the agent cannot get to or there is none."""
+
+
+@lru_cache(maxsize=2)
+def truth(target: Target) -> Truth:
+    from gridtui.planning.graph import as_graph
+    from gridtui.planning.solution import solve
+
+    solution = solve(target.level, target.heads_for, gamma=target.gamma, epsilon=target.epsilon, phase=target.phase)
+    mdp, graph = solution.mdp, as_graph(solution.mdp)
+    values = solution.state_values
+    counted: Bools = graph.reachable(mdp.starts, graph.legal) & np.isfinite(values)
+    return Truth(solution, np.where(counted, values, np.nan))
+
+
+def exploring_return(target: Target) -> "Quantity | None":
+    """What the answer's arrows earn in an episode, for an agent that explores as this one does."""
+    solution = truth(target).solution
+    if solution.start_value is None or not target.epsilon:
+        return None
+    return evaluate_policy(solution.mdp, solution.complete_policy, target.max_steps, target.epsilon).total
+
+
+def errors(side: Side, true: Truth) -> tuple[Floats, Floats]:
+    """By episode: the root mean square error of the states' values, against the truth as it is now."""
+    values, snapshot, epsilon = true.values[side.sample], side.snapshot, true.solution.epsilon
+    counted = ~np.isnan(values)
+    if not counted.any():
+        return np.zeros(0), np.zeros(0)
+    now = Belief.of(snapshot.history.episodes, snapshot.q, snapshot.values, snapshot.mdp.legal, side.sample)
+    beliefs = [*(belief for belief in side.beliefs if belief.episode < now.episode), now]
+    believed = np.array([(1 - epsilon) * each.best + epsilon * each.mean for each in beliefs]).compress(counted, axis=1)
+    episodes = np.array([belief.episode + 1.0 for belief in beliefs])
+    return episodes, np.sqrt(np.square(believed - values[counted]).mean(axis=1))
+
+
+def what_if(sides: Sequence[Side], give_way: Callable[[float], None]) -> list["Result"]:
+    """Fresh runs with each side's options: a hundred, or as many as there is time for."""
+    from gridtui.experiments.training import train
+
+    results = []
+    for side in sides:
+        level, options = side.snapshot.level, cast(dict[str, Any], side.given)
+        trial = train(level, side.spec, progress=give_way, **options)
+        cost = 1 + options.get("planning", 0) + 500 * (side.spec not in ALGORITHMS)
+        runs = min(int(WHAT_IF_UPDATES / len(sides) / (trial.steps * cost + side.snapshot.q.size * 20)), WHAT_IF_RUNS)
+        few = runs <= 1 or side.snapshot.algorithm.kind == "planner"
+        results.append(trial if few else train(level, side.spec, runs=runs, progress=give_way, **options))
+    return results
+
+
+class Needed(NamedTuple):
+    """The episodes that a fresh agent takes. None if that is more than `limit`."""
+
+    title: str
+    to_goal: int | None
+    to_best: int | None
+    limit: int
+
+
+def episodes_needed(side: Side) -> Needed:
+    """It is judged as the player is. A planner is given the map, so Q-learning stands in for one."""
+    from gridtui.planning.optimum import optimal_solution
+
+    level, walks = side.snapshot.level, side.snapshot.algorithm.kind != "planner"
+    run = Run(level, find_algorithm(side.spec if walks else "q-learning"), side.given)
+    run.compile()
+    visits, to_goal, to_best = run.setup.learner.visits, None, None
+    budget, most = 3_000_000 // (1 + int(side.given.get("planning", 0))), min(EXACT, 100_000_000 // visits.size)
+    while run.steps < budget and run.episodes < most and not to_best:
+        episode, faultless = run.episodes, True
+        while run.steps < budget and run.episodes == episode:  # once for each map that the episode meets
+            phase, mdp = level.phase_at(run.steps), run.mdp
+            losing = optimal_solution(level, level.gamma, phase).state_loss > 0
+            before = visits[losing].sum()
+            run.advance(min((*level.changes_at, budget)[phase], budget) - run.steps, episodes=1)
+            faultless &= visits[losing].sum() == before
+        event = run.recent.trail[-1].event
+        if run.episodes > episode and (event == WON or (event != LOST and not (mdp.event[mdp.live] == WON).any())):
+            to_goal, to_best = to_goal or run.episodes, run.episodes if faultless else None
+    return Needed(run.setup.algorithm.title, to_goal, to_best, run.episodes)

@@ -1,0 +1,102 @@
+"""The thread that owns a session. The app sends it commands, and it sends back frames."""
+
+import io
+import queue
+import threading
+import time
+from collections.abc import Callable
+from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from functools import partial
+
+from gridtui.compiling import is_compiling
+from gridtui.errors import InputError
+from gridtui.session.background import Post, reraise
+from gridtui.session.frame import Frame
+from gridtui.session.pace import FRAME
+from gridtui.session.session import Session
+from gridtui.text import plain
+
+Command = Callable[[Session], object]
+"""If it returns text, that is shown to the user."""
+
+
+class Engine:
+    def __init__(
+        self, session: Session, post: Post, show: Callable[[Frame], object], say: Callable[[str], object]
+    ) -> None:
+        self._session, self._post, self._show, self._say = session, post, show, say
+        self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
+        self._sent = self._shown = self._done = 0
+        self._unseen = threading.Event()
+        self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether the frame on show comes after every command sent."""
+        return self._shown == self._sent
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def do(self, command: Command) -> None:
+        self._sent += 1
+        self._commands.put(command)
+
+    def stop(self, patience: float = 0) -> None:
+        """Commands that were sent before this still run."""
+        self._commands.put(None)
+        if self._thread.is_alive():
+            self._thread.join(patience)
+
+    def _work(self) -> None:
+        session, next_frame, stale = self._session, 0.0, False
+        try:
+            while True:
+                wait = session.wait()
+                frame_due = max(next_frame - time.perf_counter(), 0.002)
+                try:
+                    command = self._commands.get(
+                        timeout=(frame_due if wait is None else min(wait, frame_due)) if stale else wait
+                    )
+                except queue.Empty:
+                    if session.pace.wait() == 0:
+                        self._obey(Session.tick)
+                        stale = True
+                    elif session.is_scoring:
+                        self._obey(Session.score_sweeps)
+                        stale = True
+                else:
+                    if command is None:
+                        return
+                    self._obey(command)
+                    self._done, next_frame, stale = self._done + 1, 0.0, True
+                # A frame waits until the last has been seen, so a slow terminal gets fewer frames and not a backlog.
+                if stale and time.perf_counter() >= next_frame and not self._unseen.is_set() and self._commands.empty():
+                    self._unseen.set()
+                    gap = 3 * FRAME if is_compiling() else FRAME  # the compiler needs the interpreter too
+                    next_frame, stale = max(next_frame + gap, time.perf_counter() + gap / 2), False
+                    self._post(partial(self._deliver, session.frame(), self._done))
+        except Exception as error:
+            self._post(partial(reraise, error))
+
+    def _obey(self, command: Command) -> None:
+        session = self._session
+        printed, yours = io.StringIO(), any(lane.watch for lane in session.shown)
+        try:
+            with (
+                redirect_stdout(printed) if yours else nullcontext(),
+                redirect_stderr(printed) if yours else nullcontext(),
+            ):
+                reply = command(session)
+            if isinstance(reply, str):
+                self._post(partial(self._say, reply))
+        except InputError as error:
+            session.pause()
+            session.fault = str(error)
+        if text := printed.getvalue().rstrip():
+            session.printed = plain(text.rpartition("\n")[2][:300])
+
+    def _deliver(self, frame: Frame, done: int) -> None:
+        self._shown = done
+        self._show(frame)
+        self._unseen.clear()

@@ -1,0 +1,56 @@
+"""Taking a run with you: as a file, or as the command that repeats it."""
+
+import os
+
+from gridtui.agents.catalogue import ALGORITHMS, settle_options
+from gridtui.errors import InputError
+from gridtui.files import unused_path
+from gridtui.options import OPTIONS
+from gridtui.session.frame import Frame
+from gridtui.session.session import Opening, Session
+from gridtui.text import path_argument, shell_command
+from gridtui.world.bundled import is_bundled
+from gridtui.world.level_file import LevelFile
+
+
+def save(session: Session, file: LevelFile) -> str:
+    from gridtui.runtime.saving import save_run
+
+    lane = session.lane
+    lane.score_sweeps(wait=True)
+    path = unused_path(f"{file.stem}-{'rule' if lane.watch else lane.spec}", ".run")
+    try:
+        save_run(lane.run, path)
+    except InputError as error:
+        return str(error)
+    command = ["gridtui", "play", "--load", path_argument(path), *(["--agent", lane.spec] if lane.watch else [])]
+    return f"Saved the run. To go on from here: {shell_command(command)}"
+
+
+def repeat_command(frame: Frame, file: LevelFile, opening: Opening) -> tuple[str, str]:
+    """The command, and a warning if it will not give this very run. Raises `InputError` if no command can."""
+    sides, saved = frame.sides, ["--load", path_argument(opening.saved)]
+    agents = ["--agent", ",".join(side.spec for side in sides)]
+    if sides[0].loaded:
+        words = [*saved, *agents * (sides[0].spec not in ALGORITHMS)]
+        words += [word for name, value in opening.entries[0].given.items() for word in _flag(name, [value])]
+    else:
+        if file.path and os.path.exists(file.path):
+            words = [file.path.stem if is_bundled(file.path) else path_argument(file.path), *agents]
+            words += ["--rules", file.rules] if file.rules else []
+        elif opening.saved:
+            words = [*saved, "--fresh", *agents]
+        else:
+            raise InputError("A command needs a file to open. Save the level first.")
+        usual = [settle_options(side.snapshot.level, side.snapshot.algorithm, {}) for side in sides]
+        for name in OPTIONS:
+            pairs = [(side.given[name], own[name]) for side, own in zip(sides, usual, strict=True) if name in own]
+            if name == "seed" or any(value != default for value, default in pairs):
+                words += _flag(name, [value for value, _ in pairs])
+    repeats = all(side.untouched for side in sides) and not file.is_edited
+    caveat = "" if repeats else "It will not repeat this run, which has had moves by hand or live changes."
+    return shell_command(["gridtui", "play", *words]), caveat
+
+
+def _flag(name: str, values: list[float]) -> list[str]:
+    return [OPTIONS[name].flag, ",".join(dict.fromkeys(repr(value).removesuffix(".0") for value in values))]

@@ -1,0 +1,44 @@
+"""The levels that the browser offers: those in the current folder, then the bundled ones."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from gridtui.errors import InputError
+from gridtui.world.bundled import bundled, is_bundled
+from gridtui.world.format.parser import read_draft
+from gridtui.world.level import Level
+from gridtui.world.library import read_text
+
+
+class Book(NamedTuple):
+    path: Path
+    level: Level | None
+    trouble: str = ""
+
+
+def bundled_paths() -> list[Path]:
+    """The cliff comes first, as the one to start with."""
+    return sorted(bundled().values(), key=lambda path: not path.stem.startswith("cliff"))
+
+
+def own_paths() -> list[Path]:
+    with suppress(OSError):
+        found = (path for folder in (Path(), Path("levels")) for path in sorted(folder.glob("*.[tT][xX][tT]")))
+        return [path for path in found if os.path.isfile(path) and not is_bundled(path)]
+    return []
+
+
+def read_books(paths: list[Path]) -> list[Book]:
+    """A text file that is plainly no level is left out. A level with a fault or two is kept, with its first fault."""
+    books = []
+    for path in paths:
+        with suppress(InputError):
+            text = read_text(path)
+            document, problems = read_draft(text, name=path.stem)
+            if document and not problems:
+                books.append(Book(path, document.level))
+            elif len(problems) <= 2 and "S" in text and ("\n---" in text or ".." in text or "##" in text):
+                books.append(Book(path, None, problems[0].describe(str(path))))
+    return books

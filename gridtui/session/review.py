@@ -1,0 +1,69 @@
+"""Judging an episode played by hand, on its decisions and not on its luck.
+
+A move's loss is V*(s) - Q*(s, a), at the level's gamma: what it gives away, on average, against the best move.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gridtui.agents.algorithm import Step
+from gridtui.errors import InputError
+from gridtui.world.build import build
+from gridtui.world.level import Level
+from gridtui.world.mdp import LOST, ROUNDING, WON
+
+CLOSE = 0.25
+"""Two stars allow losses up to this share of the start's value."""
+MARKED = 3
+
+
+class Mistake(NamedTuple):
+    state: int
+    action: int
+    better: int
+    loss: float
+
+
+class Review(NamedTuple):
+    succeeded: bool
+    """It reached a goal or, on a map that has none, lasted to the step limit."""
+    stars: int
+    loss: float | None
+    """The sum over its moves. None if the level has no optimal policy to judge them by."""
+    mistakes: tuple[Mistake, ...]
+    """The few that lost most, the worst first."""
+    lucky: bool
+    """It succeeded with moves that lose on average, and chance made up for all that they lost."""
+    unlucky: bool
+    """It failed by chance alone."""
+
+
+def review(level: Level, episode: Sequence[Step], first_step: int) -> Review:
+    """`first_step` is the world's clock at its start. Where the map changes, a move is judged on the map in force."""
+    from gridtui.planning.optimum import optimal_solution
+
+    maps, last = build(level), episode[-1]
+    mdp = maps[level.phase_at(first_step + len(episode) - 1)]
+    succeeded = last.event == WON or (last.event != LOST and not (mdp.event[mdp.live] == WON).any())
+    try:
+        promised = float(
+            optimal_solution(level, level.gamma, level.phase_at(first_step)).state_values[episode[0].state]
+        )
+    except InputError:
+        promised = math.nan
+    if math.isnan(promised):
+        return Review(succeeded, int(succeeded), None, (), lucky=False, unlucky=False)
+
+    mistakes, earned = [], 0.0
+    for time, step in enumerate(episode):
+        solution = optimal_solution(level, level.gamma, level.phase_at(first_step + time))
+        earned += level.gamma**time * step.reward
+        if solution.state_policy[step.state].any() and (loss := float(solution.state_loss[step.state, step.action])):
+            mistakes.append(Mistake(step.state, step.action, int(solution.state_policy[step.state].argmax()), loss))
+    loss = sum(mistake.loss for mistake in mistakes)
+    stars = 0 if not succeeded else 3 if not loss else 2 if loss <= CLOSE * abs(promised) else 1
+    worst = {each.state % mdp.cells: each for each in sorted(mistakes, key=lambda each: each.loss)}  # one a cell
+    marked = tuple(sorted(worst.values(), key=lambda each: -each.loss)[:MARKED])
+    lucky = bool(mdp.chancy and succeeded and loss and earned >= promised - ROUNDING * abs(promised))
+    return Review(succeeded, stars, loss, marked, lucky, unlucky=bool(mdp.chancy and not succeeded and not loss))

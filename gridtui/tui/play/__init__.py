@@ -1,1 +1,0 @@
-"""The workings of the play screen. None of them imports Textual."""

@@ -1,0 +1,83 @@
+"""The parameters panel: the options that can change in mid-run, and what fresh runs would make of them."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from gridtui.agents.algorithm import Algorithm
+from gridtui.compiling import is_compiling
+from gridtui.draw.canvas import Canvas, Span
+from gridtui.draw.chart import Series, draw_chart
+from gridtui.experiments.result import FINAL
+from gridtui.options import OPTIONS
+from gridtui.session.state import PlayState
+from gridtui.text import number, setting
+from gridtui.tui.widgets.marks import optimal_marks
+
+_SHARES = (0, 0.001, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
+_NEAR_ONE = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999, 0.9999, 1)
+_POWERS = (0, *(float(f"{digit}e{power}") for power in range(-6, 7) for digit in (1, 2, 5)))
+_RUNGS = {"alpha": _SHARES, "epsilon": _SHARES} | dict.fromkeys(
+    ("gamma", "lambda", "alpha_decay", "epsilon_decay"), _NEAR_ONE
+)
+
+
+def live_options(algorithm: Algorithm) -> list[str]:
+    return [name for name in algorithm.option_names if name not in ("seed", "initial_q")]
+
+
+def rungs(name: str) -> list[float]:
+    option = OPTIONS[name]
+    return [
+        rung
+        for rung in _RUNGS.get(name, _POWERS)
+        if option.low <= rung <= option.high and not (option.whole and rung % 1)
+    ]
+
+
+def next_rung(name: str, value: float, direction: int) -> float:
+    beyond = [rung for rung in rungs(name) if (rung - value) * direction > 0]
+    return OPTIONS[name].check(beyond[0 if direction > 0 else -1] if beyond else value)
+
+
+def draw_form(canvas: Canvas, state: PlayState) -> None:
+    look, frame = canvas.look, state.frame
+    names, muted = live_options(frame.snapshot.algorithm), look.style(look.palette.muted)
+    whose = (
+        "" if len(frame.sides) == 1 else "  both sides" if state.both else f"  {frame.snapshot.algorithm.title} only"
+    )
+    seed = f"  seed {frame.snapshot.options['seed']}", muted
+    canvas.write(0, 0, [("Parameters", look.style(bold=True)), (whose, look.style(look.palette.accent)), seed])
+    chosen, room = state.row % len(names), max(canvas.height - 2, 1)
+    for y, name in enumerate(names[max(chosen - room + 1, 0) :][:room], 1):
+        value, ladder, active = frame.snapshot.options[name], rungs(name), name == names[chosen]
+        notch = min(bisect_left(ladder, value), len(ladder) - 1) * 9 // (len(ladder) - 1)
+        shown = state.typed + "_" if active and state.typed else setting(value)
+        color = look.palette.accent if active else look.palette.faint
+        spans: list[Span] = [
+            (f" {name:<14}", look.chip(color) if active else look.style()),
+            (f"{shown[-7:] if active and state.typed else shown:>8} ", look.style(bold=active)),
+        ]
+        canvas.write(
+            0, y, [*spans, ("━" * notch + "●", look.style(color)), ("─" * (9 - notch), look.style(look.palette.faint))]
+        )
+    canvas.write(0, min(len(names), room) + 1, [(OPTIONS[names[chosen]].help.partition(":")[0], muted)])
+
+
+def draw_what_if(canvas: Canvas, state: PlayState) -> None:
+    results, series = state.what_if.answer or [], []
+    measure = "steps" if state.level.pays_alike else "return"
+    for side, result in zip(state.frame.sides, results, strict=False):
+        curve = result.measured(measure)
+        band = np.nan_to_num(curve.ci95)
+        finals = result.final_steps if measure == "steps" else result.final_returns
+        last = f"last {min(result.episodes, FINAL)}: " * (side is state.frame.sides[0])
+        final = f"{last}{number(finals.mean(), 3)}{' steps' * (measure == 'steps')}"
+        series.append(Series(f"{side.label} {final}", curve.x, curve.mean, side.color, band))
+    runs = " and ".join(dict.fromkeys(str(each.runs) for each in results))
+    title = f"What if: {runs} fresh run{'s' * (runs != '1')}" if results else "What if"
+    title += ", smoothed" * any(result.measured(measure).smoothed for result in results[:1])
+    waiting = str(state.what_if.error or ("compiling, this once…" if is_compiling() else "running…"))
+    marks = optimal_marks(state, by_steps=measure == "steps", phase=results[0].phase if results else None)
+    title += "…" * (not state.what_if.is_current)
+    draw_chart(canvas, title, series, marks, waiting=waiting, log=False, falling=measure == "steps")

@@ -1,0 +1,131 @@
+"""What stands below or beside the boards, and how much room each part gets."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from gridtui.draw.canvas import Canvas
+from gridtui.draw.chart import Mark, Series, draw_chart
+from gridtui.draw.panels import draw_compass, draw_inspector, tile_legend
+from gridtui.experiments.result import smooth
+from gridtui.runtime.history import EXACT
+from gridtui.session.analysis import errors
+from gridtui.session.slot import SAMPLE
+from gridtui.session.state import PlayState
+from gridtui.text import number
+from gridtui.tui.widgets.form import draw_form, draw_what_if
+from gridtui.tui.widgets.marks import exploring_marks, optimal_marks
+from gridtui.tui.widgets.score_card import ROWS, draw_score_card
+
+Gauge = Callable[[Canvas, PlayState], None]
+COMPASS = 25, 5
+"""Its width beside a chart, and its height above one."""
+CHART_RATE = 5
+"""Redrawings a second at high speeds, when they would take time from the boards."""
+
+
+def rows_needed(state: PlayState) -> int | None:
+    """For a panel that must have the whole width. None if there is none."""
+    if state.panel == "inspector":
+        return len(state.level.actions) + 2
+    if state.panel == "options":
+        return 9
+    return ROWS if state.frame.player and state.frame.player.result else None
+
+
+def draw_gauges(canvas: Canvas, state: PlayState, *, upright: bool) -> None:
+    """`upright` stacks them, for a space beside the boards. It is never asked for when `rows_needed` has an answer."""
+    frame = state.frame
+    gauges: list[tuple[Gauge, int]]
+    if state.panel == "inspector":
+        rows, upright = len(state.level.actions) + 2, True
+        gauges = [(_inspector, rows), (_returns, 0)] if canvas.height > rows + 6 else [(_inspector, 0)]
+    elif state.panel == "options":
+        gauges = [(draw_form, 34), (draw_what_if, 0)]
+    elif frame.player and frame.player.result:
+        gauges = [(draw_score_card, 76), (_returns, 0)] if canvas.width > 110 else [(draw_score_card, 0)]
+    else:
+        gauges = [(_returns, 0)]
+        if state.shows_key:
+            gauges.append((_errors, 0))
+        roomy = canvas.height >= 24 if upright else canvas.width >= 110
+        if not state.shows_values and not state.fog:
+            gauges.insert(0, (_legend, min(len(state.level.used) + 1, canvas.height // 2) if upright else 38))
+        elif state.shows_values and (roomy or (len(gauges) == 1 and len(frame.sides) == 1)):
+            gauges.insert(0, (_compass, COMPASS[upright]))
+    _share(canvas, state, gauges, upright=upright)
+
+
+def _share(canvas: Canvas, state: PlayState, gauges: Sequence[tuple[Gauge, int]], *, upright: bool) -> None:
+    """Side by side, or one above another. Those of size 0 share what the others leave."""
+    sizes, room = [size for _, size in gauges], canvas.height if upright else canvas.width
+    spare, at = (room - sum(sizes) - len(sizes) + 1) // sizes.count(0), 0
+    for gauge, size in gauges:
+        size = size or spare
+        part = Canvas(canvas.width, min(size, 20), canvas.look) if upright else Canvas(size, canvas.height, canvas.look)
+        if gauge in (_returns, _errors) and state.frame.running and (state.frame.speed or 1000) >= 1000:
+            tick = int(time.monotonic() * CHART_RATE + 0.5 * (gauge is _errors))  # they take turns
+            part = state.easel.drawn(gauge, tick, part, partial(_redraw, gauge, state))[0]
+        else:
+            gauge(part, state)
+        canvas.paste(*((0, at) if upright else (at, 0)), part)
+        at += (part.height if upright else part.width) + 1
+
+
+def _redraw(gauge: Gauge, state: PlayState, canvas: Canvas) -> None:
+    gauge(canvas, state)
+
+
+def _compass(canvas: Canvas, state: PlayState) -> None:
+    frame = state.frame
+    trail = frame.player.trail if frame.player else frame.snapshot.trail
+    draw_compass(canvas, frame.snapshot, int(trail[-1].state) if trail and trail[-1].ended else frame.state)
+
+
+def _inspector(canvas: Canvas, state: PlayState) -> None:
+    frame = state.frame
+    truth, cells = state.truth(frame.side), frame.snapshot.mdp.cells
+    here = frame.state // cells * cells + state.cursor[0] * state.level.shape[1] + state.cursor[1]
+    draw_inspector(canvas, frame.snapshot, here, truth.solution if truth else None)
+
+
+def _legend(canvas: Canvas, state: PlayState) -> None:
+    level, look = state.level, canvas.look
+    canvas.write(0, 0, [("Tiles", look.style(bold=True))])
+    for y, line in enumerate(tile_legend(level, look), 1):
+        canvas.write(0, y, line)
+
+
+def _returns(canvas: Canvas, state: PlayState) -> None:
+    frame, series = state.frame, []
+    by_steps = state.level.pays_alike and not frame.player
+    units = " or ".join(sorted({curve.unit for curve in frame.curves} | ({"episode"} if frame.player else set())))
+    smoothed = False
+    for label, color, history, unit in frame.curves:
+        episodes, returns, steps = history.curves()
+        width = min(len(episodes) // 5, 100) if unit == "episode" else 0
+        smoothed |= width >= 2 or history.episodes > EXACT
+        series.append(Series(label, episodes, smooth(steps if by_steps else returns, width), color))
+    if frame.player:
+        own = np.array(frame.player.returns)
+        series.append(Series("You", np.arange(1.0, len(own) + 1), own, -1))
+    marks = ([] if by_steps else exploring_marks(state)) + optimal_marks(state, by_steps=by_steps)
+    crowded = canvas.width <= 62 and sum(len(each.x) > 0 for each in series) + len(marks) >= 3
+    title = "Steps" if by_steps else "Return"
+    title = f"Greedy {title.lower()}" if units == "sweep" else title
+    title += f" per {units}" * (not crowded) + ", smoothed" * smoothed
+    waiting = f"no {units}s yet" if frame.snapshot.scored else "compiling the scores…"
+    draw_chart(canvas, title, series, marks, waiting=waiting, falling=by_steps)
+
+
+def _errors(canvas: Canvas, state: PlayState) -> None:
+    series = [
+        Series(side.label, *errors(side, truth), side.color)
+        for side in state.frame.sides
+        if (truth := state.truth(side))
+    ]
+    now = " and ".join(number(each.y[-1], 3) for each in series if len(each.y))
+    sampled = int(np.count_nonzero(state.frame.snapshot.mdp.live)) >= SAMPLE
+    draw_chart(canvas, f"RMS error {'about ' * sampled}{now}", series, [Mark("", 0.0)], named=canvas.width > 50)

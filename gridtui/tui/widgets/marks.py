@@ -1,0 +1,29 @@
+"""The level lines on the play screen's charts: what the optimal policy earns, and what else is worth comparing with."""
+
+from gridtui.draw.chart import Mark
+from gridtui.session.state import PlayState
+from gridtui.text import reads_larger, setting
+
+
+def optimal_marks(state: PlayState, *, by_steps: bool = False, phase: int | None = None) -> list[Mark]:
+    """One line, or one for each racer if their gammas or step limits differ. `phase` keeps those for one map only."""
+    sides = {state.yardstick(side): side for side in state.frame.sides}
+    marks = [Mark("", 0.0)] * by_steps
+    for yardstick, side in sides.items():
+        found = state.optimum(side)
+        if not found or not found.stats or phase not in (None, yardstick.phase):
+            continue
+        label = "optimal" + f" at γ {setting(yardstick.gamma)}:" * (yardstick.gamma < 1)
+        label = f"map {yardstick.phase + 1} " * (len(yardstick.level.maps) > 1) + label
+        total = found.stats.steps if by_steps else found.stats.total
+        marks.append(Mark(label, total, side.color if len(sides) > 1 else None))
+        best = state.patient(side)
+        if not by_steps and best is not None and yardstick.start < 0 and reads_larger(best, total):
+            marks.append(Mark("if patient", best))
+    return list(dict.fromkeys(marks))
+
+
+def exploring_marks(state: PlayState) -> list[Mark]:
+    """With the answer key: what its arrows earn for each agent, which goes on exploring."""
+    returns = [(side, state.exploring_return(side)) for side in state.frame.sides if state.shows_key]
+    return [Mark("if exploring", earns, side.color) for side, earns in returns if earns is not None]

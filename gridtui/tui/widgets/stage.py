@@ -1,0 +1,206 @@
+"""The boards of the play screen, each under its caption."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, cast
+
+from gridtui.draw.board import draw_board, most_detail
+from gridtui.draw.canvas import Canvas, Span, compact
+from gridtui.draw.layout import Detail, Layout, arrange
+from gridtui.draw.look import Look
+from gridtui.draw.matrix import draw_matrix, holding, rewards
+from gridtui.draw.panels import heat_legend, policy_name
+from gridtui.draw.scene import Scene, View, learner_scene, map_scene, solution_scene, with_walker
+from gridtui.draw.story import tell_greedy, tell_route
+from gridtui.runtime.snapshot import Snapshot
+from gridtui.session.analysis import Truth
+from gridtui.session.frame import Side, shown_state
+from gridtui.session.state import VIEWS, PlayState
+from gridtui.text import count, number
+from gridtui.world.build import build
+
+
+class Arrangement(NamedTuple):
+    columns: int
+    rows: int
+    layout: Layout
+
+    def height(self, shape: tuple[int, int]) -> int:
+        return self.rows * (1 + self.layout.size(shape)[1])
+
+
+def arrangement(state: PlayState, width: int, height: int) -> Arrangement:
+    sides = len(state.frame.sides)
+    most = Detail.Q if state.view == "q" and state.shows_values and not state.shows_key else Detail.VALUES
+    boards = sides * (2 if state.shows_key else 1)
+    columns, layout = arrange(state.level, boards, width, height, most)
+    cramped = layout.detail < Detail.VALUES or layout.height < 2 or layout.width < 5
+    if boards == 4 and cramped:  # the errors matter more than the answers
+        boards = 2
+        columns, layout = arrange(state.level, boards, width, height, most)
+    return Arrangement(columns, boards // columns, layout)
+
+
+def draw_stage(canvas: Canvas, state: PlayState, arranged: Arrangement, top: int, extra: Sequence[Span]) -> None:
+    """`top` is the row of the screen where the canvas is. `extra` goes at the right of a lone caption."""
+    sides = state.frame.sides
+    matrices = state.view.endswith("matrix") and state.shows_values
+    columns, rows, layout = (len(sides), 1, None) if matrices else arranged
+    width, height = (canvas.width - columns + 1) // columns, canvas.height // rows
+    look = canvas.look
+    boards = [(_learner(state, side, look), _caption(state, side, look, arranged.layout, width)) for side in sides]
+    if columns * rows > len(sides):
+        boards += [_answer(state, side, look) for side in sides]
+    last, state.placements = state.placements, []
+    for index, (scene, caption) in enumerate(boards):
+        x, y = index % columns * (width + 1), index // columns * height
+        part = Canvas(width, height - 1, canvas.look)
+        start, end = 1, width - 1
+        if matrices:
+            _draw_matrix(part, state, sides[index])
+        else:
+            roomy = layout if layout and layout.detail > Detail.PIXELS and layout.detail <= most_detail(scene) else None
+            if index < len(sides):
+                place = draw_board(part, scene, last[index] if index < len(last) else None, roomy)
+            else:  # an answer stands still, and scrolls with its learner
+                side, beside = sides[index - len(sides)], state.placements[index - len(sides)]
+                truth, draw = state.truth(side), partial(draw_board, scene=scene, last=beside, layout=roomy)
+                subject = truth and truth.solution, scene.level, scene.cursor, _held(state, side), beside
+                part, place = state.easel.drawn(index, subject, part, draw)
+            state.placements.append(place.moved(x, top + y + 1))
+            if (used := place.layout.size(state.level.shape)[0]) >= min(76, width - 8):
+                start, end = place.x + 1, min(place.x + used - 1, width - 1)
+        canvas.paste(x, y + 1, part)
+        done = canvas.write(x + start, y, caption, x + width)
+        legend = [] if matrices or scene.view == "route" else heat_legend(scene.scale, canvas.look)
+        gap: Span = ("   ", canvas.look.style())
+        for spans in ([*legend, gap, *extra], extra, extra[:1], legend) if len(boards) == 1 and extra else (legend,):
+            if spans and done + 2 + canvas.measure(spans) <= x + end:
+                canvas.write(x + end - canvas.measure(spans), y, spans)
+                break
+
+
+def _held(state: PlayState, side: Side) -> int:
+    return (state.frame.state if state.frame.player else shown_state(side.snapshot)) // side.snapshot.mdp.cells
+
+
+def _cursor(state: PlayState) -> int | None:
+    return state.cursor[0] * state.level.shape[1] + state.cursor[1] if state.panel == "inspector" else None
+
+
+def _view(state: PlayState) -> View:
+    return cast(
+        View, "value" if state.view.endswith("matrix") or (state.shows_key and state.view == "route") else state.view
+    )
+
+
+def _truth(state: PlayState, side: Side) -> Truth | None:
+    """What the learner's board is marked against, if anything."""
+    return state.truth(side) if state.shows_key and state.view != "visits" else None
+
+
+def _learner(state: PlayState, side: Side, look: Look) -> Scene:
+    frame, snapshot, held = state.frame, side.snapshot, _held(state, side)
+    level, mdp, player, racing = snapshot.level, snapshot.mdp, frame.player, len(frame.sides) > 1
+    route, truth = state.route(side), _truth(state, side)
+    scene = map_scene(level, snapshot.phase, held)
+    if state.shows_values:
+        scene = learner_scene(snapshot, _view(state), held, truth.solution.epsilon if truth else 0.0)
+    if truth:
+        scene = replace(scene, truth=solution_scene(truth.solution, snapshot.phase, held))
+    if route and state.shows_values and state.view == "route" and not truth:
+        scene = replace(scene, route_color=look.series(side.color))
+        scene = scene.with_route(route if route.outcome not in ("unknown", "tie") or not racing else None, mdp)
+    walked_on = build(level)[level.phase_at((player or snapshot).steps - 1)] if level.changes_at else mdp
+    if player:
+        scene = with_walker(scene, walked_on, player.state, player.trail)
+        if player.result and not state.fog and not state.shows_values:
+            corrections = {each.state % mdp.cells: each.better for each in player.result.review.mistakes}
+            scene = replace(scene, corrections=corrections)
+        scene = replace(scene, seen=player.seen if state.fog and not player.showing_best else None)
+    elif snapshot.algorithm.kind != "planner":
+        scene = with_walker(scene, walked_on, shown_state(snapshot), snapshot.trail)
+
+    return replace(scene, cursor=_cursor(state))
+
+
+def _caption(state: PlayState, side: Side, look: Look, layout: Layout, width: int) -> list[Span]:
+    frame, snapshot, held = state.frame, side.snapshot, _held(state, side)
+    level, racing, bold = snapshot.level, len(frame.sides) > 1, look.style(bold=True)
+    route, stats, marked = state.route(side), state.greedy_stats(side), _truth(state, side) is not None
+    facts, record, brief = [], [], width < 70
+    if racing:
+        color, recent = look.series(side.color), snapshot.history.recent()
+        title = f" {side.label} ", look.chip(color) if side is frame.side else look.style(color, bold=True)
+        if not state.shows_key and snapshot.algorithm.kind != "planner":
+            record = [f"falls {compact(snapshot.falls, 5)}"]
+            record += [f"last {compact(recent[0], 3)}: {number(recent[1], 3)}"] if recent else []
+    elif state.shows_values:
+        errors = marked and not state.view.endswith("matrix")
+        title = "Errors " if errors else f"{_view_name(state, snapshot, layout)} ", bold
+    elif frame.player and frame.player.showing_best:
+        title = "The best route ", bold
+    else:
+        title = "In the fog " if state.fog else "Your turn ", bold
+    if marked and stats:
+        averaged = snapshot.mdp.varies or not route or route.outcome in ("unknown", "tie")
+        facts.append(tell_greedy(stats, averaged=averaged, brief=brief))
+        facts += [] if racing else ["✗ wrong arrow"]
+    elif route and state.shows_values:
+        facts.append(
+            tell_route(level, route, stats, snapshot.mdp, int(snapshot.options["max_steps"]), brief=racing and brief)
+        )
+    if level.items:
+        facts.append(f"holding {holding(level, held)}" if held else "empty-handed")
+    if len(level.maps) > 1:
+        facts.append(
+            f"map {snapshot.phase + 1} of {len(level.maps)}, {count((frame.player or snapshot).steps, 'step')} in all"
+        )
+    facts = [fact for fact in (*facts, *record) if fact]
+    while len(facts) > 1 and len(title[0]) + len("  ".join(facts)) + 2 > width:  # half a number would mislead
+        facts.pop()
+    return [title, (" " + "  ".join(facts), look.style(look.palette.muted))]
+
+
+def _view_name(state: PlayState, snapshot: Snapshot, layout: Layout) -> str:
+    """What the cells show, which is less than every Q-value where they are small."""
+    if state.view == "value" or (state.view == "q" and layout.detail < Detail.Q):
+        if snapshot.values is not None:
+            return "State values"
+        return VIEWS["value"] if state.view == "value" else "Best Q-values"
+    return "R matrix (means)" if state.view == "r-matrix" and snapshot.mdp.chancy else VIEWS[state.view]
+
+
+def _answer(state: PlayState, side: Side, look: Look) -> tuple[Scene, list[Span]]:
+    snapshot, truth, held = side.snapshot, state.truth(side), _held(state, side)
+    title: Span = ("True values", look.style(look.palette.accent, bold=True))
+    if not truth:
+        return map_scene(snapshot.level, snapshot.phase, held), [
+            title,
+            (f"  {state.truth_fault or 'solving…'}", look.style(look.palette.muted)),
+        ]
+    solution = truth.solution
+    policy = f"none: {solution.why_no_value}" if solution.why_no_value else policy_name(solution)
+    policy += "" if solution.start_value is None else f"  start {number(solution.start_value)}"
+    scene = solution_scene(solution, snapshot.phase, held)
+    return replace(scene, cursor=_cursor(state)), [title, (f"  {policy}", look.style(look.palette.muted))]
+
+
+def _draw_matrix(canvas: Canvas, state: PlayState, side: Side) -> None:
+    snapshot, cursor = side.snapshot, _cursor(state)
+    here = state.frame.state if state.frame.player else shown_state(snapshot)
+    here = here if cursor is None else _held(state, side) * snapshot.mdp.cells + cursor
+    if state.view == "r-matrix":
+        draw_matrix(canvas, snapshot.level, snapshot.mdp, rewards(snapshot.mdp), here)
+    else:
+        updated = (snapshot.update.state, snapshot.update.action) if snapshot.update else None
+        draw_matrix(
+            canvas,
+            snapshot.level,
+            snapshot.mdp,
+            lambda states: (snapshot.q[states], snapshot.known(states)),
+            here,
+            updated,
+            snapshot.algorithm.tie,
+        )

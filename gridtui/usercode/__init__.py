@@ -1,0 +1,1 @@
+"""Loading, calling and grading a user's own code."""

@@ -1,0 +1,133 @@
+"""A student's rule as an `Algorithm`. The usual loop runs, compiled, and calls back into Python for each update."""
+
+import ctypes
+import random
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.random.mtrand import get_bit_generator, set_bit_generator
+
+from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Step, Update
+from gridtui.compiling import jitable
+from gridtui.text import count, plain
+from gridtui.usercode.rule_file import load_rule
+from gridtui.usercode.user_rule import RuleError, UserRule
+from gridtui.world.mdp import Floats
+
+_INT, _FLOAT = ctypes.c_int64, ctypes.c_double
+_Callback = ctypes.CFUNCTYPE(_INT, _INT, _INT, _FLOAT, _INT, _INT, _FLOAT, _FLOAT, _FLOAT, ctypes.c_uint64)
+_one_at_a_time = threading.RLock()  # np.random is shared by the whole process
+
+
+class Memory(NamedTuple):
+    call: Any
+    hidden: Floats
+    """The values of illegal moves, while the rule sees -inf in their place."""
+
+
+class _Failed(Exception):
+    """Stops the loop. Compiled code cannot carry the real error."""
+
+
+@jitable
+def learn(agent: Agent[Memory], step: Step) -> Update:
+    q, hidden, before = agent.q, agent.memory.hidden, agent.q[step.state, step.action]
+    states = step.state, step.next_state
+    for row in range(2 if agent.restricted else 0):
+        for action in range(len(agent.actions)):
+            if not agent.legal[states[row], action]:
+                hidden[row, action], q[states[row], action] = q[states[row], action], -np.inf
+    following = -1 if step.ended else step.next_state
+    worked = agent.memory.call(
+        step.state, step.action, step.reward, following, step.next_action,
+        agent.alpha, agent.gamma, agent.epsilon, agent.rng[0],
+    )  # fmt: skip
+    for row in range(1 if agent.restricted else -1, -1, -1):
+        for action in range(len(agent.actions)):
+            if not agent.legal[states[row], action]:
+                q[states[row], action] = hidden[row, action]
+    if not worked:
+        raise _Failed
+    return Update(step.state, step.action, np.nan, np.nan, agent.alpha, before, q[step.state, step.action], -1)
+
+
+def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """`detail` is how many other entries changed, or -1 if they were not counted."""
+    return Explanation("", f"It also changed {count(update.detail, 'other value')}." if update.detail > 0 else "")
+
+
+class _Caller:
+    def __init__(self, rule: UserRule) -> None:
+        self._rule = rule
+        self._q: Floats = np.zeros((0, 0))
+        self._error: RuleError | None = None
+        source = "".join(rule.lines)
+        self._draws = not source or "random" in source or "epsilon_greedy" in source
+        names = getattr(rule.function, "__globals__", {}).values()
+        self._uses_random_module = any(
+            each is random or isinstance(getattr(each, "__self__", 0), random.Random) for each in names
+        )
+        self._bits = np.random.PCG64(0)
+        self._luck: Any = self._bits.state
+        self.pointer = _Callback(self._call)
+
+    def _call(
+        self, state: int, action: int, reward: float, next_state: int, next_action: int,
+        alpha: float, gamma: float, epsilon: float, luck: int,
+    ) -> bool:  # fmt: skip
+        try:
+            if self._draws:
+                self._seed(luck)
+            params = {"alpha": alpha, "gamma": gamma, "epsilon": epsilon}
+            args = state, action, reward, None if next_state < 0 else next_state, self._q, params
+            self._rule.update(args, None if next_action < 0 else next_action)
+        except BaseException as error:  # ctypes would print it and carry on
+            self._error = error if isinstance(error, RuleError) else RuleError(plain(f"{self._rule.file}: {error!r}"))
+            return False
+        return True
+
+    def _seed(self, luck: int) -> None:
+        """Seeding for each step, from the run's own stream, makes a rule's draws repeat however the run is cut up."""
+        self._luck["state"]["state"] = luck * luck * luck % 2**128
+        self._bits.state = self._luck
+        set_bit_generator(self._bits)
+        if self._uses_random_module:
+            random.seed(luck)
+
+    @contextmanager
+    def running(self, q: Floats) -> Iterator[None]:
+        with _one_at_a_time, np.errstate(all="ignore"):
+            self._q, usual = q, get_bit_generator()
+            try:
+                yield
+            except _Failed:
+                assert self._error
+                raise self._error from self._error.__cause__
+            finally:
+                set_bit_generator(usual)
+            if not np.isfinite(q.sum()):
+                q[~np.isfinite(q)] = 0
+                raise RuleError(plain(f"{self._rule.file}: The rule put NaN or infinity in another state's values."))
+
+
+def user_algorithm(spec: str | Callable[..., Any]) -> Algorithm:
+    with _one_at_a_time:
+        rule = load_rule(spec)
+    caller, title = _Caller(rule), plain(getattr(rule.function, "__name__", "your rule"))
+    on_policy = rule.next_action_place is not None
+    return Algorithm(
+        name=spec if isinstance(spec, str) else title,
+        title=plain(Path(spec).name) if isinstance(spec, str) else title,
+        about=f"Your rule, from {plain(rule.file)}.",
+        rule=learn,
+        explain=explain,
+        kind="on-policy" if on_policy else "off-policy",
+        heads_for="epsilon-soft" if on_policy or "sarsa" in title.lower() else "optimal",
+        memory=lambda sizes, options: Memory(caller.pointer, np.zeros((2, sizes.actions))),
+        running=caller.running,
+        source=spec,
+    )

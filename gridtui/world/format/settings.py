@@ -1,0 +1,268 @@
+"""The TOML above a level's map: which keys there are, and what each may hold."""
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, get_args
+
+from gridtui.errors import InputError, Problem
+from gridtui.options import LARGEST_REWARD, OPTIONS, Option
+from gridtui.text import plain, quoted, suggest
+from gridtui.world.format.presets import PRESETS
+from gridtui.world.tiles import Effect, Reward, Tile
+
+MAX_LINES = 2000
+MAX_LINE_LENGTH = 2000
+MAX_LENGTH = 64_000
+MAX_REWARD_VALUES = 100
+MAX_WIND = 20
+
+Reader = Callable[[Any], Any]
+"""Turns a TOML value into a setting, or raises `Expected`."""
+
+
+class Expected(Exception):
+    """Holds what would have been right, to follow the words 'Set it to'."""
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise Expected("text in double quotes")
+    return plain(value).strip()
+
+
+def _flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise Expected("true or false, without quotes")
+    return value
+
+
+def _number(option: Option, also: str = "") -> Reader:
+    def read(value: object) -> float:
+        try:
+            return option.check(value)
+        except InputError:
+            raise Expected(option.expects + also) from None
+
+    return read
+
+
+def _choice(*choices: str | int) -> Reader:
+    def read(value: object) -> object:
+        value = value.lower() if isinstance(value, str) else value
+        if value not in choices:
+            raise Expected(" or ".join(f'"{each}"' if isinstance(each, str) else str(each) for each in choices))
+        return choices[choices.index(value)]
+
+    return read
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _reward(value: object) -> Reward:
+    if not 1 <= len(values := _listed(value)) <= MAX_REWARD_VALUES:
+        raise Expected(f"a number, or a list of 1 to {MAX_REWARD_VALUES} equally likely numbers")
+    read = _number(Option("reward", 0, -LARGEST_REWARD, LARGEST_REWARD, ""), ", or a list of such numbers")
+    return tuple(read(each) + 0.0 for each in values)
+
+
+def _step_counts(value: object) -> tuple[int, ...]:
+    steps = tuple(map(_number(Option("step", 1, 1, 10**15, "", whole=True)), _listed(value)))
+    if list(steps) != sorted(set(steps)):
+        raise Expected("step counts in rising order, such as [1000, 3000]")
+    return steps
+
+
+def _wind(value: object) -> tuple[int, ...]:
+    if not isinstance(value, list) or len(value) != 2:
+        raise Expected("[rows, columns], such as [-1, 0] for one cell up")
+    return tuple(map(_number(Option("wind", 0, -MAX_WIND, MAX_WIND, "", whole=True), " for each axis"), value))
+
+
+def _character(value: object) -> str:
+    if not isinstance(value, str) or len(value) != 1 or not value.isprintable() or value == " ":
+        raise Expected('one character in double quotes, such as "a"')
+    return value
+
+
+def _glyph(value: object) -> str:
+    from rich.cells import cell_len
+
+    if cell_len(glyph := _character(value)) != 1:
+        raise Expected("a character one column wide; emoji are two")
+    return glyph
+
+
+def _color(value: object) -> str:
+    from rich.color import Color, ColorParseError
+
+    name = _text(value).lower()
+    try:
+        # Terminals have no plain orange or grey, but authors expect them.
+        Color.parse(name := {"orange": "orange1", "pink": "pink1", "gold": "gold1", "grey": "grey50"}.get(name, name))
+    except (ColorParseError, ValueError):
+        raise Expected('a colour such as "red" or "#ff8800"') from None
+    return name
+
+
+_chance = _number(Option("chance", 0, 0, 1, ""))
+
+SETTINGS: dict[str, Reader] = {
+    "name": _text,
+    "about": _text,
+    "rules": _choice(*PRESETS),
+    "gamma": _number(OPTIONS["gamma"]),
+    "step_reward": _reward,
+    "bump_reward": _reward,
+    "moves": _choice(4, 8),
+    "stay": _flag,
+    "blocked": _choice("bump", "illegal"),
+    "slip": _chance,
+    "slip_to": _choice("sides", "others", "stay"),
+    "gusts": _flag,
+    "start": _choice("marked", "anywhere"),
+    "max_steps": _number(OPTIONS["max_steps"]),
+    "changes_at": _step_counts,
+}
+TILE_SETTINGS: dict[str, Reader] = {
+    "name": _text,
+    "reward": _reward,
+    "effect": _choice(*get_args(Effect)),
+    "when": _choice("enter", "leave"),
+    "to": _character,
+    "opens": _character,
+    "wind": _wind,
+    "slip": _chance,
+    "glyph": _glyph,
+    "color": _color,
+}
+AGENT_SETTINGS = {name: _number(option) for name, option in OPTIONS.items()}
+
+_TOML_FIX = (
+    'Write each setting once, as name = value, such as slip = 0.2 or name = "My level". '
+    'Use straight quotes, also round a tile that is no letter: [tiles."*"].'
+)
+
+
+class Header:
+    """The settings of one file. Faults go to `problems`, so that all are found in one reading."""
+
+    def __init__(self, lines: list[tuple[int, str]], problems: list[Problem]) -> None:
+        self._lines, self._problems = lines, problems
+        table = self._toml()
+        self.is_empty = not table
+        agent, tiles = self._table(table, "agent"), self._table(table, "tiles")
+        own = {key: value for key, value in table.items() if key not in ("agent", "tiles")}
+        self.settings = self._read(own, SETTINGS)
+        self.agent = self._read(agent, AGENT_SETTINGS, "agent")
+        self._tiles = {
+            char: self._read(self._table(tiles, "tiles", char), TILE_SETTINGS, "tiles", char) for char in tiles
+        }
+
+    def defines(self, char: str) -> bool:
+        return char in self._tiles
+
+    def tiles(self, base: Mapping[str, Tile]) -> dict[str, Tile]:
+        """The tiles in `base`, with the file's changes and additions."""
+        tiles = dict(base)
+        for char, changes in self._tiles.items():
+            try:
+                tile = tiles.get(_character(char), Tile(char, f"tile {char}"))
+            except Expected:
+                self.fault(("tiles", char), f"{quoted(char)} cannot be a tile.", "Use one character: [tiles.L].")
+                continue
+            if changes.get("effect", tile.effect) != tile.effect:
+                tile = replace(tile, opens=None)
+            tiles[char] = replace(tile, **changes)
+            self._check(tiles[char])
+        for tile in list(tiles.values()):  # naming a landing or a door is enough to make it a tile
+            for key, named, name in (("to", tile.to, "landing"), ("opens", tile.opens, "door")):
+                if named is None or named in tiles:
+                    continue
+                if named.swapcase() in tiles and named.swapcase() != tile.char:
+                    meant: dict[str, Any] = {key: named.swapcase()}
+                    tiles[tile.char] = replace(tiles[tile.char], **meant)
+                else:
+                    tiles[named] = Tile(named, name, effect="wall" if key == "opens" else "none")
+        return tiles
+
+    def fault(self, path: tuple[str, ...], cause: str, fix: str) -> None:
+        if len(self._problems) < 50:
+            self._problems.append(Problem(*self._locate(path), cause, fix))
+
+    def _check(self, tile: Tile) -> None:
+        path = ("tiles", tile.char)
+        if tile.effect == "jump" and not tile.to:
+            self.fault(path, f"The jump {tile.char} has nowhere to land.", 'Add to = "a", and put an a on the map.')
+        if tile.to and tile.effect != "jump":
+            self.fault((*path, "to"), "Only a jump can have 'to'.", 'Add effect = "jump".')
+        if tile.opens and tile.effect != "collect":
+            self.fault((*path, "opens"), "Only an item can open a door.", 'Add effect = "collect".')
+        if tile.when == "leave" and tile.effect not in ("end", "restart", "jump"):
+            self.fault((*path, "when"), "This tile has no effect to put off.", 'Use effect "end", "restart" or "jump".')
+
+    def _toml(self) -> dict[str, Any]:
+        texts = [text for _, text in self._lines]
+        if len(texts) > MAX_LINES or sum(map(len, texts)) > MAX_LENGTH or any(len(t) > MAX_LINE_LENGTH for t in texts):
+            limits = f"{MAX_LINES:,} lines, {MAX_LINE_LENGTH:,} characters a line and {MAX_LENGTH:,} in all"
+            self._lines = self._lines[:1]
+            self.fault((), f"The settings are past the limit of {limits}.", "Shorten them.")
+            return {}
+        for _ in range(5):  # a broken line is set aside, so that the others are still read
+            try:
+                return tomllib.loads("\n".join(texts) + "\n")
+            except RecursionError:
+                self.fault((), "The settings are nested too deeply.", "No setting needs a list inside a list.")
+                break
+            except tomllib.TOMLDecodeError as error:
+                cause, _at, place = str(error).rpartition(" (at ")
+                line, column = map(int, re.findall(r"\d+", place) or (len(texts), 1))
+                line = min(line, len(texts))
+                self._problems.append(Problem(self._lines[line - 1][0], column, f"{cause[:100]}.", _TOML_FIX))
+                if not texts[line - 1].strip() or "document" in place:
+                    break
+                texts[line - 1] = ""
+        return {}
+
+    def _table(self, parent: dict[str, Any], *path: str) -> dict[str, Any]:
+        table = parent.get(path[-1], {})
+        if isinstance(table, dict):
+            return table
+        example = "[agent], then alpha = 0.3" if path == ("agent",) else "[tiles.L], then reward = -50"
+        self.fault(path, f"{quoted(path[-1])} must be a section.", f"Write, on lines of their own, {example}.")
+        return {}
+
+    def _read(self, table: dict[str, Any], readers: Mapping[str, Reader], *path: str) -> dict[str, Any]:
+        values = {}
+        for key, value in table.items():
+            if key not in readers:
+                if path and key in SETTINGS:
+                    fix = "Move it above the first [section]."
+                elif key in AGENT_SETTINGS:
+                    fix = "Put it under a line that reads [agent]."
+                else:
+                    fix = suggest(key, readers if path else [*readers, "agent", "tiles"])
+                self.fault((*path, key), f"Unknown setting {quoted(key)}.", fix)
+                continue
+            try:
+                values[key] = readers[key](value)
+            except Expected as expected:
+                shown = "a section" if isinstance(value, dict) else quoted(value)
+                self.fault((*path, key), f"{key} cannot be {shown}.", f"Set it to {expected}.")
+        return values
+
+    def _locate(self, path: tuple[str, ...]) -> tuple[int, int]:
+        """The line that names most of a key's path. tomllib keeps no places."""
+        best, place = 0, (self._lines[0][0] if self._lines else 1, 1)
+        section: list[str] = []
+        for line, text in self._lines:
+            if named := re.match(r"""\s*(\[?)((?:"[^"]*"|'[^']*'|[\w\s.-])+)""", text):
+                parts = ["".join(part) for part in re.findall(r""""([^"]*)"|'([^']*)'|([\w-]+)""", named[2])]
+                section, keys = (parts, parts) if named[1] else (section, section + parts)
+                depth = min(len(keys), len(path))
+                if depth > best and tuple(keys[:depth]) == path[:depth]:
+                    best, place = depth, (line, named.start(1) + 1)
+        return place
