@@ -19,7 +19,7 @@ from typing import Any, Generic, TypeVar, cast
 import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 Flag = tuple[()] | tuple[bool]
 """True or false in a way that the compiler can see, as a tuple's length is part of its type."""
@@ -38,26 +38,26 @@ def jitable(function: Function) -> Function:
     return function
 
 
-class Kernel(Generic[Result]):
+class Kernel(Generic[Returned]):
     """A jitable function with its leading arguments fixed. Get one from `kernel`."""
 
-    def __init__(self, function: Callable[..., Result], fixed: tuple[Any, ...], variant: str) -> None:
+    def __init__(self, function: Callable[..., Returned], fixed: tuple[Any, ...], variant: str) -> None:
         self._function, self._fixed, self._variant = function, fixed, variant
-        self._compiled: Callable[..., Result] | None = None
+        self._compiled: Callable[..., Returned] | None = None
         self._requested = False
 
     @property
     def is_compiled(self) -> bool:
         return self._compiled is not None
 
-    def __call__(self, *args: Any) -> Result:
+    def __call__(self, *args: Any) -> Returned:
         return self._compiled(args) if self._compiled else self.uncompiled(*args)
 
-    def uncompiled(self, *args: Any) -> Result:
+    def uncompiled(self, *args: Any) -> Returned:
         with np.errstate(all="ignore"):  # machine arithmetic wraps round silently, and the random numbers rely on it
             return self._function(*self._fixed, *args)
 
-    def run(self, *args: Any, compile: bool) -> Result:
+    def run(self, *args: Any, compile: bool) -> Returned:
         """Call it, first waiting for machine code if the job is big enough to repay that."""
         if compile:
             self.compile(*args)
@@ -74,7 +74,7 @@ class Kernel(Generic[Result]):
             self._requested = True
             threading.Thread(target=self.compile, args=args, name="compiler", daemon=True).start()
 
-    def _load(self, args: tuple[Any, ...]) -> Callable[..., Result]:
+    def _load(self, args: tuple[Any, ...]) -> Callable[..., Returned]:
         import numba
         from numba.extending import register_jitable
 
@@ -88,9 +88,11 @@ class Kernel(Generic[Result]):
             )
         signature = numba.typeof(args)  # type: ignore[no-untyped-call]
 
-        def compiled(cache: bool) -> Callable[..., Result]:
+        def compiled(cache: bool) -> Callable[..., Returned]:
             flags: dict[str, Any] = {"cache": cache, "nogil": True, "no_cfunc_wrapper": True}
-            return cast(Callable[..., Result], numba.njit([(signature,)], **flags)(_bind(self._function, *self._fixed)))
+            return cast(
+                Callable[..., Returned], numba.njit([(signature,)], **flags)(_bind(self._function, *self._fixed))
+            )
 
         # Numba numbers the files in a folder as it finds them free, so that two processes can swap
         # their kernels, and it misses changes to helpers. Hence one folder for each kernel and source.
@@ -111,7 +113,7 @@ class Kernel(Generic[Result]):
 
 
 @cache
-def kernel(function: Callable[..., Result], *fixed: Any, variant: str = "") -> Kernel[Result]:
+def kernel(function: Callable[..., Returned], *fixed: Any, variant: str = "") -> Kernel[Returned]:
     """The one kernel for a function. Calls whose argument types differ must name different variants."""
     return Kernel(function, fixed, variant)
 
@@ -120,7 +122,7 @@ def is_compiling() -> bool:
     return _compiler.locked()
 
 
-def _bind(function: Callable[..., Result], *fixed: Any) -> Callable[..., Result]:
+def _bind(function: Callable[..., Returned], *fixed: Any) -> Callable[..., Returned]:
     """Numba treats what a closure holds as constants, which is how a loop gets its rule inlined."""
     if not fixed:
         return lambda args: function(*args)

@@ -13,7 +13,7 @@ from gridtui.world.build import build, layers
 from gridtui.world.level import Level
 from gridtui.world.library import load
 from gridtui.world.mdp import LOST, MDP, Floats, outcomes
-from gridtui.world.sampling import draw_start, take
+from gridtui.world.sampling import draw_start, sample_step
 
 Info = dict[str, Any]
 
@@ -35,7 +35,7 @@ class LevelEnv(gymnasium.Env[int, int]):
     ) -> None:
         self.level = level if isinstance(level, Level) else load(level, rules=rules)
         self.render_mode = render_mode
-        self._maps, self._dice = build(self.level), np.zeros(1, np.uint64)
+        self._maps, self._env_rng = build(self.level), np.zeros(1, np.uint64)
         self._steps = 0
         self._ended_in: int | None = None
         self.s = int(self._mdp.starts[0])
@@ -73,9 +73,9 @@ class LevelEnv(gymnasium.Env[int, int]):
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
         super().reset(seed=seed)
         self._steps, self._ended_in = self._steps if seed is None else 0, None
-        self._dice[0] = self.np_random.integers(2**63)
+        self._env_rng[0] = self.np_random.integers(2**63)
         with np.errstate(over="ignore"):
-            self.s = draw_start(self._mdp, self._dice)
+            self.s = draw_start(self._mdp, self._env_rng)
         return self.s, self._info()
 
     def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
@@ -84,7 +84,7 @@ class LevelEnv(gymnasium.Env[int, int]):
         if self.s == self._ended_in:  # an ending is absorbing
             return self.s, 0.0, True, False, self._info()
         with np.errstate(over="ignore"):
-            _, reward, self.s, event = take(self._mdp, self.s, int(action), self._dice)
+            _, reward, self.s, event = sample_step(self._mdp, self.s, int(action), self._env_rng)
         self._steps, self._ended_in = self._steps + 1, self.s if event >= LOST else None
         return self.s, float(reward), event >= LOST, False, self._info()
 

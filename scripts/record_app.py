@@ -9,7 +9,7 @@ from pathlib import Path
 from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont
 
-from gridtui.session.session import Opening
+from gridtui.session.session import SessionConfig
 from gridtui.tui.app import GridApp
 from gridtui.world.level_file import LevelFile
 from gridtui.world.library import find
@@ -49,7 +49,7 @@ def photograph(app):
     return image
 
 
-def take(session, steps):
+def sample_step(session, steps):
     """The film sets the pace, and not the clock."""
     session.advance(steps)
     session.pace.running, session.pace.full = True, steps > 1
@@ -58,7 +58,7 @@ def take(session, steps):
 
 async def record():
     app, film = (
-        GridApp(LevelFile.open(find("cliff")), Opening.of(["q-learning"], [{"seed": 1}])._replace(paused=True)),
+        GridApp(LevelFile.open(find("cliff")), SessionConfig.of(["q-learning"], [{"seed": 1}])._replace(paused=True)),
         [],
     )
     async with app.run_test(size=(COLUMNS, ROWS)) as pilot:
@@ -66,7 +66,7 @@ async def record():
 
         async def scene(frames, steps, milliseconds):
             for _ in range(frames):
-                state.engine.do(partial(take, steps=steps))
+                state.engine.do(partial(sample_step, steps=steps))
                 while not state.is_settled:
                     await pilot.pause(0.01)
                 await pilot.pause(0.05)

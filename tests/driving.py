@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.keys import _character_to_key
 
-from gridtui.session.session import Opening
+from gridtui.session.session import SessionConfig
 from gridtui.tui.app import GridApp
 from gridtui.tui.widgets.picture import Picture
 from gridtui.world.level_file import LevelFile
@@ -104,8 +104,8 @@ async def opened(
     level=None, agents="q-learning", *, size=SMALL, manual=False, paused=True, editing=False, ascii=False, **options
 ):
     specs = agents.split(",")
-    opening = Opening.of(specs, [{"seed": 1} | options] * len(specs))._replace(manual=manual, paused=paused)
-    app = GridApp(level and LevelFile.open(find(level)), opening, editing=editing, ascii=ascii)
+    config = SessionConfig.of(specs, [{"seed": 1} | options] * len(specs))._replace(manual=manual, paused=paused)
+    app = GridApp(level and LevelFile.open(find(level)), config, editing=editing, ascii=ascii)
     async with driven(app, size) as driver:
         yield driver
 

@@ -62,8 +62,8 @@ def run_of(level, agent="q-learning", **options):
     return Run(level_of(level), find_algorithm(agent), {"seed": 1} | {k.rstrip("_"): v for k, v in options.items()})
 
 
-def step_of(state, action, reward, next_state, next_action=NO_ACTION, *, time=0, ended=False, cut_off=False):
-    return Step(state, action, float(reward), next_state, next_action, ended, cut_off, time)
+def step_of(state, action, reward, next_state, next_action=NO_ACTION, *, time=0, terminated=False, truncated=False):
+    return Step(state, action, float(reward), next_state, next_action, terminated, truncated, time)
 
 
 def table(run):

@@ -136,8 +136,8 @@ def test_the_route_on_the_board_is_what_the_agents_own_table_does_however_its_ti
 @given(level_texts(), st.integers(0, 99))
 def test_a_policys_return_is_what_plain_steps_add_up_to(text, seed):
     level = replace(gridtui.parse(text), max_steps=700)
-    mdp, luck = build(level)[0], np.random.default_rng(seed)
-    policy = np.where(mdp.legal, luck.random(mdp.legal.shape), -1)
+    mdp, rng = build(level)[0], np.random.default_rng(seed)
+    policy = np.where(mdp.legal, rng.random(mdp.legal.shape), -1)
     policy = policy == policy.max(axis=1, keepdims=True)
     onward, rewards = np.zeros((len(policy),) * 2), np.zeros(len(policy))
     for state, action in np.argwhere(policy).tolist():

@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 from gridtui.compiling import Flag, jitable
 from gridtui.text import number, setting
 from gridtui.world.mdp import ROUNDING, Bools, Floats, Ints
-from gridtui.world.sampling import Stream
+from gridtui.world.sampling import Rng
 
 Options = Mapping[str, float]
 Memory = TypeVar("Memory")
@@ -27,7 +27,7 @@ class Sizes(NamedTuple):
     """Whether an action's reward or next state can vary."""
 
 
-class Agent(NamedTuple, Generic[Memory]):
+class RuleContext(NamedTuple, Generic[Memory]):
     """What a rule may read and change."""
 
     q: Floats
@@ -37,7 +37,7 @@ class Agent(NamedTuple, Generic[Memory]):
     gamma: float
     memory: Memory
     """Whatever else the algorithm keeps."""
-    rng: Stream
+    rng: Rng
     actions: tuple[int, ...]
     legal: Bools
     restricted: Flag
@@ -52,9 +52,9 @@ class Step(NamedTuple):
     next_state: int
     next_action: int
     """The action that will really be taken next. Only on-policy algorithms have one."""
-    ended: bool
+    terminated: bool
     """Nothing follows: the next state is worth 0."""
-    cut_off: bool
+    truncated: bool
     """The episode ran out of steps. The next state is still worth what it was."""
     time: int
     """From 0 in each episode."""
@@ -69,7 +69,7 @@ class Update(NamedTuple):
     state: int
     """-1 if nothing was updated."""
     action: int
-    ahead: float
+    next_value: float
     """The estimate of what follows."""
     target: float
     """NaN if it is not known."""
@@ -81,12 +81,14 @@ class Update(NamedTuple):
 
 
 @jitable
-def nudge(q: Floats, state: int, action: int, alpha: float, target: float, ahead: float, detail: int = 0) -> Update:
+def td_update(
+    q: Floats, state: int, action: int, alpha: float, target: float, next_value: float, detail: int = 0
+) -> Update:
     """Q(S, A) <- Q(S, A) + alpha [target - Q(S, A)]"""
     before = q[state, action]
     after = before + alpha * (target - before)
     q[state, action] = after
-    return Update(state, action, ahead, target, alpha, before, after, detail)
+    return Update(state, action, next_value, target, alpha, before, after, detail)
 
 
 @jitable
@@ -106,10 +108,10 @@ class Explanation(NamedTuple):
 
 def one_step_target(name: str, step: Step, update: Update, options: Options) -> str:
     """The formula of a target that is the reward plus a discounted estimate called `name`."""
-    if step.ended:
+    if step.terminated:
         return "r (nothing follows an ending)"
-    ahead = f"({number(update.ahead)})" if update.ahead < 0 else number(update.ahead)
-    return f"r + γ × {name} = {number(step.reward)} + {setting(options['gamma'])} × {ahead}"
+    next_value = f"({number(update.next_value)})" if update.next_value < 0 else number(update.next_value)
+    return f"r + γ × {name} = {number(step.reward)} + {setting(options['gamma'])} × {next_value}"
 
 
 class Nothing(NamedTuple):
@@ -130,7 +132,7 @@ class Algorithm:
     explain: Callable[[Step, Update, Options], Explanation]
     kind: Literal["off-policy", "on-policy", "planner"] = "off-policy"
     """An on-policy rule is told the next action, which is therefore chosen before the update."""
-    heads_for: Literal["optimal", "epsilon-soft"] = "optimal"
+    converges_to: Literal["optimal", "epsilon-soft"] = "optimal"
     """The policy whose values it learns in the long run."""
     options: tuple[str, ...] = ()
     """Its own, beyond those that all share."""

@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Step, Update, nudge, one_step_target
+from gridtui.agents.algorithm import (
+    Algorithm,
+    Explanation,
+    Options,
+    RuleContext,
+    Step,
+    Update,
+    one_step_target,
+    td_update,
+)
 from gridtui.agents.policies import greedy
 from gridtui.compiling import jitable
 from gridtui.world.mdp import Floats
@@ -17,12 +26,12 @@ class Memory(NamedTuple):
 
 
 @jitable
-def learn(agent: Agent[Memory], step: Step) -> Update:
+def learn(agent: RuleContext[Memory], step: Step) -> Update:
     heads = below(agent.rng, 2)
     learner, judge = agent.memory.tables[heads], agent.memory.tables[1 - heads]
-    ahead = 0.0 if step.ended else judge[step.next_state, greedy(agent, learner, step.next_state)]
-    target = step.reward + agent.gamma * ahead
-    update = nudge(learner, step.state, step.action, agent.alpha, target, ahead, heads)
+    next_value = 0.0 if step.terminated else judge[step.next_state, greedy(agent, learner, step.next_state)]
+    target = step.reward + agent.gamma * next_value
+    update = td_update(learner, step.state, step.action, agent.alpha, target, next_value, heads)
     agent.q[step.state, step.action] = (update.after + judge[step.state, step.action]) / 2
     return update
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from gridtui.agents import q_learning
-from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Step, Update
-from gridtui.agents.support.model import Model, empty_model, glow, plan, recall, remember
+from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Step, Update
+from gridtui.agents.support.model import Model, empty_model, glow, plan, remember, sample_seen
 from gridtui.compiling import jitable
 from gridtui.text import count
 
@@ -15,12 +15,12 @@ class Memory(NamedTuple):
 
 
 @jitable
-def learn(agent: Agent[Memory], step: Step) -> Update:
+def learn(agent: RuleContext[Memory], step: Step) -> Update:
     model, planning = agent.memory
     update = q_learning.learn(agent, step)
-    remember(model, step.state, step.action, step.reward, step.next_state, step.ended)
+    remember(model, step.state, step.action, step.reward, step.next_state, step.terminated)
     for _ in range(planning):
-        state, action = recall(model, agent.rng)
+        state, action = sample_seen(model, agent.rng)
         plan(agent, model, state, action, 0.0)
     return update
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gridtui.agents import dyna_q, q_learning
-from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Sizes, Step, Update
+from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Sizes, Step, Update
 from gridtui.agents.policies import is_legal
-from gridtui.agents.support.model import Model, empty_model, forget, glow, plan, recall, remember
+from gridtui.agents.support.model import Model, empty_model, forget, glow, plan, remember, sample_seen
 from gridtui.compiling import jitable
 from gridtui.text import setting
 from gridtui.world.mdp import Ints
@@ -24,7 +24,7 @@ class Memory(NamedTuple):
 
 
 @jitable
-def learn(agent: Agent[Memory], step: Step) -> Update:
+def learn(agent: RuleContext[Memory], step: Step) -> Update:
     model, last_tried, now, planning, kappa = agent.memory
     update = q_learning.learn(agent, step)
 
@@ -34,12 +34,12 @@ def learn(agent: Agent[Memory], step: Step) -> Update:
             remember(model, step.state, action, 0.0, step.state, False)
     if not last_tried[step.state, step.action]:
         forget(model, step.state, step.action)  # that was a guess, and must not be counted
-    remember(model, step.state, step.action, step.reward, step.next_state, step.ended)
+    remember(model, step.state, step.action, step.reward, step.next_state, step.terminated)
     now[0] += 1
     last_tried[step.state, step.action] = now[0]
 
     for _ in range(planning):
-        state, action = recall(model, agent.rng)
+        state, action = sample_seen(model, agent.rng)
         plan(agent, model, state, action, kappa * math.sqrt(now[0] - last_tried[state, action]))
     return update
 

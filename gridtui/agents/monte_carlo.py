@@ -4,7 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Sizes, Step, Update, no_update, nudge
+from gridtui.agents.algorithm import (
+    Algorithm,
+    Explanation,
+    Options,
+    RuleContext,
+    Sizes,
+    Step,
+    Update,
+    no_update,
+    td_update,
+)
 from gridtui.compiling import jitable
 from gridtui.text import count, number
 from gridtui.world.mdp import Floats, Ints
@@ -22,31 +32,31 @@ class Memory(NamedTuple):
 
 
 @jitable
-def learn(agent: Agent[Memory], step: Step) -> Update:
+def learn(agent: RuleContext[Memory], step: Step) -> Update:
     states, actions, rewards, length, first_visit = agent.memory
     states[step.time], actions[step.time], rewards[step.time] = step.state, step.action, step.reward
     length[0] = step.time + 1
     update = no_update(length[0])
-    if not (step.ended or step.cut_off):
+    if not (step.terminated or step.truncated):
         return update
 
     for time in range(step.time, -1, -1):
         first_visit[states[time], actions[time]] = time
 
-    ahead = 0.0 if step.ended else agent.q[step.next_state, step.next_action]
-    total, updated = ahead, 0
+    next_value = 0.0 if step.terminated else agent.q[step.next_state, step.next_action]
+    total, updated = next_value, 0
     for time in range(step.time, -1, -1):
         total = rewards[time] + agent.gamma * total
         if first_visit[states[time], actions[time]] == time:
             updated += 1
-            update = nudge(agent.q, states[time], actions[time], agent.alpha, total, ahead, updated)
+            update = td_update(agent.q, states[time], actions[time], agent.alpha, total, next_value, updated)
     return update
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
     if update.state < 0:
         return Explanation("", f"No update until the episode is over. It remembers {count(update.detail, 'step')}.")
-    rest = "" if step.ended else f", and {number(update.ahead)} for what was cut off"
+    rest = "" if step.terminated else f", and {number(update.next_value)} for what was cut off"
     remark = f"{count(update.detail, 'value')} moved toward the return G that followed their first visit."
     return Explanation(f"all the episode's rewards, discounted{rest}", remark, target="G", error="G - Q")
 
@@ -64,7 +74,7 @@ ALGORITHM = Algorithm(
     rule=learn,
     explain=explain,
     kind="on-policy",
-    heads_for="epsilon-soft",
+    converges_to="epsilon-soft",
     memory=fresh,
     glow=lambda memory: (memory.states[: memory.length[0]], np.full(memory.length[0], 0.35)),
 )

@@ -4,7 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Sizes, Step, Update, no_update, nudge
+from gridtui.agents.algorithm import (
+    Algorithm,
+    Explanation,
+    Options,
+    RuleContext,
+    Sizes,
+    Step,
+    Update,
+    no_update,
+    td_update,
+)
 from gridtui.compiling import jitable
 from gridtui.text import count, number
 from gridtui.world.mdp import Floats, Ints
@@ -21,21 +31,21 @@ class Memory(NamedTuple):
 
 
 @jitable
-def learn(agent: Agent[Memory], step: Step) -> Update:
+def learn(agent: RuleContext[Memory], step: Step) -> Update:
     states, actions, rewards, waiting = agent.memory
     n, now = len(states), step.time
     states[now % n], actions[now % n], rewards[now % n] = step.state, step.action, step.reward
 
     # The step of n - 1 steps ago is due. When the episode is over, so are all the later ones.
     first_due = max(now - n + 1, 0)
-    last_due = now if step.ended or step.cut_off else now - n + 1
+    last_due = now if step.terminated or step.truncated else now - n + 1
     update = no_update(now + 1)
     for due in range(first_due, last_due + 1):
-        ahead = 0.0 if step.ended else agent.q[step.next_state, step.next_action]
-        target = ahead
+        next_value = 0.0 if step.terminated else agent.q[step.next_state, step.next_action]
+        target = next_value
         for time in range(now, due - 1, -1):
             target = rewards[time % n] + agent.gamma * target
-        update = nudge(agent.q, states[due % n], actions[due % n], agent.alpha, target, ahead, now - due + 1)
+        update = td_update(agent.q, states[due % n], actions[due % n], agent.alpha, target, next_value, now - due + 1)
     waiting[0], waiting[1] = max(last_due + 1, 0), now + 1
     return update
 
@@ -44,11 +54,11 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     if update.state < 0:
         return Explanation("", f"No update yet: it has {update.detail} of the {options['n']} rewards it waits for.")
     rewards = f"the last {count(update.detail, 'reward')}, discounted,"
-    if step.ended:
+    if step.terminated:
         remark = "Every step that was still waiting got its update too."
         return Explanation("r (nothing follows an ending)", remark, target="G", error="G - Q")
-    formula = f"{rewards} + γ^{update.detail} × Q(next, {{next_action}}) of {number(update.ahead)}"
-    remark = "Every step that was still waiting got its update too." if step.cut_off else "Lit cells still wait."
+    formula = f"{rewards} + γ^{update.detail} × Q(next, {{next_action}}) of {number(update.next_value)}"
+    remark = "Every step that was still waiting got its update too." if step.truncated else "Lit cells still wait."
     return Explanation(formula, remark, target="G", error="G - Q")
 
 
@@ -69,7 +79,7 @@ ALGORITHM = Algorithm(
     rule=learn,
     explain=explain,
     kind="on-policy",
-    heads_for="epsilon-soft",
+    converges_to="epsilon-soft",
     options=("n",),
     memory=fresh,
     glow=glow,

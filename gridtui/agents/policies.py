@@ -4,19 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from gridtui.agents.algorithm import Agent
+from gridtui.agents.algorithm import RuleContext
 from gridtui.compiling import jitable
 from gridtui.world.mdp import Floats
 from gridtui.world.sampling import below, happens
 
 
 @jitable
-def is_legal(agent: Agent[Any], state: int, action: int) -> bool:
+def is_legal(agent: RuleContext[Any], state: int, action: int) -> bool:
     return agent.legal[state, action] if agent.restricted else True
 
 
 @jitable
-def best_value(agent: Agent[Any], q: Floats, state: int) -> float:
+def best_value(agent: RuleContext[Any], q: Floats, state: int) -> float:
     """max over a of Q(S, a)"""
     best = q[state, 0] if is_legal(agent, state, 0) else -np.inf
     for action in range(1, len(agent.actions)):
@@ -26,7 +26,7 @@ def best_value(agent: Agent[Any], q: Floats, state: int) -> float:
 
 
 @jitable
-def expected_value(agent: Agent[Any], state: int) -> float:
+def expected_value(agent: RuleContext[Any], state: int) -> float:
     """The mean of Q(S, a) under the epsilon-greedy policy."""
     total, count = 0.0, 0
     for action in range(len(agent.actions)):
@@ -37,7 +37,7 @@ def expected_value(agent: Agent[Any], state: int) -> float:
 
 
 @jitable
-def _any_worth(agent: Agent[Any], q: Floats, state: int, least: float) -> int:
+def _any_worth(agent: RuleContext[Any], q: Floats, state: int, least: float) -> int:
     """One of the legal actions that are worth at least `least`, each as likely as the next."""
     count = chosen = 0
     for action in range(len(agent.actions)):
@@ -50,7 +50,7 @@ def _any_worth(agent: Agent[Any], q: Floats, state: int, least: float) -> int:
 
 
 @jitable
-def greedy(agent: Agent[Any], q: Floats, state: int) -> int:
+def greedy(agent: RuleContext[Any], q: Floats, state: int) -> int:
     """argmax over a of Q(S, a), with ties broken at random."""
     best, chosen, tied = q[state, 0] if is_legal(agent, state, 0) else -np.inf, 0, False
     for action in range(1, len(agent.actions)):
@@ -61,7 +61,7 @@ def greedy(agent: Agent[Any], q: Floats, state: int) -> int:
 
 
 @jitable
-def epsilon_greedy(agent: Agent[Any], state: int) -> tuple[int, bool]:
+def epsilon_greedy(agent: RuleContext[Any], state: int) -> tuple[int, bool]:
     """An action, and whether it was explored. Exploring may well pick the best action too."""
     if happens(agent.rng, agent.epsilon):
         if agent.restricted:

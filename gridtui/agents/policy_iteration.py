@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.algorithm import NO_ACTION, Agent, Algorithm, Explanation, Options, Sizes, Step, Update
+from gridtui.agents.algorithm import NO_ACTION, Algorithm, Explanation, Options, RuleContext, Sizes, Step, Update
 from gridtui.agents.policies import best_value
 from gridtui.agents.support.backup import Sweeping, glow, look_ahead, set_value, sweeping
 from gridtui.compiling import jitable
@@ -29,7 +29,7 @@ class Memory(NamedTuple):
 
 
 @jitable
-def _policy_value(agent: Agent[Memory], state: int) -> float:
+def _policy_value(agent: RuleContext[Memory], state: int) -> float:
     total, count = 0.0, 0
     for action in range(len(agent.actions)):
         if agent.memory.policy[state, action] and agent.legal[state, action]:
@@ -38,7 +38,7 @@ def _policy_value(agent: Agent[Memory], state: int) -> float:
 
 
 @jitable
-def sweep(agent: Agent[Memory], mdp: MDP) -> Update:
+def sweep(agent: RuleContext[Memory], mdp: MDP) -> Update:
     memory = agent.memory
     largest = 0.0
     for state in range(len(agent.q)):

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Sizes, Step, Update, no_update
-from gridtui.agents.support.model import Model, empty_model, glow, imagine, plan, remember
+from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Sizes, Step, Update, no_update
+from gridtui.agents.support.model import Model, empty_model, glow, model_target, plan, remember
 from gridtui.agents.support.structures import NONE, Lists, Queue, empty_lists, empty_queue, move_to, pop, push
 from gridtui.compiling import jitable
 from gridtui.text import count, number
@@ -24,19 +24,19 @@ class Memory(NamedTuple):
 
 
 @jitable
-def _queue_if_surprising(agent: Agent[Memory], pair: int) -> None:
+def _queue_if_surprising(agent: RuleContext[Memory], pair: int) -> None:
     state, action = divmod(pair, len(agent.actions))
-    target, _ = imagine(agent, agent.memory.model, state, action, 0.0)
+    target, _ = model_target(agent, agent.memory.model, state, action, 0.0)
     priority = abs(target - agent.q[state, action])
     if priority > agent.memory.theta:
         push(agent.memory.queue, pair, priority)
 
 
 @jitable
-def learn(agent: Agent[Memory], step: Step) -> Update:
+def learn(agent: RuleContext[Memory], step: Step) -> Update:
     model, queue, leading_to, planning, _theta = agent.memory
     outcomes = model.counts.shape[2] if model.chancy else 1
-    outcome = remember(model, step.state, step.action, step.reward, step.next_state, step.ended)
+    outcome = remember(model, step.state, step.action, step.reward, step.next_state, step.terminated)
     taken = step.state * len(agent.actions) + step.action
     move_to(leading_to, taken * outcomes + outcome, step.next_state)
     _queue_if_surprising(agent, taken)
@@ -58,7 +58,7 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     if update.state < 0:
         return Explanation("", "No update: nothing it remembers is a surprise.")
     remark = f"It made {count(update.detail, 'update')} in the lit cells, biggest surprise first; this was the last."
-    return Explanation(f"the model's r + γ × max Q(next) of {number(update.ahead)}", remark)
+    return Explanation(f"the model's r + γ × max Q(next) of {number(update.next_value)}", remark)
 
 
 def fresh(sizes: Sizes, options: Options) -> Memory:

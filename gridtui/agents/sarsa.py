@@ -2,15 +2,24 @@
 
 from typing import Any
 
-from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Step, Update, nudge, one_step_target
+from gridtui.agents.algorithm import (
+    Algorithm,
+    Explanation,
+    Options,
+    RuleContext,
+    Step,
+    Update,
+    one_step_target,
+    td_update,
+)
 from gridtui.compiling import jitable
 
 
 @jitable
-def learn(agent: Agent[Any], step: Step) -> Update:
-    ahead = 0.0 if step.ended else agent.q[step.next_state, step.next_action]
-    target = step.reward + agent.gamma * ahead
-    return nudge(agent.q, step.state, step.action, agent.alpha, target, ahead)
+def learn(agent: RuleContext[Any], step: Step) -> Update:
+    next_value = 0.0 if step.terminated else agent.q[step.next_state, step.next_action]
+    target = step.reward + agent.gamma * next_value
+    return td_update(agent.q, step.state, step.action, agent.alpha, target, next_value)
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
@@ -24,5 +33,5 @@ ALGORITHM = Algorithm(
     rule=learn,
     explain=explain,
     kind="on-policy",
-    heads_for="epsilon-soft",
+    converges_to="epsilon-soft",
 )

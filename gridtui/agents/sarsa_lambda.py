@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Sizes, Step, Update, one_step_target
+from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Sizes, Step, Update, one_step_target
 from gridtui.compiling import jitable
 from gridtui.text import count
 from gridtui.world.mdp import Floats, Ints
@@ -24,10 +24,10 @@ class Memory(NamedTuple):
 
 
 @jitable
-def learn(agent: Agent[Memory], step: Step) -> Update:
+def learn(agent: RuleContext[Memory], step: Step) -> Update:
     states, actions, traces, length, lambda_ = agent.memory
-    ahead = 0.0 if step.ended else agent.q[step.next_state, step.next_action]
-    target = step.reward + agent.gamma * ahead
+    next_value = 0.0 if step.terminated else agent.q[step.next_state, step.next_action]
+    target = step.reward + agent.gamma * next_value
     before = agent.q[step.state, step.action]
     error = target - before
 
@@ -43,7 +43,9 @@ def learn(agent: Agent[Memory], step: Step) -> Update:
 
     for index in range(length[0]):
         agent.q[states[index], actions[index]] += agent.alpha * error * traces[index]
-    return Update(step.state, step.action, ahead, target, agent.alpha, before, agent.q[step.state, step.action], kept)
+    return Update(
+        step.state, step.action, next_value, target, agent.alpha, before, agent.q[step.state, step.action], kept
+    )
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
@@ -64,7 +66,7 @@ ALGORITHM = Algorithm(
     rule=learn,
     explain=explain,
     kind="on-policy",
-    heads_for="epsilon-soft",
+    converges_to="epsilon-soft",
     options=("lambda",),
     memory=fresh,
     glow=lambda memory: (memory.states[: memory.length[0]], memory.traces[: memory.length[0]]),

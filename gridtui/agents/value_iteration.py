@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gridtui.agents.algorithm import NO_ACTION, Agent, Algorithm, Explanation, Options, Step, Update
+from gridtui.agents.algorithm import NO_ACTION, Algorithm, Explanation, Options, RuleContext, Step, Update
 from gridtui.agents.policies import best_value
 from gridtui.agents.support.backup import Sweeping, glow, look_ahead, set_value, sweeping
 from gridtui.compiling import jitable
@@ -15,7 +15,7 @@ class Memory(NamedTuple):
 
 
 @jitable
-def sweep(agent: Agent[Memory], mdp: MDP) -> Update:
+def sweep(agent: RuleContext[Memory], mdp: MDP) -> Update:
     largest = 0.0
     for state in range(len(agent.q)):
         if mdp.live[state]:

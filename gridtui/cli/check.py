@@ -14,7 +14,7 @@ from gridtui.quantity import with_estimates
 from gridtui.text import count, number, percent, plain, reads_larger, setting
 
 if TYPE_CHECKING:
-    from gridtui.planning.check import Facts, Report
+    from gridtui.planning.check import MapFacts, Report
     from gridtui.world.level import Level
 
 
@@ -46,11 +46,11 @@ def check(levels: tuple[str, ...], rules: str | None, as_json: bool) -> int:
 
 
 def _as_json(name: str, report: "Report") -> dict[str, Any]:
-    from gridtui.planning.check import Facts
+    from gridtui.planning.check import MapFacts
 
     maps = [with_estimates(vars(facts)) for facts in report.facts]
     content = {"file": name, "ok": not report.problems, "rules": report.level and report.level.rules}
-    first = maps[0] if maps else with_estimates(vars(Facts()))
+    first = maps[0] if maps else with_estimates(vars(MapFacts()))
     return content | {"problems": [asdict(problem) for problem in report.problems], **first, "maps": maps}
 
 
@@ -67,7 +67,7 @@ def _print(name: str, report: "Report") -> None:
             click.echo(f"  {sentence}")
 
 
-def _sentences(facts: "Facts", level: "Level", phase: int) -> Iterator[str]:
+def _sentences(facts: "MapFacts", level: "Level", phase: int) -> Iterator[str]:
     """One for each policy that is worth describing."""
     from gridtui.world.build import build
 

@@ -38,7 +38,7 @@ def play(
     **flags: list[float] | None,
 ) -> int:
     """Watch an agent learn a level, or play it by hand."""
-    from gridtui.session.session import Opening
+    from gridtui.session.session import SessionConfig
     from gridtui.world.level_file import LevelFile
     from gridtui.world.library import ambiguity, find
 
@@ -64,12 +64,14 @@ def play(
             run = load_run(load, file.level if file else None, agents[0] if agents else None, **given[0])
         file = file or LevelFile.unsaved(run.setup.level if run else saved_level(load))
     assert file
-    opening = Opening.of([(agents or ["q-learning"])[side % max(len(agents), 1)] for side in range(racers)], given, run)
+    config = SessionConfig.of(
+        [(agents or ["q-learning"])[side % max(len(agents), 1)] for side in range(racers)], given, run
+    )
     _need_terminal()
     from gridtui.tui.app import GridApp
 
-    opening = opening._replace(manual=manual, paused=paused, saved=load)
-    return GridApp(file, opening, ascii=ascii, remark=ambiguity(level) if level else "").run_to_exit()
+    config = config._replace(manual=manual, paused=paused, saved=load)
+    return GridApp(file, config, ascii=ascii, remark=ambiguity(level) if level else "").run_to_exit()
 
 
 @click.command(epilog="\b\nExamples:\n  gridtui edit mine.txt\n  gridtui edit cliff")

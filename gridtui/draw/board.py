@@ -8,7 +8,7 @@ from rich.style import Style
 
 from gridtui.draw import overlays
 from gridtui.draw.canvas import Canvas
-from gridtui.draw.cell import CellPainter, Facts
+from gridtui.draw.cell import CellFacts, CellPainter
 from gridtui.draw.layout import Detail, Layout, fit
 from gridtui.draw.look import RAMP_STEPS, Look, blend
 from gridtui.draw.scene import Reading, Scene
@@ -150,7 +150,7 @@ def _draw_cells(canvas: Canvas, scene: Scene, shown: _Shown, place: Placement) -
             canvas.chars[y][span], canvas.styles[y][span] = stamps[likeness, odd]
             continue
         paper = blend(ramp[heat], look.palette.glow, 0.7 * glow) if glow else ramp[heat]
-        facts = Facts._make(numbers[index]) if numbers else None
+        facts = CellFacts._make(numbers[index]) if numbers else None
         boxes[cell] = painter.paint(x, y, cell, shown.tiles[kind], paper, facts, odd=odd)
         if boxes[cell].solid and not shown.tiles[kind].glyph:
             walls[row, column] = boxes[cell]

@@ -80,7 +80,7 @@ class Canvas:
         return list(map(tuple.__new__, repeat(Segment), zip(texts, map(styles.__getitem__, starts), repeat(None))))
 
 
-class Easel:
+class RenderCache:
     """Keeps drawings that are slow to make, and makes one again only when what it shows has changed."""
 
     def __init__(self) -> None:

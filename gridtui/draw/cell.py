@@ -28,7 +28,7 @@ _TIES = {
 }
 
 
-class Facts(NamedTuple):
+class CellFacts(NamedTuple):
     q: list[float]
     known: list[bool]
     best: list[bool]
@@ -64,7 +64,9 @@ class CellPainter:
         self.route_style = self.look.chip(scene.route_color or self.palette.route)
         self.trail = {cell: len(scene.trail) - age for age, cell in enumerate(scene.trail)}
 
-    def paint(self, x: int, y: int, cell: int, tile: TileLook, paper: str, facts: Facts | None, *, odd: bool) -> Box:
+    def paint(
+        self, x: int, y: int, cell: int, tile: TileLook, paper: str, facts: CellFacts | None, *, odd: bool
+    ) -> Box:
         seen, layout = self.scene.seen, self.layout
         hidden = seen is not None and cell not in seen
         solid = tile.solid and not hidden
@@ -129,7 +131,7 @@ class CellPainter:
         if self.height > 1 and len(tile.caption) <= self.width:
             self.text(box, self.middle + 1, tile.caption, self._ink(box.paper, fade))
 
-    def _facts(self, box: Box, cell: int, facts: Facts) -> None:
+    def _facts(self, box: Box, cell: int, facts: CellFacts) -> None:
         scene, paper = self.scene, box.paper
         if facts.value != facts.value:
             self.at_centre(box, scene.empty, self._ink(paper, 0.6))
@@ -159,7 +161,7 @@ class CellPainter:
         elif self.numbers:
             self._value(box, facts, ink if not sure else self._ink(paper), updated is not None)
 
-    def _value(self, box: Box, facts: Facts, ink: Style, updated: bool) -> None:
+    def _value(self, box: Box, facts: CellFacts, ink: Style, updated: bool) -> None:
         room = min(self.width - 3 * (self.height == 1), 6)
         texts = [compact(facts.value, min(room, 5))]
         if self.scene.truth:
@@ -185,7 +187,7 @@ class CellPainter:
     def _highlight(self) -> Style:
         return self.look.chip(blend(self.palette.route, "#ffffff", 0.55))
 
-    def _q_values(self, box: Box, facts: Facts, updated: int | None) -> None:
+    def _q_values(self, box: Box, facts: CellFacts, updated: int | None) -> None:
         level, paper = self.scene.level, box.paper
         margin = int(self.width >= 15)
         room = min((self.width - 3) // 2 - margin if level.moves == 4 else (self.width - 2) // 3, 5)
@@ -209,7 +211,7 @@ class CellPainter:
     def _reach(self) -> int:
         return max(self.middle, 1)
 
-    def _marks(self, box: Box, cell: int, tile: TileLook, facts: Facts | None) -> None:
+    def _marks(self, box: Box, cell: int, tile: TileLook, facts: CellFacts | None) -> None:
         """A badge for the tile in one corner, and a footprint or a spark in the other."""
         crowded = self.layout.detail == Detail.Q and self.scene.level.moves == 8
         top = box.y + self.middle - 1 if self.height > 4 and crowded else box.y - (crowded and self.layout.gap)

@@ -26,7 +26,7 @@ def holding(level: Level, held: int) -> str:
 
 def rewards(mdp: MDP) -> Rows:
     def rows(states: Ints) -> tuple[Floats, Bools]:
-        return np.einsum("sam,sm->sa", mdp.chance[mdp.ground[states]], mdp.reward[states]), mdp.legal[states]
+        return np.einsum("sam,sm->sa", mdp.chance[mdp.slip_class[states]], mdp.reward[states]), mdp.legal[states]
 
     return rows
 

@@ -50,7 +50,7 @@ def tell_step(level: Level, phase: int, step: Step, look: Look, *, chooser: str 
         spans += [(f" {news[step.event][0]} ", look.chip(news[step.event][1])), (" ", plain)]
     elif step.event == BUMPED:
         spans.append(("Bumped. ", look.style(palette.muted)))
-    if step.cut_off:
+    if step.truncated:
         spans.append(("Out of steps: cut off.", look.style(palette.route, bold=True)))
     return spans
 

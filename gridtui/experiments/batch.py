@@ -15,8 +15,8 @@ from gridtui.compiling import jitable
 from gridtui.experiments.moments import Moments
 from gridtui.experiments.result import FINAL
 from gridtui.planning.evaluation import STATS, evaluate_policies
-from gridtui.runtime.loop import FOREVER, Driver, Learner, Log, Rule, Task, Until, advance, as_agent, begin
-from gridtui.runtime.run_state import Block, loop_kernel, make_learner, make_task
+from gridtui.runtime.loop import FOREVER, Driver, Log, Rule, RunState, Task, Until, advance, begin, rule_context
+from gridtui.runtime.run_state import Block, loop_kernel, make_state, make_task
 from gridtui.world.level import Level
 from gridtui.world.mdp import Floats, Ints, best_actions, map_at
 
@@ -76,7 +76,7 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class BatchResult:
     by_episode: Moments
     by_step: Moments
     per_run: NDArray[Any]
@@ -89,11 +89,11 @@ class Outcome:
     """When it began and ended."""
 
 
-def run_batch(batch: Batch) -> Outcome | None:
+def run_batch(batch: Batch) -> BatchResult | None:
     """Gives the runs that finished, which is all of them unless it was stopped. Gives None if none did."""
     algorithm, plan = find_algorithm(batch.agent), batch.plan
     task = make_task(batch.level, batch.options)
-    learner, block = make_learner(task, algorithm, batch.options)
+    learner, block = make_state(task, algorithm, batch.options)
     if batch.resume is not None:
         block[:] = batch.resume
     kernel = loop_kernel(_learn_all, algorithm, task)
@@ -104,7 +104,7 @@ def run_batch(batch: Batch) -> Outcome | None:
         fresh=block.copy(),
         first=np.empty_like(block[: 0 if batch.runs.start else None]),
         logs=np.empty((len(batch.runs), 2, plan.episodes)),
-        first_episode=int(learner.clock[0]["episodes"]),
+        first_episode=int(learner.counters[0]["episodes"]),
         tables=np.empty((len(batch.runs), *learner.q.shape)),
         per_run=np.zeros(len(batch.runs), PER_RUN),
         marked=np.zeros((len(batch.runs), 2, len(plan.marks))),
@@ -144,7 +144,7 @@ def run_batch(batch: Batch) -> Outcome | None:
     logs = work.logs if len(batch.runs) == 1 and lengths[0] == plan.episodes else work.logs[:1, :, : lengths[0]].copy()
     by_episode = Moments.of(work.logs[:finished, :, : lengths.min()] if finished > 1 else logs)
     by_step = Moments.of(work.marked[:finished, :, : per_run["marks"].min()])
-    return Outcome(
+    return BatchResult(
         by_episode, by_step, per_run, finals, greedy, (work.first, logs[0]) if len(work.first) else None, learning
     )
 
@@ -165,34 +165,34 @@ def _copy(source: Floats | Block, target: Floats | Block) -> None:
 
 @jitable
 def _learn_all(
-    drive: Driver, rule: Rule, on_policy: bool, task: Task, learner: Learner, plan: Plan, work: _Work
+    drive: Driver, rule: Rule, on_policy: bool, task: Task, learner: RunState, plan: Plan, work: _Work
 ) -> int:
-    clock = learner.clock[0]
+    counters = learner.counters[0]
     for index in range(len(work.per_run)):
         _copy(work.fresh, work.block)
         if not work.resumed:
             begin(task, learner, plan.seed, work.first_run + index)
-        began, mark, tried, quiet = clock["steps"], 0, 0, -1
+        began, mark, tried, quiet = counters["steps"], 0, 0, -1
         log, last_episode = Log(work.logs[index], work.first_episode), work.first_episode + plan.episodes
-        while clock["episodes"] < last_episode and quiet < STABLE_FOR:
+        while counters["episodes"] < last_episode and quiet < STABLE_FOR:
             next_mark = began + plan.marks[mark] if len(plan.marks) else FOREVER
-            steps, episodes = clock["steps"], clock["episodes"]
+            steps, episodes = counters["steps"], counters["episodes"]
             until = Until(
                 min(next_mark, steps + work.stride), episodes + 1 if plan.until_stable else last_episode, 0, -1
             )
             advance(drive, rule, on_policy, task, learner, until, log)
-            work.signals[PROGRESS] += clock["steps"] - steps if len(plan.marks) else clock["episodes"] - episodes
+            work.signals[PROGRESS] += counters["steps"] - steps if len(plan.marks) else counters["episodes"] - episodes
             if work.signals[OUT_OF_PATIENCE] or (work.signals[STOP] and not plan.keep_unfinished):
                 return index
-            if clock["steps"] == next_mark:
-                work.marked[index, 0, mark] = clock["banked"] + clock["earned"]
+            if counters["steps"] == next_mark:
+                work.marked[index, 0, mark] = counters["banked"] + counters["earned"]
                 work.marked[index, 1, mark] = _start_value(task, learner)
                 mark += 1
                 if mark == len(plan.marks):
                     break
             if work.signals[STOP] and plan.keep_unfinished:
                 break
-            if plan.until_stable and clock["episodes"] > episodes and clock["phase"] == len(task.changes_at) - 1:
+            if plan.until_stable and counters["episodes"] > episodes and counters["phase"] == len(task.changes_at) - 1:
                 while tried < len(plan.must_try) and learner.visits.flat[plan.must_try[tried]]:
                     tried += 1
                 if tried == len(plan.must_try):
@@ -201,8 +201,8 @@ def _learn_all(
                     if quiet == 0:
                         _copy(learner.q, work.tables[index])
         record = work.per_run[index]
-        record["steps"], record["episodes"] = clock["steps"] - began, clock["episodes"] - log.first
-        record["marks"], record["phase"], record["stable"] = mark, clock["phase"], quiet >= STABLE_FOR
+        record["steps"], record["episodes"] = counters["steps"] - began, counters["episodes"] - log.first
+        record["marks"], record["phase"], record["stable"] = mark, counters["phase"], quiet >= STABLE_FOR
         _copy(learner.q, work.tables[index])
         if work.first_run + index == 0:
             _copy(work.block, work.first)
@@ -210,10 +210,10 @@ def _learn_all(
 
 
 @jitable
-def _start_value(task: Task, learner: Learner) -> float:
-    total, starts = 0.0, map_at(task.maps, learner.clock[0]["phase"]).starts
+def _start_value(task: Task, learner: RunState) -> float:
+    total, starts = 0.0, map_at(task.maps, learner.counters[0]["phase"]).starts
     for start in starts:
-        total += best_value(as_agent(task, learner, 0.0), learner.q, int(start))
+        total += best_value(rule_context(task, learner, 0.0), learner.q, int(start))
     return total / len(starts)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from gridtui.errors import InputError
-from gridtui.experiments.batch import Outcome, Plan, final_means
+from gridtui.experiments.batch import BatchResult, Plan, final_means
 from gridtui.experiments.moments import Moments
 from gridtui.experiments.result import Result
 from gridtui.runtime.run import Run
@@ -19,9 +19,9 @@ class Tally:
         self._first_run, self._title, self._swept = first_run, title, swept
         self._steps_before, self._episodes_before = first_run.steps, first_run.episodes
         self._by_episode = self._by_step = _EMPTY
-        self._outcomes: list[Outcome] = []
+        self._outcomes: list[BatchResult] = []
 
-    def add(self, outcome: Outcome | None) -> None:
+    def add(self, outcome: BatchResult | None) -> None:
         if not outcome:
             return
         self._by_episode = self._by_episode.merged(outcome.by_episode) if self.runs else outcome.by_episode
@@ -56,13 +56,13 @@ class Tally:
             greedy=np.concatenate([each.greedy for each in outcomes]),
             run_episodes=episodes.copy(),
             stable=per_run["stable"] > 0 if self.plan.until_stable else None,
-            phase=int(run.clock["phase"]),
+            phase=int(run.counters["phase"]),
             frozen=run.freeze(),
         )
 
     def _seconds(self) -> float:
         total = covered = 0.0
-        for began, ended in sorted(each.learning for each in self._outcomes):
-            total += max(ended - max(began, covered), 0)
-            covered = max(covered, ended)
+        for began, terminated in sorted(each.learning for each in self._outcomes):
+            total += max(terminated - max(began, covered), 0)
+            covered = max(covered, terminated)
         return total

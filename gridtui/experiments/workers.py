@@ -7,12 +7,12 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from itertools import islice
 
 from gridtui.errors import InputError
-from gridtui.experiments.batch import BEGUN, PROGRESS, STOP, Batch, Outcome, run_batch
+from gridtui.experiments.batch import BEGUN, PROGRESS, STOP, Batch, BatchResult, run_batch
 from gridtui.experiments.tally import Tally
 from gridtui.options import JOBS
 
 Progress = Callable[[float], object]
-Pending = tuple[Batch, Future[Outcome | None]]
+Pending = tuple[Batch, Future[BatchResult | None]]
 
 
 class Workers:
@@ -57,7 +57,7 @@ class Workers:
             _stop(pending, grace=0)
 
 
-def _stop(pending: Iterable[Pending], grace: float) -> list[Future[Outcome | None]]:
+def _stop(pending: Iterable[Pending], grace: float) -> list[Future[BatchResult | None]]:
     """Stop the batches, and give those that hand in their finished runs in time."""
     futures = []
     for batch, future in pending:

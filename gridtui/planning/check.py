@@ -23,7 +23,7 @@ HOPELESS = 0.001
 
 
 @dataclass(frozen=True)
-class Facts:
+class MapFacts:
     """What can be got from one sound map, within the step limit. The chances are None if there is no goal."""
 
     optimal_return: Quantity | None = None
@@ -41,7 +41,7 @@ class Facts:
 class Report:
     level: Level | None
     problems: list[Problem]
-    facts: list[Facts] = field(default_factory=list)
+    facts: list[MapFacts] = field(default_factory=list)
 
 
 def check(path: Path, rules: str | None = None) -> Report:
@@ -79,7 +79,7 @@ def _doors_without_keys(document: Document) -> Iterator[Problem]:
             yield Problem(*place, f"The door {door} has no key.", f"Put a {key} on the map, or make it a wall.")
 
 
-def _examine(document: Document, phase: int) -> tuple[list[Problem], Facts]:
+def _examine(document: Document, phase: int) -> tuple[list[Problem], MapFacts]:
     level, problems = document.level, []
     mdp = build(level)[phase]
     graph, solution = as_graph(mdp), optimal_solution(level, level.gamma, phase)
@@ -91,7 +91,7 @@ def _examine(document: Document, phase: int) -> tuple[list[Problem], Facts]:
 
     def goals_won(states: Bools, actions: Bools) -> set[Cell]:
         near = np.flatnonzero(states & graph.by_a_goal[: graph.states])
-        possible = np.einsum("sa,sam->sm", actions[near], mdp.chance[mdp.ground[near]]) > 0
+        possible = np.einsum("sa,sam->sm", actions[near], mdp.chance[mdp.slip_class[near]]) > 0
         return {
             divmod(cell, level.shape[1]) for cell in mdp.entered[near][possible & (mdp.event[near] == WON)].tolist()
         }
@@ -131,8 +131,8 @@ def _examine(document: Document, phase: int) -> tuple[list[Problem], Facts]:
             fix = "Make the goal pay more, or whatever it does instead pay less, or raise gamma."
             fault(min(won), "The best policy never goes to a goal.", fix)
     if problems:
-        return problems, Facts()
-    facts = Facts(best_return=best_return(level, level.max_steps, phase), success=chance)
+        return problems, MapFacts()
+    facts = MapFacts(best_return=best_return(level, level.max_steps, phase), success=chance)
     if stats := optimum(level, level.gamma, level.max_steps, phase).stats:
         steps, wins = stats.steps if stats.ends else None, stats.wins if won else None
         facts = replace(facts, optimal_return=stats.total, route_length=steps, optimal_success=wins)

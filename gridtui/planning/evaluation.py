@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gridtui.compiling import jitable, kernel
 from gridtui.quantity import Quantity
 from gridtui.world.mdp import FELL, LOST, MDP, WON, Bools, Floats, Ints
-from gridtui.world.sampling import Stream, uniform
+from gridtui.world.sampling import Rng, uniform
 
 NEGLIGIBLE = 1e-17
 """A chance of being somewhere that is too small to move a sum of doubles."""
@@ -47,10 +47,10 @@ class Scratch(NamedTuple):
 
     mass: Floats
     states: Ints
-    luck: Stream
+    rng: Rng
 
 
-def scratch(states: int) -> Scratch:
+def make_scratch(states: int) -> Scratch:
     return Scratch(np.zeros((4, states)), np.zeros((4, states), np.int64), np.zeros(1, np.uint64))
 
 
@@ -71,18 +71,18 @@ def mark_greedy(mdp: MDP, q: Floats, policy: Bools, slack: float) -> bool:
 
 
 @jitable
-def _add(room: Scratch, row: int, size: int, state: int, mass: float) -> int:
-    if room.mass[row, state] == 0:
-        room.states[row, size] = state
+def _add(scratch: Scratch, row: int, size: int, state: int, mass: float) -> int:
+    if scratch.mass[row, state] == 0:
+        scratch.states[row, size] = state
         size += 1
-    room.mass[row, state] += mass
+    scratch.mass[row, state] += mass
     return size
 
 
 @jitable
-def _clear(room: Scratch, row: int, size: int) -> None:
+def _clear(scratch: Scratch, row: int, size: int) -> None:
     for index in range(size):
-        room.mass[row, room.states[row, index]] = 0
+        scratch.mass[row, scratch.states[row, index]] = 0
 
 
 @jitable
@@ -90,61 +90,61 @@ def _chance_of_move(mdp: MDP, policy: Bools, state: int, move: int) -> float:
     total, marked = 0.0, 0
     for action in range(len(mdp.actions)):
         if policy[state, action]:
-            total += mdp.chance[mdp.ground[state], action, move]
+            total += mdp.chance[mdp.slip_class[state], action, move]
             marked += 1
     return total / marked if total else 0.0
 
 
 @jitable
-def _can_end(mdp: MDP, policy: Bools, room: Scratch) -> bool:
+def _can_end(mdp: MDP, policy: Bools, scratch: Scratch) -> bool:
     found = falls = visited = 0
     for start in mdp.starts:
-        found = _add(room, 0, found, int(start), 1.0)
+        found = _add(scratch, 0, found, int(start), 1.0)
     ends = False
     while visited < found and not ends:
-        state = room.states[0, visited]
+        state = scratch.states[0, visited]
         visited += 1
         for move in range(len(mdp.moves)):
             if _chance_of_move(mdp, policy, state, move) > 0:
                 to = int(mdp.next_state[state, move])
                 ends |= mdp.event[state, move] >= LOST
-                found = _add(room, 0, found, to, 1.0)
-                if mdp.event[state, move] == FELL and room.mass[_FALLS, to] == 0:
-                    falls = _add(room, _FALLS, falls, to, 1.0)
+                found = _add(scratch, 0, found, to, 1.0)
+                if mdp.event[state, move] == FELL and scratch.mass[_FALLS, to] == 0:
+                    falls = _add(scratch, _FALLS, falls, to, 1.0)
                     for start in mdp.starts:
-                        found = _add(room, 0, found, to - int(mdp.starts[0]) + int(start), 1.0)
-    _clear(room, 0, found)
-    _clear(room, _FALLS, falls)
+                        found = _add(scratch, 0, found, to - int(mdp.starts[0]) + int(start), 1.0)
+    _clear(scratch, 0, found)
+    _clear(scratch, _FALLS, falls)
     return ends
 
 
 @jitable
-def _thin(room: Scratch, row: int, size: int) -> int:
+def _thin(scratch: Scratch, row: int, size: int) -> int:
     """Move all the mass onto a few of the states, each picked as often as its own mass deserves."""
     share, kept = 0.0, 0
     for index in range(size):
-        share += room.mass[row, room.states[row, index]] / WALKERS
-    owed = share * uniform(room.luck)
+        share += scratch.mass[row, scratch.states[row, index]] / WALKERS
+    owed = share * uniform(scratch.rng)
     for index in range(size):
-        state = room.states[row, index]
-        owed, room.mass[row, state] = owed + room.mass[row, state], 0
+        state = scratch.states[row, index]
+        owed, scratch.mass[row, state] = owed + scratch.mass[row, state], 0
         while owed >= share:
-            owed, kept = owed - share, _add(room, row, kept, state, share)
+            owed, kept = owed - share, _add(scratch, row, kept, state, share)
     return kept
 
 
 @jitable
-def _is_as_marked(room: Scratch, row: int, size: int) -> bool:
+def _is_as_marked(scratch: Scratch, row: int, size: int) -> bool:
     for index in range(size):
-        state = room.states[row, index]
-        if abs(room.mass[row, state] - room.mass[_MARKED, state]) > REPEATS * room.mass[row, state]:
+        state = scratch.states[row, index]
+        if abs(scratch.mass[row, state] - scratch.mass[_MARKED, state]) > REPEATS * scratch.mass[row, state]:
             return False
     return True
 
 
 @jitable
 def push_forward(
-    mdp: MDP, policy: Bools, epsilon: float, max_steps: int, first: int, budget: int, room: Scratch
+    mdp: MDP, policy: Bools, epsilon: float, max_steps: int, first: int, budget: int, scratch: Scratch
 ) -> tuple[float, float, float, float, bool]:
     """Gives the first four of `EpisodeStats`, and whether they are exact.
 
@@ -152,35 +152,35 @@ def push_forward(
     the rest or, if the budget is negative, gives up. A budget of 0 has no end.
     """
     total = steps = wins = losses = truncated = marked_total = marked_steps = 0.0
-    now = size = visits = time = marked = marked_time = room.luck[0] = 0
+    now = size = visits = time = marked = marked_time = scratch.rng[0] = 0
     exact = True
     for start in mdp.starts:
-        size = _add(room, now, size, int(start) if first < 0 else first, 1 / len(mdp.starts))
+        size = _add(scratch, now, size, int(start) if first < 0 else first, 1 / len(mdp.starts))
     while time < max_steps and size:
         # A policy that goes round in circles need not be followed for every lap (Brent's way of finding a cycle).
-        if exact and size == marked and _is_as_marked(room, now, size):
+        if exact and size == marked and _is_as_marked(scratch, now, size):
             laps = (max_steps - time - 1) // (time - marked_time)
             total, steps = total + laps * (total - marked_total), steps + laps * (steps - marked_steps)
             time += laps * (time - marked_time)
-            _clear(room, _MARKED, marked)
+            _clear(scratch, _MARKED, marked)
             marked = 0
         elif time >= 2 * marked_time + 8:
-            _clear(room, _MARKED, marked)
+            _clear(scratch, _MARKED, marked)
             marked, marked_time, marked_total, marked_steps = 0, time, total, steps
             for index in range(size):
-                state = room.states[now, index]
-                marked = _add(room, _MARKED, marked, state, room.mass[now, state])
+                state = scratch.states[now, index]
+                marked = _add(scratch, _MARKED, marked, state, scratch.mass[now, state])
         visits += size
         if visits > -budget > 0:
             exact = False
             break
         if visits > budget > 0 and size > WALKERS:
-            size, exact = _thin(room, now, size), False
+            size, exact = _thin(scratch, now, size), False
 
         following = falls = 0
         for index in range(size):
-            state = room.states[now, index]
-            mass, room.mass[now, state] = room.mass[now, state], 0
+            state = scratch.states[now, index]
+            mass, scratch.mass[now, state] = scratch.mass[now, state], 0
             steps += mass
             for move in range(len(mdp.moves)):
                 share = mass * (1 - epsilon) * _chance_of_move(mdp, policy, state, move)
@@ -193,22 +193,22 @@ def push_forward(
                 if event == WON:
                     wins += share
                 elif event == FELL:
-                    falls = _add(room, _FALLS, falls, to, share)
+                    falls = _add(scratch, _FALLS, falls, to, share)
                 elif event == LOST:
                     losses += share
                 else:
-                    following = _add(room, 1 - now, following, to, share)
+                    following = _add(scratch, 1 - now, following, to, share)
         for index in range(falls):
-            fall = room.states[_FALLS, index]
+            fall = scratch.states[_FALLS, index]
             for start in mdp.starts:
                 to = fall - int(mdp.starts[0]) + int(start)
-                following = _add(room, 1 - now, following, to, room.mass[_FALLS, fall] / len(mdp.starts))
-        _clear(room, _FALLS, falls)
+                following = _add(scratch, 1 - now, following, to, scratch.mass[_FALLS, fall] / len(mdp.starts))
+        _clear(scratch, _FALLS, falls)
         now, size, time = 1 - now, following, time + 1
     for index in range(size):
-        truncated += room.mass[now, room.states[now, index]]
-    _clear(room, now, size)
-    _clear(room, _MARKED, marked)
+        truncated += scratch.mass[now, scratch.states[now, index]]
+    _clear(scratch, now, size)
+    _clear(scratch, _MARKED, marked)
     wins = wins if wins < 0.5 else 1 - losses - truncated  # the smaller sums have gathered less rounding
     return total, steps, wins, min(truncated, 1.0), exact
 
@@ -221,25 +221,25 @@ def _evaluate(
     max_steps: int,
     first: int,
     budget: int,
-    room: Scratch,
+    scratch: Scratch,
     stats: NDArray[Any],
 ) -> None:
     for index in range(len(policies)):
-        row, found = stats[index], push_forward(mdp, policies[index], epsilon, max_steps, first, budget, room)
+        row, found = stats[index], push_forward(mdp, policies[index], epsilon, max_steps, first, budget, scratch)
         row["total"], row["steps"], row["wins"], row["truncated"], row["exact"] = found
-        row["ends"] = row["truncated"] < 0.5 or _can_end(mdp, policies[index], room)
+        row["ends"] = row["truncated"] < 0.5 or _can_end(mdp, policies[index], scratch)
 
 
 def evaluate_policies(mdp: MDP, policies: Bools, max_steps: int, epsilon: float = 0.0, start: int = -1) -> NDArray[Any]:
     """A row of `STATS` for each policy. A policy marks the actions that it takes, equally often, when not exploring."""
     count, states, _ = policies.shape
-    evaluate, stats, room = kernel(_evaluate, variant=mdp.variant), np.zeros(count, STATS), scratch(states)
+    evaluate, stats, scratch = kernel(_evaluate, variant=mdp.variant), np.zeros(count, STATS), make_scratch(states)
     task = mdp, np.require(policies, requirements=["C", "W"]), float(epsilon), int(max_steps), int(start)
     if not evaluate.is_compiled and count * states <= PATIENCE // 2:
-        evaluate.uncompiled(*task, -PATIENCE // count, room, stats)
+        evaluate.uncompiled(*task, -PATIENCE // count, scratch, stats)
         if stats["exact"].all():
             return stats
-    evaluate.run(*task, BUDGET, room, stats, compile=True)
+    evaluate.run(*task, BUDGET, scratch, stats, compile=True)
     return stats
 
 

@@ -65,7 +65,7 @@ class Graph:
         """By node. Passing through a hub takes no time."""
         return np.where(np.arange(self.nodes) < self.states, gamma, 1.0)
 
-    def ahead(self, values: Floats | Bools | Indexes) -> Floats:
+    def expected(self, values: Floats | Bools | Indexes) -> Floats:
         """By node and action: the mean of `values` over the next node."""
         means: Floats = (self.chances @ values.astype(np.float64, copy=False)).reshape(self.reward.shape)
         return means
@@ -185,8 +185,8 @@ def as_graph(mdp: MDP) -> Graph:
     if len(likely) == 1:
         columns = to.take(likely[0], axis=1)
     else:
-        columns = to.ravel()[likely[mdp.ground] + np.arange(0, states * moves, moves)[:, None]]
-    data = weights.take(mdp.ground, axis=0)
+        columns = to.ravel()[likely[mdp.slip_class] + np.arange(0, states * moves, moves)[:, None]]
+    data = weights.take(mdp.slip_class, axis=0)
     data[~mdp.live] = 0
     rows = np.arange(0, data.size + 1, width, dtype=np.int32)
 
@@ -202,9 +202,9 @@ def as_graph(mdp: MDP) -> Graph:
         chances.eliminate_zeros()
 
     reward = np.concatenate([expectation(mdp, mdp.reward), np.zeros((hubs + 1, actions))])
-    if (mdp.slippery or mdp.noisy) and mdp.prizes.min() < 0 < mdp.prizes.max():
+    if (mdp.slippery or mdp.noisy) and mdp.reward_values.min() < 0 < mdp.reward_values.max():
         # +1 and -1, half and half, is exactly free.
-        sizes = expectation(mdp, np.abs(mdp.prizes).max(axis=1)[mdp.prize])
+        sizes = expectation(mdp, np.abs(mdp.reward_values).max(axis=1)[mdp.reward_id])
         reward[:states][np.abs(reward[:states]) < 1e-15 * sizes] = 0
     by_a_goal = np.zeros(nodes, np.bool_)
     by_a_goal[np.flatnonzero(mdp.event == WON) // moves] = True

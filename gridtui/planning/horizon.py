@@ -55,7 +55,7 @@ def best_chance(level: Level, phase: int = 0) -> Quantity:
     if wins < 0.999:
         graph = as_graph(mdp)
         depth, winning = graph.can_reach(graph.by_a_goal, graph.legal).depth, graph.by_a_goal[: graph.states]
-        distance = graph.ahead(np.where(depth < 0, graph.nodes, depth))[: graph.states]
+        distance = graph.expected(np.where(depth < 0, graph.nodes, depth))[: graph.states]
         distance[winning] = -expectation(mdp, mdp.event == WON)[winning]
         distance[~mdp.legal] = np.inf
         shortest = distance == distance.min(axis=1, keepdims=True)
@@ -72,7 +72,7 @@ def _backwards(mdp: MDP, gain: Floats, steps: int) -> Floats | None:
     values, hubs = np.zeros(graph.nodes), graph.nodes - graph.states - 1
     affordable = BUDGET // (graph.chances.nnz + 2 * gain.size + 10_000)
     for _ in range(min(steps, affordable)):
-        longer = row_max(gain + graph.ahead(values)[: graph.states])
+        longer = row_max(gain + graph.expected(values)[: graph.states])
         if (longer == values[: graph.states]).all():
             break
         values[: graph.states] = longer

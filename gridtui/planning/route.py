@@ -57,7 +57,7 @@ def _walk(mdp: MDP, policy: Bools, state: int) -> tuple[list[Leg], Ending]:
             cleared = len(walked) + _steps_to_agree(mdp, policy, likeliest, state)
         if not actions or (len(actions) > 1 and len(walked) >= cleared):
             return list(walked.values()), "tie" if actions else "unknown"
-        walked[state] = leg = Leg(state, actions[0], int(likeliest[mdp.ground[state], actions[0]]))
+        walked[state] = leg = Leg(state, actions[0], int(likeliest[mdp.slip_class[state], actions[0]]))
         if (event := mdp.event[state, leg.move]) >= LOST:
             return list(walked.values()), "goal" if event == WON else "loss"
         state = int(mdp.next_state[state, leg.move])
@@ -71,14 +71,14 @@ def _steps_to_agree(mdp: MDP, policy: Bools, likeliest: Ints, tied: int) -> int:
     while policy[states].any(axis=1).all() and not passed[states].any():
         passed[states], steps = True, steps + 1
         which, actions = np.nonzero(policy[states])
-        taken = states[which], likeliest[mdp.ground[states[which]], actions]
+        taken = states[which], likeliest[mdp.slip_class[states[which]], actions]
         events, sums = mdp.event[taken], totals[which] + mdp.reward[taken]
-        ended = (events >= LOST).any()
-        states, first, same = np.unique(events if ended else mdp.next_state[taken], True, True)
+        terminated = (events >= LOST).any()
+        states, first, same = np.unique(events if terminated else mdp.next_state[taken], True, True)
         totals = sums[first]
         if (np.abs(sums - totals[same]) > ROUNDING * np.abs(sums)).any():
             break
-        if ended or len(states) == 1:
+        if terminated or len(states) == 1:
             return steps if len(states) == 1 else 0
     return 0
 
@@ -96,7 +96,7 @@ def _likeliest_win(mdp: MDP, policy: Bools, start: int) -> list[Leg]:
         if event == LOST or state in came_by or policy[state].sum() != 1:
             continue
         came_by[state], action = leg, int(policy[state].argmax())
-        for move, chance in enumerate(mdp.chance[mdp.ground[state], action].tolist()):
+        for move, chance in enumerate(mdp.chance[mdp.slip_class[state], action].tolist()):
             if chance:
                 pushed += 1
                 onward = int(mdp.next_state[state, move]), Leg(state, action, move)

@@ -46,8 +46,8 @@ def optimal_values(graph: Graph, gamma: float) -> Values:
     values, magnitudes = _solve_undiscounted(graph, allowed, can_rest)
     undefined = nowhere
     if cancelling.any():  # such a loop matters wherever being cut off on it would be worth more than any ending
-        cut_off = _solve_undiscounted(graph, allowed, can_rest | cancelling)
-        undefined = cut_off.values > values + 100 * NOISE * (magnitudes + cut_off.magnitudes)
+        truncated = _solve_undiscounted(graph, allowed, can_rest | cancelling)
+        undefined = truncated.values > values + 100 * NOISE * (magnitudes + truncated.magnitudes)
     values[undefined], values[unbounded] = -np.inf, np.inf
     return Values(values, magnitudes, paying, cancelling & undefined, undefined)
 
@@ -60,7 +60,7 @@ def warm_up(graph: Graph) -> None:
 def action_values(graph: Graph, gamma: float, values: Floats) -> Floats:
     """By node and action, with -inf for illegal ones."""
     with np.errstate(invalid="ignore"):
-        q = graph.ahead(values)
+        q = graph.expected(values)
         q[: graph.states] *= gamma
     q += graph.reward
     q[~graph.legal] = -np.inf
@@ -69,7 +69,7 @@ def action_values(graph: Graph, gamma: float, values: Floats) -> Floats:
 
 def rounding(graph: Graph, gamma: float, magnitudes: Floats) -> Floats:
     """By node and action: how far rounding can have moved its value."""
-    return NOISE * (np.abs(graph.reward) + graph.discounts(gamma)[:, None] * graph.ahead(magnitudes))
+    return NOISE * (np.abs(graph.reward) + graph.discounts(gamma)[:, None] * graph.expected(magnitudes))
 
 
 def _solve_undiscounted(graph: Graph, allowed: Bools, can_rest: Bools) -> Evaluation:
@@ -78,7 +78,7 @@ def _solve_undiscounted(graph: Graph, allowed: Bools, can_rest: Bools) -> Evalua
         if not allowed[trapped].any():
             break
         trapped = graph.cannot_avoid(trapped, allowed)
-        allowed = allowed & ~trapped[:, None] & (graph.ahead(trapped) == 0)
+        allowed = allowed & ~trapped[:, None] & (graph.expected(trapped) == 0)
     solved = _solve(graph, 1.0, allowed, can_rest)
     solved.values[trapped] = -np.inf
     return solved
@@ -93,7 +93,7 @@ def _solve(graph: Graph, gamma: float, allowed: Bools, can_rest: Bools) -> Evalu
 
     # Head for the end: at gamma 1, only a policy that gets there has equations that can be solved.
     way_out = graph.can_reach(graph.end | can_rest, allowed)
-    distance = graph.ahead(np.where(way_out.joined, way_out.depth, graph.nodes))
+    distance = graph.expected(np.where(way_out.joined, way_out.depth, graph.nodes))
     heading = allowed & (graph.closer(way_out.depth) | ~way_out.joined[:, None])
     policy = np.where(heading.any(axis=1) & ~can_rest, np.where(heading, distance, np.inf).argmin(axis=1), REST)
 
@@ -149,7 +149,7 @@ def _loops(graph: Graph) -> tuple[Bools, Bools, Bools]:
     If in the end it can go on for ever at no loss, the rewards on its way must cancel.
     """
     paying, unbounded = np.zeros(graph.nodes, np.bool_), np.zeros(graph.nodes, np.bool_)
-    allowed = graph.legal & (graph.ahead(graph.end) == 0)
+    allowed = graph.legal & (graph.expected(graph.end) == 0)
     if (graph.reward[allowed] > 0).any():
         allowed &= graph.recurring(allowed)
     if not (graph.reward[allowed] > 0).any():

@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.agents.algorithm import NO_ACTION, Agent, Step, Update
+from gridtui.agents.algorithm import NO_ACTION, RuleContext, Step, Update
 from gridtui.agents.policies import epsilon_greedy
 from gridtui.agents.support.backup import is_current, look_ahead, score
 from gridtui.compiling import jitable
 from gridtui.world.mdp import FELL, LOST, MDP, WON, Floats, Ints, Maps, map_at
-from gridtui.world.sampling import Stream, draw_start, seed_stream, take
+from gridtui.world.sampling import Rng, draw_start, sample_step, seed_rng
 
 FOREVER = 2**62
 FADED = 1e-200
 """A rate that decays below this becomes 0. Left alone, it would stick among the subnormal numbers, which are slow."""
 
-CLOCK = np.dtype(
+COUNTERS = np.dtype(
     [
         ("steps", np.int64),
         ("episodes", np.int64),  # finished ones
@@ -37,16 +37,16 @@ CLOCK = np.dtype(
 )
 
 
-class Learner(NamedTuple):
+class RunState(NamedTuple):
     """Everything that changes while an agent learns."""
 
     q: Floats
     visits: Ints
-    rng: Stream
+    rng: Rng
     """The agent's luck."""
-    dice: Stream
+    env_rng: Rng
     """The world's luck."""
-    clock: NDArray[Any]
+    counters: NDArray[Any]
     memory: Any
 
 
@@ -84,83 +84,83 @@ Driver = Callable[..., tuple[Step, Update, bool]]
 
 
 @jitable
-def begin(task: Task, learner: Learner, seed: int, run: int) -> None:
+def begin(task: Task, learner: RunState, seed: int, run: int) -> None:
     """Make a fresh learner the `run`-th of a seed."""
-    seed_stream(learner.rng, seed, 2 * run)
-    seed_stream(learner.dice, seed, 2 * run + 1)
+    seed_rng(learner.rng, seed, 2 * run)
+    seed_rng(learner.env_rng, seed, 2 * run + 1)
     new_episode(task, learner)
 
 
 @jitable
-def new_episode(task: Task, learner: Learner) -> None:
-    clock = learner.clock[0]
-    clock["state"] = draw_start(map_at(task.maps, clock["phase"]), learner.dice)
-    clock["action"], clock["time"], clock["earned"] = NO_ACTION, 0, 0.0
+def new_episode(task: Task, learner: RunState) -> None:
+    counters = learner.counters[0]
+    counters["state"] = draw_start(map_at(task.maps, counters["phase"]), learner.env_rng)
+    counters["action"], counters["time"], counters["earned"] = NO_ACTION, 0, 0.0
 
 
 @jitable
-def as_agent(task: Task, learner: Learner, epsilon: float) -> Agent[Any]:
-    clock = learner.clock[0]
-    mdp, settings = task.maps.stacked, (clock["alpha"], epsilon, task.gamma)
-    legal = mdp.legal[clock["phase"]]
-    return Agent(learner.q, *settings, learner.memory, learner.rng, mdp.actions, legal, mdp.restricted)
+def rule_context(task: Task, learner: RunState, epsilon: float) -> RuleContext[Any]:
+    counters = learner.counters[0]
+    mdp, settings = task.maps.stacked, (counters["alpha"], epsilon, task.gamma)
+    legal = mdp.legal[counters["phase"]]
+    return RuleContext(learner.q, *settings, learner.memory, learner.rng, mdp.actions, legal, mdp.restricted)
 
 
 @jitable
-def _assert_widths(mdp: MDP, learner: Learner) -> None:
+def _assert_widths(mdp: MDP, learner: RunState) -> None:
     """These always hold. Once told so, the compiler can find a row of a table without multiplying."""
     actions, moves = len(mdp.actions), len(mdp.moves)
     assert learner.q.shape[1] == actions and learner.visits.shape[1] == actions
-    assert mdp.tickets.shape[1] == actions and mdp.tickets.shape[2] == moves
+    assert mdp.thresholds.shape[1] == actions and mdp.thresholds.shape[2] == moves
     assert mdp.next_state.shape[1] == moves and mdp.reward.shape[1] == moves and mdp.event.shape[1] == moves
 
 
 @jitable
-def act(learn: Rule, on_policy: bool, task: Task, learner: Learner, until: Until) -> tuple[Step, Update, bool]:
+def act(learn: Rule, on_policy: bool, task: Task, learner: RunState, until: Until) -> tuple[Step, Update, bool]:
     """Act and learn, to the end of the episode at most. Gives the last step, its update, and whether to pause."""
-    clock = learner.clock[0]
-    mdp, agent = map_at(task.maps, clock["phase"]), as_agent(task, learner, clock["epsilon"])
-    state, action, explored = int(clock["state"]), int(clock["action"]), bool(clock["explored"])
-    time, earned, falls = int(clock["time"]), clock["earned"], clock["falls"]
-    last_time = min(time + until.steps - clock["steps"], task.max_steps) - 1
+    counters = learner.counters[0]
+    mdp, agent = map_at(task.maps, counters["phase"]), rule_context(task, learner, counters["epsilon"])
+    state, action, explored = int(counters["state"]), int(counters["action"]), bool(counters["explored"])
+    time, earned, falls = int(counters["time"]), counters["earned"], counters["falls"]
+    last_time = min(time + until.steps - counters["steps"], task.max_steps) - 1
     _assert_widths(mdp, learner)
     while True:
         if not on_policy or action < 0:
             action, explored = epsilon_greedy(agent, state)
-        move, reward, next_state, event = take(mdp, state, action, learner.dice)
-        ended = event >= LOST
-        cut_off = time + 1 >= task.max_steps and not ended
+        move, reward, next_state, event = sample_step(mdp, state, action, learner.env_rng)
+        terminated = event >= LOST
+        truncated = time + 1 >= task.max_steps and not terminated
         next_action, will_explore = NO_ACTION, False
-        if on_policy and not ended:
+        if on_policy and not terminated:
             next_action, will_explore = epsilon_greedy(agent, next_state)
 
-        step = Step(state, action, reward, next_state, next_action, ended, cut_off, time, explored, move, event)
+        step = Step(state, action, reward, next_state, next_action, terminated, truncated, time, explored, move, event)
         update = learn(agent, step)
 
         learner.visits[state, action] += 1
         earned += reward
         falls += event == FELL  # not on the clock, where the write would slow each step by a tenth
         pause = bool(until.events >> event & 1) or int(mdp.entered[state, move]) == until.cell
-        if ended or pause or time >= last_time:
-            clock["steps"] += time + 1 - int(clock["time"])
-            clock["state"], clock["action"], clock["explored"] = next_state, next_action, will_explore
-            clock["time"], clock["earned"], clock["falls"] = time + 1, earned, falls
+        if terminated or pause or time >= last_time:
+            counters["steps"] += time + 1 - int(counters["time"])
+            counters["state"], counters["action"], counters["explored"] = next_state, next_action, will_explore
+            counters["time"], counters["earned"], counters["falls"] = time + 1, earned, falls
             return step, update, pause
         state, action, explored, time = next_state, next_action, will_explore, time + 1
 
 
 @jitable
-def think(sweep: Rule, on_policy: bool, task: Task, learner: Learner, until: Until) -> tuple[Step, Update, bool]:
+def sweep_once(sweep: Rule, on_policy: bool, task: Task, learner: RunState, until: Until) -> tuple[Step, Update, bool]:
     """A planner's step, which is also its episode: one sweep, scored by the greedy policy."""
-    clock = learner.clock[0]
-    mdp, agent = map_at(task.maps, clock["phase"]), as_agent(task, learner, 0.0)
-    if not is_current(agent, clock["phase"]):
+    counters = learner.counters[0]
+    mdp, agent = map_at(task.maps, counters["phase"]), rule_context(task, learner, 0.0)
+    if not is_current(agent, counters["phase"]):
         look_ahead(agent, mdp, agent.memory.sweeping)
     update = sweep(agent, mdp)
-    clock["earned"], clock["time"] = score(agent, mdp, clock["phase"], task.max_steps, learner.dice)
-    clock["steps"] += 1
-    state = int(clock["state"])
-    return Step(state, NO_ACTION, clock["earned"], state, NO_ACTION, False, True, 0, False, 0, 0), update, False
+    counters["earned"], counters["time"] = score(agent, mdp, counters["phase"], task.max_steps, learner.env_rng)
+    counters["steps"] += 1
+    state = int(counters["state"])
+    return Step(state, NO_ACTION, counters["earned"], state, NO_ACTION, False, True, 0, False, 0, 0), update, False
 
 
 @jitable
@@ -170,27 +170,30 @@ def _decayed(rate: float, factor: float) -> float:
 
 @jitable
 def advance(
-    drive: Driver, rule: Rule, on_policy: bool, task: Task, learner: Learner, until: Until, log: Log
+    drive: Driver, rule: Rule, on_policy: bool, task: Task, learner: RunState, until: Until, log: Log
 ) -> tuple[Step, Update, bool]:
-    """Take one step or more. `drive` is `act` or `think`."""
-    clock = learner.clock[0]
+    """Take one step or more. `drive` is `act` or `sweep_once`."""
+    counters = learner.counters[0]
     while True:
-        change = task.changes_at[clock["phase"]]
+        change = task.changes_at[counters["phase"]]
         leg = Until(min(until.steps, change), until.episodes, until.events, until.cell)
         step, update, pause = drive(rule, on_policy, task, learner, leg)
-        if clock["steps"] >= change:
-            clock["phase"] += 1
-            if clock["action"] >= 0 and not task.maps.stacked.legal[clock["phase"], clock["state"], clock["action"]]:
-                clock["action"] = NO_ACTION
-        if step.ended or step.cut_off:
-            log.episodes[0, clock["episodes"] - log.first] = clock["earned"]
-            log.episodes[1, clock["episodes"] - log.first] = clock["time"]
-            clock["episodes"] += 1
-            clock["banked"] += clock["earned"]
-            clock["wins"] += step.event == WON
-            clock["falls"] += step.event == LOST
-            clock["alpha"] = _decayed(clock["alpha"], task.alpha_decay)
-            clock["epsilon"] = _decayed(clock["epsilon"], task.epsilon_decay)
+        if counters["steps"] >= change:
+            counters["phase"] += 1
+            if (
+                counters["action"] >= 0
+                and not task.maps.stacked.legal[counters["phase"], counters["state"], counters["action"]]
+            ):
+                counters["action"] = NO_ACTION
+        if step.terminated or step.truncated:
+            log.episodes[0, counters["episodes"] - log.first] = counters["earned"]
+            log.episodes[1, counters["episodes"] - log.first] = counters["time"]
+            counters["episodes"] += 1
+            counters["banked"] += counters["earned"]
+            counters["wins"] += step.event == WON
+            counters["falls"] += step.event == LOST
+            counters["alpha"] = _decayed(counters["alpha"], task.alpha_decay)
+            counters["epsilon"] = _decayed(counters["epsilon"], task.epsilon_decay)
             new_episode(task, learner)
-        if pause or clock["steps"] >= until.steps or clock["episodes"] >= until.episodes:
+        if pause or counters["steps"] >= until.steps or counters["episodes"] >= until.episodes:
             return step, update, pause

@@ -1,4 +1,4 @@
-"""Reading the arrays of a run that was saved in version 1 of the format."""
+"""Reading the arrays of a run that was saved in an earlier version of the format."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,6 +10,14 @@ from gridtui.agents.support.structures import NONE
 
 Reader = Callable[[str, Any, tuple[int, ...]], NDArray[Any]]
 """Gives the array of that name, type and shape, or raises."""
+
+
+_OLD_NAMES = {"env_rng": "dice", "memory.model.terminated": "memory.model.ended"}
+
+
+def from_version_2(read: Reader) -> Reader:
+    """A reader of today's names, given one of the names that versions 1 and 2 used."""
+    return lambda name, dtype, shape: read(_OLD_NAMES.get(name, name), dtype, shape)
 
 
 def from_version_1(read: Reader, outcomes: int) -> Reader:

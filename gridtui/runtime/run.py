@@ -12,8 +12,8 @@ from gridtui.agents.policies import epsilon_greedy
 from gridtui.errors import InputError
 from gridtui.runtime import loop
 from gridtui.runtime.history import History
-from gridtui.runtime.loop import FOREVER, Learner, Log, Task, Until
-from gridtui.runtime.run_state import Block, arrays, loop_kernel, make_learner, make_task
+from gridtui.runtime.loop import FOREVER, Log, RunState, Task, Until
+from gridtui.runtime.run_state import Block, arrays, loop_kernel, make_state, make_task
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.world.level import Level
 from gridtui.world.mdp import MDP, Floats, Ints, map_at
@@ -30,7 +30,7 @@ class Setup(NamedTuple):
     given: Options
     options: Options
     task: Task
-    learner: Learner
+    learner: RunState
     block: Block
 
 
@@ -87,26 +87,26 @@ class Run:
         return np.zeros((2, _LOG))
 
     @property
-    def clock(self) -> Any:
-        return self.setup.learner.clock[0]
+    def counters(self) -> Any:
+        return self.setup.learner.counters[0]
 
     @property
     def steps(self) -> int:
-        return int(self.clock["steps"])
+        return int(self.counters["steps"])
 
     @property
     def episodes(self) -> int:
-        return int(self.clock["episodes"])
+        return int(self.counters["episodes"])
 
     @property
     def mdp(self) -> MDP:
-        return map_at(self.setup.task.maps, int(self.clock["phase"]))
+        return map_at(self.setup.task.maps, int(self.counters["phase"]))
 
     @property
     def current_options(self) -> Options:
         """With alpha and epsilon as they have decayed."""
         options = self.setup.options
-        return {**options, **{name: float(self.clock[name]) for name in ("alpha", "epsilon") if name in options}}
+        return {**options, **{name: float(self.counters[name]) for name in ("alpha", "epsilon") if name in options}}
 
     def compile(self, *, wait: bool = True) -> bool:
         """Get the compiled loop, now or in the background. Says whether it is ready."""
@@ -161,15 +161,15 @@ class Run:
         `phase` is the map in force, if that is not the agent's own.
         """
         setup = self.setup
-        agent = loop.as_agent(setup.task, setup.learner, self.clock["epsilon"])
-        agent = agent._replace(legal=setup.task.maps.stacked.legal[self.clock["phase"] if phase is None else phase])
+        agent = loop.rule_context(setup.task, setup.learner, self.counters["epsilon"])
+        agent = agent._replace(legal=setup.task.maps.stacked.legal[self.counters["phase"] if phase is None else phase])
         watched = agent.q.copy() if setup.algorithm.source else None
         with np.errstate(all="ignore"), setup.algorithm.running(agent.q):
-            if setup.algorithm.kind == "on-policy" and not step.ended and step.next_action == NO_ACTION:
+            if setup.algorithm.kind == "on-policy" and not step.terminated and step.next_action == NO_ACTION:
                 step = step._replace(next_action=epsilon_greedy(agent, step.next_state)[0])
             update = setup.algorithm.rule(agent, step)
         setup.learner.visits[step.state, step.action] += 1
-        if self.clock["time"]:  # the lesson has taken over the memory of the agent's own episode
+        if self.counters["time"]:  # the lesson has taken over the memory of the agent's own episode
             self.new_episode()
         return step, self._observed(update, watched)
 
@@ -188,7 +188,7 @@ class Run:
         same_memory = _shapes(old.learner.memory) == _shapes(new.learner.memory)
         pairs = None if same_states else _matching_pairs(old.level, new.level)
         for (name, source), (_, target) in zip(arrays(old.learner), arrays(new.learner), strict=True):
-            if name in ("rng", "dice", "clock") or (same_states and (same_memory or name in ("q", "visits"))):
+            if name in ("rng", "env_rng", "counters") or (same_states and (same_memory or name in ("q", "visits"))):
                 target[...] = source
             elif pairs and name in ("q", "visits", "memory.tables"):
                 target[..., pairs[1][0], pairs[1][1]] = source[..., pairs[0][0], pairs[0][1]]
@@ -196,25 +196,25 @@ class Run:
                 whole = False
         for name in ("alpha", "epsilon"):
             if name in options or old.options.get(name) != new.options.get(name):
-                self.clock[name] = new.options.get(name, 0)
-        self.clock["phase"] = new.level.phase_at(self.steps)
+                self.counters[name] = new.options.get(name, 0)
+        self.counters["phase"] = new.level.phase_at(self.steps)
         if hasattr(new.learner.memory, "sweeping"):
             new.learner.memory.sweeping.score[:] = 0
-        if not whole or not self.mdp.live[self.clock["state"]]:
+        if not whole or not self.mdp.live[self.counters["state"]]:
             self.new_episode()
-        elif not self.mdp.legal[self.clock["state"], self.clock["action"]]:
-            self.clock["action"] = NO_ACTION
+        elif not self.mdp.legal[self.counters["state"], self.counters["action"]]:
+            self.counters["action"] = NO_ACTION
         # The last update was worked out with the old options, so it cannot be explained with the new ones.
         self.recent = self.recent._replace(trail=self.recent.trail if new.level == old.level else (), update=None)
 
     def snapshot(self) -> Snapshot:
         level, algorithm, learner = self.setup.level, self.setup.algorithm, self.setup.learner
         history, trail, update, last_return = self.recent
-        finished = bool(trail) and (trail[-1].ended or trail[-1].cut_off)
+        finished = bool(trail) and (trail[-1].terminated or trail[-1].truncated)
         glow = algorithm.glow(learner.memory) if algorithm.glow else None
         return Snapshot(
             level=level,
-            phase=int(self.clock["phase"]),
+            phase=int(self.counters["phase"]),
             mdp=self.mdp,
             algorithm=algorithm,
             options=self.current_options,
@@ -222,15 +222,15 @@ class Run:
             visits=learner.visits.copy(),
             values=algorithm.values(learner.memory).copy() if algorithm.values else None,
             glow=(glow[0].copy(), glow[1].copy()) if glow else None,
-            state=int(self.clock["state"]),
+            state=int(self.counters["state"]),
             trail=trail,
             update=update,
             history=history,
             steps=self.steps,
-            time=trail[-1].time + 1 if finished else int(self.clock["time"]),
-            earned=last_return if finished else float(self.clock["earned"]),
-            wins=int(self.clock["wins"]),
-            falls=int(self.clock["falls"]),
+            time=trail[-1].time + 1 if finished else int(self.counters["time"]),
+            earned=last_return if finished else float(self.counters["earned"]),
+            wins=int(self.counters["wins"]),
+            falls=int(self.counters["falls"]),
             scored=self.scored,
         )
 
@@ -238,7 +238,7 @@ class Run:
 def _set_up(level: Level, algorithm: Algorithm, given: Options) -> Setup:
     options = settle_options(level, algorithm, given)
     task = make_task(level, options)
-    return Setup(level, algorithm, dict(given), options, task, *make_learner(task, algorithm, options))
+    return Setup(level, algorithm, dict(given), options, task, *make_state(task, algorithm, options))
 
 
 def _shapes(memory: Any) -> list[tuple[int, ...]]:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.agents.algorithm import Algorithm, Options, Sizes
-from gridtui.compiling import Kernel, Result, kernel
-from gridtui.runtime.loop import CLOCK, FOREVER, Learner, Task, act, think
+from gridtui.compiling import Kernel, Returned, kernel
+from gridtui.runtime.loop import COUNTERS, FOREVER, RunState, Task, act, sweep_once
 from gridtui.world.build import build_maps
 from gridtui.world.level import Level
 from gridtui.world.mdp import FELL
@@ -22,12 +22,12 @@ def make_task(level: Level, options: Options) -> Task:
     return Task(build_maps(level), changes_at, options["gamma"], int(options["max_steps"]), *decays)
 
 
-def make_learner(task: Task, algorithm: Algorithm, options: Options) -> tuple[Learner, Block]:
+def make_state(task: Task, algorithm: Algorithm, options: Options) -> tuple[RunState, Block]:
     shape = task.maps.stacked.legal.shape[1:]
-    clock = np.zeros(1, CLOCK)
-    clock["alpha"], clock["epsilon"] = options.get("alpha", 0), options.get("epsilon", 0)
+    counters = np.zeros(1, COUNTERS)
+    counters["alpha"], counters["epsilon"] = options.get("alpha", 0), options.get("epsilon", 0)
     q, visits, stream = np.full(shape, options["initial_q"]), np.zeros(shape, np.int64), np.zeros(1, np.uint64)
-    apart = Learner(q, visits, stream, stream, clock, algorithm.memory(_sizes(task), options))
+    apart = RunState(q, visits, stream, stream, counters, algorithm.memory(_sizes(task), options))
 
     margin = 16  # words at each end, so that learners on different cores share no cache line
     block = np.zeros(sum(-(-array.nbytes // 8) for _, array in arrays(apart)) + 2 * margin, np.uint64)
@@ -63,8 +63,8 @@ def _mapped(change: Callable[[NDArray[Any]], NDArray[Any]], tree: Any) -> Any:
     return type(tree)(*(_mapped(change, part) for part in tree)) if hasattr(tree, "_fields") else tree
 
 
-def loop_kernel(function: Callable[..., Result], algorithm: Algorithm, task: Task) -> Kernel[Result]:
+def loop_kernel(function: Callable[..., Returned], algorithm: Algorithm, task: Task) -> Kernel[Returned]:
     """`function(drive, rule, on_policy, ...)`, specialised to one algorithm and one kind of world."""
-    drive, on_policy = think if algorithm.kind == "planner" else act, algorithm.kind == "on-policy"
+    drive, on_policy = sweep_once if algorithm.kind == "planner" else act, algorithm.kind == "on-policy"
     variant = f"{on_policy} {task.maps.stacked.variant}"
     return kernel(function, drive, algorithm.rule, on_policy, variant=variant)

@@ -17,7 +17,7 @@ from gridtui.errors import InputError, LevelError
 from gridtui.files import check_replaceable, checked_path, writing
 from gridtui.options import find_option
 from gridtui.runtime.history import EDGES, History
-from gridtui.runtime.migration import Reader, from_version_1
+from gridtui.runtime.migration import Reader, from_version_1, from_version_2
 from gridtui.runtime.run import Recent, Run
 from gridtui.runtime.run_state import arrays
 from gridtui.runtime.soundness import is_plausible, is_sound
@@ -27,7 +27,7 @@ from gridtui.world.format.writer import write
 from gridtui.world.level import MAX_BYTES, Level
 from gridtui.world.library import LevelSpec, as_level
 
-FORMAT, VERSION = "gridtui run", 2
+FORMAT, VERSION = "gridtui run", 3
 MAX_UNPACKED = 2 * 2**30
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, OverflowError,
@@ -64,7 +64,7 @@ def save_run(run: Run, path: str | os.PathLike[str], *, force: bool = False) -> 
         "agent": setup.algorithm.name,
         "built_in": setup.algorithm in ALGORITHMS.values(),
         "options": setup.options,
-        "clock": {name: run.clock[name].item() for name in run.clock.dtype.names},
+        "counters": {name: run.counters[name].item() for name in run.counters.dtype.names},
     }
     content = dict(_stored(run), history=run.recent.history.sums)
     if run.every_episode is not None:
@@ -134,7 +134,9 @@ def _reading(path: Path) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile]]:
 
 
 def _stored(run: Run) -> Iterator[tuple[str, NDArray[Any]]]:
-    return ((name, array) for name, array in arrays(run.setup.learner) if name != "clock" and ".room." not in name)
+    return (
+        (name, array) for name, array in arrays(run.setup.learner) if name != "counters" and ".scratch." not in name
+    )
 
 
 def _fresh_run(header: dict[str, Any], name: str, level: Level | None, agent: AgentSpec | None) -> Run:
@@ -161,12 +163,14 @@ def _fill(run: Run, header: dict[str, Any], archive: zipfile.ZipFile) -> None:
         return array
 
     memory, reader = run.setup.learner.memory, cast(Reader, read)
+    if header["version"] <= 2:
+        reader = from_version_2(reader)
     if header["version"] == 1:
-        reader = from_version_1(read, memory.model.counts.shape[2] if hasattr(memory, "model") else 1)
+        reader = from_version_1(reader, memory.model.counts.shape[2] if hasattr(memory, "model") else 1)
     for name, array in _stored(run):
         array[...] = reader(name, array.dtype, array.shape)
-    for name in run.clock.dtype.names:
-        run.clock[name] = header["clock"][name]
+    for name in run.counters.dtype.names:
+        run.counters[name] = header["counters" if header["version"] > 2 else "clock"][name]
     if not is_sound(run.setup.task, run.setup.learner):
         raise ValueError
     run.recent = Recent(

@@ -43,7 +43,7 @@ class Snapshot:
 
     @property
     def between_episodes(self) -> bool:
-        return self.step is not None and (self.step.ended or self.step.cut_off)
+        return self.step is not None and (self.step.terminated or self.step.truncated)
 
     @property
     def episode(self) -> int:

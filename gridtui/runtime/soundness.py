@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from gridtui.agents.support.model import Model
 from gridtui.agents.support.structures import NONE, Lists, Queue
 from gridtui.options import LARGEST_REWARD
-from gridtui.runtime.loop import FOREVER, Learner, Task
+from gridtui.runtime.loop import FOREVER, RunState, Task
 from gridtui.runtime.run_state import arrays
 
 
-def is_sound(task: Task, learner: Learner) -> bool:
+def is_sound(task: Task, learner: RunState) -> bool:
     states, actions = learner.q.shape
-    clock, memory = learner.clock[0], learner.memory
+    counters, memory = learner.counters[0], learner.memory
     limits = {"states": states, "planned": states, "next_state": states, "actions": actions}
     for path, array in arrays(learner):
         name = path.rpartition(".")[2]
@@ -28,14 +28,14 @@ def is_sound(task: Task, learner: Learner) -> bool:
         if name in limits and not _within(array, 0, limits[name]):
             return False
     return bool(
-        0 <= clock["episodes"] <= clock["steps"] < FOREVER // 64
-        and clock["phase"] == np.searchsorted(task.changes_at, clock["steps"], side="right")
-        and clock["state"] < states
-        and -1 <= clock["action"] < actions
-        and 0 <= clock["time"] < task.max_steps
-        and all(0 <= clock[name] <= 1 for name in ("alpha", "epsilon"))
-        and is_plausible(np.array([clock["earned"], clock["banked"]]))
-        and (not hasattr(memory, "length") or _episode_is_sound(memory, int(clock["time"]), actions))
+        0 <= counters["episodes"] <= counters["steps"] < FOREVER // 64
+        and counters["phase"] == np.searchsorted(task.changes_at, counters["steps"], side="right")
+        and counters["state"] < states
+        and -1 <= counters["action"] < actions
+        and 0 <= counters["time"] < task.max_steps
+        and all(0 <= counters[name] <= 1 for name in ("alpha", "epsilon"))
+        and is_plausible(np.array([counters["earned"], counters["banked"]]))
+        and (not hasattr(memory, "length") or _episode_is_sound(memory, int(counters["time"]), actions))
         and (not hasattr(memory, "waiting") or 0 <= memory.waiting[1] - memory.waiting[0] <= len(memory.states))
         and (not hasattr(memory, "model") or _model_is_sound(memory.model))
         and (not hasattr(memory, "queue") or (_queue_is_sound(memory.queue) and _lists_are_sound(memory.leading_to)))

@@ -15,7 +15,7 @@ BLUR = 5000
 MEMORY = 64 * 2**20
 """Bytes that further checkpoints may take."""
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
 class Checkpoint(NamedTuple):
@@ -55,7 +55,7 @@ class Timeline:
                 return True
         return False
 
-    def change(self, change: Callable[[Run], Result]) -> Result:
+    def change(self, change: Callable[[Run], Returned]) -> Returned:
         """Do something to the run. After stepping back, this starts a new future."""
         result = change(self.run)
         self._journal = {index: entry for index, entry in self._journal.items() if index < self._made}

@@ -12,7 +12,7 @@ from gridtui.planning.route import Route, find_route
 from gridtui.runtime.history import EXACT
 from gridtui.runtime.run import Run
 from gridtui.runtime.snapshot import Snapshot
-from gridtui.session.frame import Side
+from gridtui.session.frame import AgentFrame
 from gridtui.session.slot import Belief
 from gridtui.world.level import Level
 from gridtui.world.mdp import LOST, WON, Bools, Floats
@@ -69,7 +69,7 @@ class Target(NamedTuple):
 
     level: Level
     phase: int
-    heads_for: Literal["optimal", "epsilon-soft"]
+    converges_to: Literal["optimal", "epsilon-soft"]
     gamma: float
     epsilon: float
     max_steps: int
@@ -83,7 +83,7 @@ class Target(NamedTuple):
         return cls(
             snapshot.level,
             snapshot.phase,
-            snapshot.algorithm.heads_for,
+            snapshot.algorithm.converges_to,
             options["gamma"],
             epsilon,
             int(options["max_steps"]),
@@ -101,7 +101,7 @@ def truth(target: Target) -> Truth:
     from gridtui.planning.graph import as_graph
     from gridtui.planning.solution import solve
 
-    solution = solve(target.level, target.heads_for, gamma=target.gamma, epsilon=target.epsilon, phase=target.phase)
+    solution = solve(target.level, target.converges_to, gamma=target.gamma, epsilon=target.epsilon, phase=target.phase)
     mdp, graph = solution.mdp, as_graph(solution.mdp)
     values = solution.state_values
     counted: Bools = graph.reachable(mdp.starts, graph.legal) & np.isfinite(values)
@@ -116,7 +116,7 @@ def exploring_return(target: Target) -> "Quantity | None":
     return evaluate_policy(solution.mdp, solution.complete_policy, target.max_steps, target.epsilon).total
 
 
-def errors(side: Side, true: Truth) -> tuple[Floats, Floats]:
+def errors(side: AgentFrame, true: Truth) -> tuple[Floats, Floats]:
     """By episode: the root mean square error of the states' values, against the truth as it is now."""
     values, snapshot, epsilon = true.values[side.sample], side.snapshot, true.solution.epsilon
     counted = ~np.isnan(values)
@@ -129,7 +129,7 @@ def errors(side: Side, true: Truth) -> tuple[Floats, Floats]:
     return episodes, np.sqrt(np.square(believed - values[counted]).mean(axis=1))
 
 
-def what_if(sides: Sequence[Side], give_way: Callable[[float], None]) -> list["Result"]:
+def what_if(sides: Sequence[AgentFrame], give_way: Callable[[float], None]) -> list["Result"]:
     """Fresh runs with each side's options: a hundred, or as many as there is time for."""
     from gridtui.experiments.training import train
 
@@ -153,7 +153,7 @@ class Needed(NamedTuple):
     limit: int
 
 
-def episodes_needed(side: Side) -> Needed:
+def episodes_needed(side: AgentFrame) -> Needed:
     """It is judged as the player is. A planner is given the map, so Q-learning stands in for one."""
     from gridtui.planning.optimum import optimal_solution
 

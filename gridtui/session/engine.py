@@ -81,7 +81,7 @@ class Engine:
 
     def _obey(self, command: Command) -> None:
         session = self._session
-        printed, yours = io.StringIO(), any(lane.watch for lane in session.shown)
+        printed, yours = io.StringIO(), any(slot.watch for slot in session.shown)
         try:
             with (
                 redirect_stdout(printed) if yours else nullcontext(),

@@ -7,7 +7,7 @@ from gridtui.errors import InputError
 from gridtui.files import unused_path
 from gridtui.options import OPTIONS
 from gridtui.session.frame import Frame
-from gridtui.session.session import Opening, Session
+from gridtui.session.session import Session, SessionConfig
 from gridtui.text import path_argument, shell_command
 from gridtui.world.bundled import is_bundled
 from gridtui.world.level_file import LevelFile
@@ -16,29 +16,29 @@ from gridtui.world.level_file import LevelFile
 def save(session: Session, file: LevelFile) -> str:
     from gridtui.runtime.saving import save_run
 
-    lane = session.lane
-    lane.score_sweeps(wait=True)
-    path = unused_path(f"{file.stem}-{'rule' if lane.watch else lane.spec}", ".run")
+    slot = session.slot
+    slot.score_sweeps(wait=True)
+    path = unused_path(f"{file.stem}-{'rule' if slot.watch else slot.spec}", ".run")
     try:
-        save_run(lane.run, path)
+        save_run(slot.run, path)
     except InputError as error:
         return str(error)
-    command = ["gridtui", "play", "--load", path_argument(path), *(["--agent", lane.spec] if lane.watch else [])]
+    command = ["gridtui", "play", "--load", path_argument(path), *(["--agent", slot.spec] if slot.watch else [])]
     return f"Saved the run. To go on from here: {shell_command(command)}"
 
 
-def repeat_command(frame: Frame, file: LevelFile, opening: Opening) -> tuple[str, str]:
+def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tuple[str, str]:
     """The command, and a warning if it will not give this very run. Raises `InputError` if no command can."""
-    sides, saved = frame.sides, ["--load", path_argument(opening.saved)]
+    sides, saved = frame.sides, ["--load", path_argument(config.saved)]
     agents = ["--agent", ",".join(side.spec for side in sides)]
     if sides[0].loaded:
         words = [*saved, *agents * (sides[0].spec not in ALGORITHMS)]
-        words += [word for name, value in opening.entries[0].given.items() for word in _flag(name, [value])]
+        words += [word for name, value in config.entries[0].given.items() for word in _flag(name, [value])]
     else:
         if file.path and os.path.exists(file.path):
             words = [file.path.stem if is_bundled(file.path) else path_argument(file.path), *agents]
             words += ["--rules", file.rules] if file.rules else []
-        elif opening.saved:
+        elif config.saved:
             words = [*saved, "--fresh", *agents]
         else:
             raise InputError("A command needs a file to open. Save the level first.")

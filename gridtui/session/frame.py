@@ -9,7 +9,7 @@ from gridtui.session.slot import Belief
 from gridtui.world.mdp import Ints
 
 
-class Side(NamedTuple):
+class AgentFrame(NamedTuple):
     """An agent whose board is on show."""
 
     key: object
@@ -36,7 +36,7 @@ class Learning(NamedTuple):
 
 
 class Frame(NamedTuple):
-    sides: tuple[Side, ...]
+    sides: tuple[AgentFrame, ...]
     focus: int
     curves: tuple[Learning, ...]
     player: Player | None
@@ -48,7 +48,7 @@ class Frame(NamedTuple):
     printed: str
 
     @property
-    def side(self) -> Side:
+    def side(self) -> AgentFrame:
         return self.sides[self.focus]
 
     @property

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gridtui.agents.algorithm import Step, Update
 from gridtui.runtime.timeline import Timeline
-from gridtui.session.human import Hand
+from gridtui.session.human import HumanPlayer
 from gridtui.session.review import Review, review
 from gridtui.session.store import Score, Store
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gridtui.planning.solution import Solution
 
 
-class Result(NamedTuple):
+class EpisodeResult(NamedTuple):
     earned: float
     start: int
     review: Review
@@ -37,19 +37,19 @@ class Player(NamedTuple):
     seen: dict[int, float | None]
     teaching: bool
     lesson: tuple[Step, Update] | None
-    result: Result | None
+    result: EpisodeResult | None
     first_goal: int | None
     first_best: int | None
     showing_best: bool
 
 
 class Game:
-    def __init__(self, pupil: Timeline, store: Store) -> None:
-        self.hand, self._store = Hand(pupil), store
-        self._result: Result | None = None
+    def __init__(self, observer: Timeline, store: Store) -> None:
+        self.hand, self._store = HumanPlayer(observer), store
+        self._result: EpisodeResult | None = None
         self._first_goal: int | None = None
         self._first_best: int | None = None
-        self._demo: Hand | None = None
+        self._demo: HumanPlayer | None = None
 
     @property
     def is_demonstrating(self) -> bool:
@@ -73,7 +73,7 @@ class Game:
         """Start showing the optimal policy from the player's start, or say why there is none."""
         if cause := self._solution(self.hand).why_no_value:
             return f"There is no best route, because {cause}."
-        self._demo = demo = Hand(self.hand.pupil)
+        self._demo = demo = HumanPlayer(self.hand.observer)
         demo.teaching, demo.state, demo.steps = False, self.hand.start, self.hand.steps
         return None
 
@@ -82,10 +82,10 @@ class Game:
             best = self._solution(demo).state_policy[demo.state]
             demo.move(int((best if best.any() else demo.mdp.legal[demo.state]).argmax()))
 
-    def _solution(self, hand: Hand) -> "Solution":
+    def _solution(self, hand: HumanPlayer) -> "Solution":
         from gridtui.planning.optimum import optimal_solution
 
-        level = hand.pupil.run.setup.level
+        level = hand.observer.run.setup.level
         return optimal_solution(level, level.gamma, hand.phase)
 
     def player(self) -> Player:
@@ -106,11 +106,11 @@ class Game:
         )
 
     def _finish(self) -> None:
-        hand, setup = self.hand, self.hand.pupil.run.setup
+        hand, setup = self.hand, self.hand.observer.run.setup
         level, judged = setup.level, review(setup.level, hand.episode, hand.steps - hand.time)
         record = self._store.scores().get(level.fingerprint)
         counts = judged.succeeded and setup.options["max_steps"] == level.max_steps
         saved = counts and self._store.record(level.fingerprint, Score(hand.earned, judged.stars))
-        self._result = Result(hand.earned, hand.start, judged, record, saved)
+        self._result = EpisodeResult(hand.earned, hand.start, judged, record, saved)
         self._first_goal = self._first_goal or (len(hand.returns) if judged.succeeded else None)
         self._first_best = self._first_best or (len(hand.returns) if judged.stars == 3 else None)

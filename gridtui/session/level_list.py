@@ -12,7 +12,7 @@ from gridtui.world.level import Level
 from gridtui.world.library import read_text
 
 
-class Book(NamedTuple):
+class LevelEntry(NamedTuple):
     path: Path
     level: Level | None
     trouble: str = ""
@@ -30,15 +30,15 @@ def own_paths() -> list[Path]:
     return []
 
 
-def read_books(paths: list[Path]) -> list[Book]:
+def read_entries(paths: list[Path]) -> list[LevelEntry]:
     """A text file that is plainly no level is left out. A level with a fault or two is kept, with its first fault."""
-    books = []
+    entries = []
     for path in paths:
         with suppress(InputError):
             text = read_text(path)
             document, problems = read_draft(text, name=path.stem)
             if document and not problems:
-                books.append(Book(path, document.level))
+                entries.append(LevelEntry(path, document.level))
             elif len(problems) <= 2 and "S" in text and ("\n---" in text or ".." in text or "##" in text):
-                books.append(Book(path, None, problems[0].describe(str(path))))
-    return books
+                entries.append(LevelEntry(path, None, problems[0].describe(str(path))))
+    return entries

@@ -14,10 +14,10 @@ from gridtui.files import Watch
 from gridtui.options import draw_seed
 from gridtui.runtime.history import History
 from gridtui.runtime.run import Run
-from gridtui.session.frame import Frame, Learning, Side
+from gridtui.session.frame import AgentFrame, Frame, Learning
 from gridtui.session.game import Game
 from gridtui.session.pace import Pace
-from gridtui.session.slot import Lane
+from gridtui.session.slot import AgentSlot
 from gridtui.session.store import Store
 from gridtui.text import setting
 from gridtui.world.level import Level
@@ -34,7 +34,7 @@ class Entry(NamedTuple):
     given: Options
 
 
-class Opening(NamedTuple):
+class SessionConfig(NamedTuple):
     """How a session starts. Two entries make a race."""
 
     entries: Sequence[Entry] = (Entry("q-learning", ALGORITHMS["q-learning"], {}),)
@@ -45,7 +45,7 @@ class Opening(NamedTuple):
     """The saved run that `loaded`, or at least the level, came from."""
 
     @classmethod
-    def of(cls, specs: Sequence[str], given: Sequence[Options], loaded: Run | None = None) -> "Opening":
+    def of(cls, specs: Sequence[str], given: Sequence[Options], loaded: Run | None = None) -> "SessionConfig":
         if loaded:
             return cls([Entry(loaded.setup.algorithm.name, loaded.setup.algorithm, given[0])], loaded)
         algorithms = list(map(find_algorithm, specs))
@@ -55,48 +55,48 @@ class Opening(NamedTuple):
 
 
 class Session:
-    def __init__(self, level: Level, opening: Opening, store: Store) -> None:
+    def __init__(self, level: Level, config: SessionConfig, store: Store) -> None:
         self.level, self._store, self.pace = level, store, Pace()
         self.fault = self.printed = ""
         self.game: Game | None = None
         self.focus = 0
         self._until: dict[str, int] | None = None
         self._compiled = self._compiling = False
-        self._resets: deque[tuple[dict[str, Lane], list[Lane]]] = deque(maxlen=UNDOABLE_RESETS)
+        self._resets: deque[tuple[dict[str, AgentSlot], list[AgentSlot]]] = deque(maxlen=UNDOABLE_RESETS)
         seed = {"seed": level.agent.get("seed", draw_seed())}
-        entries = [entry._replace(given={**seed, **entry.given}) for entry in opening.entries]
+        entries = [entry._replace(given={**seed, **entry.given}) for entry in config.entries]
         self.current = entries[0].spec
-        self.lanes = {
-            self.current: Lane(self.current, opening.loaded, 0) if opening.loaded else self._lane(entries[0], 0)
+        self.slots = {
+            self.current: AgentSlot(self.current, config.loaded, 0) if config.loaded else self._slot(entries[0], 0)
         }
-        self.racers = [self._lane(entry, side) for side, entry in enumerate(entries)] if len(entries) > 1 else []
-        self.pace.running = not opening.paused
+        self.racers = [self._slot(entry, side) for side, entry in enumerate(entries)] if len(entries) > 1 else []
+        self.pace.running = not config.paused
         self.pace.hold(0.3)
-        if opening.manual:
+        if config.manual:
             self.play_by_hand(True)
 
     @property
-    def shown(self) -> list[Lane]:
-        return self.racers or [self.lanes[self.current]]
+    def shown(self) -> list[AgentSlot]:
+        return self.racers or [self.slots[self.current]]
 
     @property
-    def lane(self) -> Lane:
+    def slot(self) -> AgentSlot:
         return self.shown[self.focus]
 
     def own_rules(self) -> dict[str, Watch]:
         """The user's rules that are in use. Any thread may ask."""
-        return {lane.spec: lane.watch for lane in (*self.racers, *self.lanes.values()) if lane.watch}
+        return {slot.spec: slot.watch for slot in (*self.racers, *self.slots.values()) if slot.watch}
 
     # Going forward and back
 
     @property
     def is_scoring(self) -> bool:
         """Whether a planner's sweeps are waiting for their scores."""
-        return not all(lane.run.scored for lane in (*self.racers, *self.lanes.values()))
+        return not all(slot.run.scored for slot in (*self.racers, *self.slots.values()))
 
     def score_sweeps(self) -> None:
-        for lane in (*self.racers, *self.lanes.values()):
-            lane.score_sweeps()
+        for slot in (*self.racers, *self.slots.values()):
+            slot.score_sweeps()
 
     def wait(self) -> float | None:
         """Seconds until there may be something to do, or None if only a command can bring that about."""
@@ -104,7 +104,7 @@ class Session:
         return min(0.1 if wait is None else wait, 0.1) if self.is_scoring else wait
 
     def _must_compile(self, *, fast: bool) -> bool:
-        planners = [lane.run for lane in self.shown if lane.run.setup.algorithm.kind == "planner"]
+        planners = [slot.run for slot in self.shown if slot.run.setup.algorithm.kind == "planner"]
         return any(not run.compile(wait=False) and (fast or len(run.mdp.live) > QUICK_SWEEP) for run in planners)
 
     def tick(self) -> None:
@@ -116,7 +116,7 @@ class Session:
             return
         flat_out = self.pace.full or self._until is not None
         waiting = self._must_compile(fast=flat_out or self.pace.speed > 20)
-        self._compiled = all([lane.run.compile(wait=False) for lane in self.shown])  # noqa: C419 - each must be asked
+        self._compiled = all([slot.run.compile(wait=False) for slot in self.shown])  # noqa: C419 - each must be asked
         self._compiling = not self._compiled and (flat_out or waiting)
         if waiting:
             self.pace.hold(0.05)
@@ -124,19 +124,19 @@ class Session:
         steps, began = self.pace.steps(flat_out=flat_out), time.perf_counter()
         if self.advance(steps, **self._until or {}):
             self.pause()
-        last = self.lane.run.recent.trail[-1:]
-        beat = not self.racers and any(step.event >= HURT or step.cut_off for step in last)
-        rest = 5 if not self._compiled else any(lane.watch for lane in self.shown)
+        last = self.slot.run.recent.trail[-1:]
+        beat = not self.racers and any(step.event >= HURT or step.truncated for step in last)
+        rest = 5 if not self._compiled else any(slot.watch for slot in self.shown)
         self.pace.took(steps, time.perf_counter() - began, flat_out=flat_out, beat=beat, rest=rest)
 
     def advance(self, steps: int, **until: int) -> bool:
         """A rival takes as many steps as the agent in focus. Says whether `until` stopped them."""
-        before = self.lane.run.steps
-        stopped = self.lane.advance(steps, **until)
+        before = self.slot.run.steps
+        stopped = self.slot.advance(steps, **until)
         for other in self.shown:
-            if other is not self.lane:
-                other.advance(self.lane.run.steps - before)
-        if any(not abs(lane.run.recent.update.after) < 1e200 for lane in self.shown if lane.run.recent.update):
+            if other is not self.slot:
+                other.advance(self.slot.run.steps - before)
+        if any(not abs(slot.run.recent.update.after) < 1e200 for slot in self.shown if slot.run.recent.update):
             raise InputError("The values have grown without bound. Lower alpha or gamma with p, and reset with r.")
         return stopped
 
@@ -162,7 +162,7 @@ class Session:
     def step(self) -> None:
         self.pause()
         self.fault = ""
-        if self.lane.run.setup.algorithm.kind == "planner" and self._must_compile(fast=False):
+        if self.slot.run.setup.algorithm.kind == "planner" and self._must_compile(fast=False):
             self.go({"episodes": 1})
             self._compiling = True
         else:
@@ -171,12 +171,12 @@ class Session:
     def back(self) -> str | None:
         self.pause()
         self.fault = ""
-        if self.lane.run.steps == 0 and self._resets:
+        if self.slot.run.steps == 0 and self._resets:
             return self.undo_reset()
-        if not self.lane.back():
+        if not self.slot.back():
             return "That is as far back as it goes."
         for other in self.shown:
-            if other is not self.lane:
+            if other is not self.slot:
                 other.back()
         return None
 
@@ -190,53 +190,53 @@ class Session:
 
     def choose(self, spec: str) -> None:
         """In a race, it replaces the side in focus, and the race starts again."""
-        entry = self._entry(self.lane)._replace(spec=spec, algorithm=find_algorithm(spec))
+        entry = self._entry(self.slot)._replace(spec=spec, algorithm=find_algorithm(spec))
         self._settle()
         if self.racers:
-            entries = [entry if lane is self.lane else self._entry(lane) for lane in self.racers]
-            self._resets.append((dict(self.lanes), self.racers))
-            self.racers = [self._lane(each, side) for side, each in enumerate(entries)]
+            entries = [entry if slot is self.slot else self._entry(slot) for slot in self.racers]
+            self._resets.append((dict(self.slots), self.racers))
+            self.racers = [self._slot(each, side) for side, each in enumerate(entries)]
             return
-        if spec not in self.lanes:
-            self.lanes[spec] = self._lane(entry, len(self.lanes))
+        if spec not in self.slots:
+            self.slots[spec] = self._slot(entry, len(self.slots))
         self.current = spec
         if self.game:
-            self.game.hand.pupil = self.lane.timeline
+            self.game.hand.observer = self.slot.timeline
 
     def toggle_race(self) -> None:
         """A race starts from nothing, to be fair. The agents that were learning alone wait where they were."""
         self._settle()
         if self.racers:
-            self._resets.append((dict(self.lanes), self.racers))
+            self._resets.append((dict(self.slots), self.racers))
             self.racers = []
         else:
-            own = self._entry(self.lane)
+            own = self._entry(self.slot)
             rival = "sarsa" if own.spec == "q-learning" else "q-learning"
-            self.racers = [self._lane(own, 0), self._lane(Entry(rival, ALGORITHMS[rival], own.given), 1)]
+            self.racers = [self._slot(own, 0), self._slot(Entry(rival, ALGORITHMS[rival], own.given), 1)]
         self.focus = 0
 
     def reset(self, *, new_seed: bool = False) -> str:
         self._settle()
         seed = {"seed": draw_seed()} if new_seed else {}
 
-        def fresh(lane: Lane) -> Lane:
-            entry = self._entry(lane)
-            return self._lane(entry._replace(given={**entry.given, **seed}), lane.color)
+        def fresh(slot: AgentSlot) -> AgentSlot:
+            entry = self._entry(slot)
+            return self._slot(entry._replace(given={**entry.given, **seed}), slot.color)
 
         if self.racers:
-            renewed = self.lanes, list(map(fresh, self.racers))
+            renewed = self.slots, list(map(fresh, self.racers))
         else:
-            renewed = {spec: fresh(lane) for spec, lane in self.lanes.items()}, []
-        self._resets.append((dict(self.lanes), self.racers))
-        self.lanes, self.racers = renewed
+            renewed = {spec: fresh(slot) for spec, slot in self.slots.items()}, []
+        self._resets.append((dict(self.slots), self.racers))
+        self.slots, self.racers = renewed
         return "Reset. Press u to undo."
 
     def undo_reset(self) -> str:
         if not self._resets:
             return "There is no reset to undo."
         self._settle()
-        lanes, self.racers = self._resets.pop()
-        self.lanes, self.focus = self.lanes | lanes, 0
+        slots, self.racers = self._resets.pop()
+        self.slots, self.focus = self.slots | slots, 0
         self.set_level(self.level)
         return "Undone."
 
@@ -245,27 +245,27 @@ class Session:
     def set_option(self, name: str, value: float, *, both: bool = True) -> None:
         """Agents that learn alone share their options, so that flipping between them is a fair comparison."""
         self._settle()
-        lanes = list(self.lanes.values()) if not self.racers else self.racers if both else [self.lane]
-        for lane in lanes:
-            lane.change(lambda run: run.change(**{name: value}))
+        slots = list(self.slots.values()) if not self.racers else self.racers if both else [self.slot]
+        for slot in slots:
+            slot.change(lambda run: run.change(**{name: value}))
         if self.game and name == "max_steps":
             self.game.retry()
 
     def set_level(self, level: Level) -> None:
         self._settle()
         changed, self.level = level != self.level, level
-        for lane in (*self.lanes.values(), *self.racers):
-            if lane.run.setup.level != level:
-                lane.change(lambda run: run.change(level))
+        for slot in (*self.slots.values(), *self.racers):
+            if slot.run.setup.level != level:
+                slot.change(lambda run: run.change(level))
         if self.game and changed:
-            self.game = Game(self.lane.timeline, self._store)
+            self.game = Game(self.slot.timeline, self._store)
 
     def reload_rule(self, spec: str) -> str:
         algorithm = find_algorithm(spec)
         self._settle()
-        for lane in (*self.lanes.values(), *self.racers):
-            if lane.spec == spec:
-                lane.change(lambda run: run.change(None, algorithm))
+        for slot in (*self.slots.values(), *self.racers):
+            if slot.spec == spec:
+                slot.change(lambda run: run.change(None, algorithm))
         self.printed = ""
         return "Reloaded your rule. The table is kept; r resets it."
 
@@ -276,7 +276,7 @@ class Session:
         if on and self.racers:
             self.toggle_race()
         self.pause()
-        self.game = Game(self.lane.timeline, self._store) if on else None
+        self.game = Game(self.slot.timeline, self._store) if on else None
 
     def new_game(self) -> None:
         if self.game:
@@ -308,10 +308,10 @@ class Session:
 
     def frame(self) -> Frame:
         player = self.game.player() if self.game else None
-        everyone = self.racers or list(self.lanes.values())
-        sides = [self._side(lane) for lane in self.shown]
+        everyone = self.racers or list(self.slots.values())
+        sides = [self._side(slot) for slot in self.shown]
         if player:
-            mdp, update = map_at(self.lane.run.setup.task.maps, player.phase), player.lesson and player.lesson[1]
+            mdp, update = map_at(self.slot.run.setup.task.maps, player.phase), player.lesson and player.lesson[1]
             sides[0] = sides[0]._replace(
                 snapshot=replace(sides[0].snapshot, update=update, phase=player.phase, mdp=mdp)
             )
@@ -322,33 +322,35 @@ class Session:
             tuple(sides), self.focus, curves, player, self.pace.running, speed, compiling, self.fault, self.printed
         )
 
-    def _learning(self, lane: Lane) -> Learning:
-        history = lane.run.recent.history if lane.run.scored else History()
-        return Learning(self._label(lane), lane.color, history, lane.run.setup.algorithm.unit)
+    def _learning(self, slot: AgentSlot) -> Learning:
+        history = slot.run.recent.history if slot.run.scored else History()
+        return Learning(self._label(slot), slot.color, history, slot.run.setup.algorithm.unit)
 
-    def _side(self, lane: Lane) -> Side:
-        state = lane.run.snapshot(), dict(lane.run.setup.options), lane.sample, lane.beliefs
-        return Side(lane.key, lane.spec, self._label(lane), lane.color, *state, lane.timeline.untouched, lane.loaded)
+    def _side(self, slot: AgentSlot) -> AgentFrame:
+        state = slot.run.snapshot(), dict(slot.run.setup.options), slot.sample, slot.beliefs
+        return AgentFrame(
+            slot.key, slot.spec, self._label(slot), slot.color, *state, slot.timeline.untouched, slot.loaded
+        )
 
-    def _label(self, lane: Lane) -> str:
+    def _label(self, slot: AgentSlot) -> str:
         """In a race, with whatever sets it apart from its rival."""
-        own = lane.run.setup
-        rivals = [other.run.setup.options for other in self.racers if other is not lane]
+        own = slot.run.setup
+        rivals = [other.run.setup.options for other in self.racers if other is not slot]
         apart = [
             f"{name} {setting(value)}"
             for name, value in own.options.items()
             for rival in rivals
             if rival.get(name, value) != value
         ]
-        everyone = self.racers or list(self.lanes.values())
-        title = distinct_titles([each.run.setup.algorithm for each in everyone])[everyone.index(lane)]
+        everyone = self.racers or list(self.slots.values())
+        title = distinct_titles([each.run.setup.algorithm for each in everyone])[everyone.index(slot)]
         return ", ".join([title, *apart])
 
-    def _lane(self, entry: Entry, color: int) -> Lane:
-        return Lane(entry.spec, Run(self.level, entry.algorithm, entry.given), color)
+    def _slot(self, entry: Entry, color: int) -> AgentSlot:
+        return AgentSlot(entry.spec, Run(self.level, entry.algorithm, entry.given), color)
 
-    def _entry(self, lane: Lane) -> Entry:
-        return Entry(lane.spec, lane.run.setup.algorithm, lane.run.setup.given)
+    def _entry(self, slot: AgentSlot) -> Entry:
+        return Entry(slot.spec, slot.run.setup.algorithm, slot.run.setup.given)
 
     def _settle(self) -> None:
         """Before any change of agent, level or option."""

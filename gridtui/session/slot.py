@@ -30,7 +30,7 @@ class Belief(NamedTuple):
         return cls(episode, best_actions(q[states], legal[states])[0], q[states].mean(axis=1, where=legal[states]))
 
 
-class Lane:
+class AgentSlot:
     def __init__(self, spec: str, run: Run, color: int) -> None:
         self.spec, self.timeline, self.color = spec, Timeline(run), color
         self.watch = None if run.setup.algorithm in ALGORITHMS.values() else Watch(split_spec(spec)[0])

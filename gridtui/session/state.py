@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 from gridtui.draw.board import Placement
-from gridtui.draw.canvas import Easel
+from gridtui.draw.canvas import RenderCache
 from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.runtime.snapshot import Snapshot
@@ -13,7 +13,7 @@ from gridtui.session import analysis
 from gridtui.session.analysis import Needed, Target, Truth, Yardstick
 from gridtui.session.background import Answer, Background, Post
 from gridtui.session.engine import Engine
-from gridtui.session.frame import Frame, Side
+from gridtui.session.frame import AgentFrame, Frame
 from gridtui.session.session import Session
 from gridtui.world.level import Cell, Level
 
@@ -47,7 +47,7 @@ class PlayState:
         self.file_fault = ""
         self.placements: list[Placement] = []
         self.story_rows = 3
-        self.easel = Easel()
+        self.render_cache = RenderCache()
         self._routes: Background[dict[object, Route]] = Background(post, self._answered)
         self._greedy: Background[dict[object, EpisodeStats | None]] = Background(post, self._answered)
         self._optima: Background[dict[Yardstick, Optimum]] = Background(post, self._answered)
@@ -80,13 +80,13 @@ class PlayState:
     def truth_fault(self) -> str:
         return str(self._truths.error or "")
 
-    def route(self, side: Side) -> Route | None:
+    def route(self, side: AgentFrame) -> Route | None:
         return (self._routes.answer or {}).get((side.key, id(side.snapshot.level)))
 
-    def greedy_stats(self, side: Side) -> EpisodeStats | None:
+    def greedy_stats(self, side: AgentFrame) -> EpisodeStats | None:
         return (self._greedy.answer or {}).get((side.key, id(side.snapshot.level)))
 
-    def yardstick(self, side: Side) -> Yardstick:
+    def yardstick(self, side: AgentFrame) -> Yardstick:
         """An agent is measured at its own gamma, and a person at the level's, from the start that they were given."""
         snapshot, player, max_steps = side.snapshot, self.frame.player, int(side.snapshot.options["max_steps"])
         gamma, start = snapshot.level.gamma if player else snapshot.options["gamma"], -1
@@ -94,16 +94,16 @@ class PlayState:
             start = player.result.start
         return Yardstick(snapshot.level, gamma, max_steps, snapshot.phase, start)
 
-    def optimum(self, side: Side) -> "Optimum | None":
+    def optimum(self, side: AgentFrame) -> "Optimum | None":
         return (self._optima.answer or {}).get(self.yardstick(side))
 
-    def patient(self, side: Side) -> "Quantity | None":
+    def patient(self, side: AgentFrame) -> "Quantity | None":
         return (self._patient.answer or {}).get(self.yardstick(side))
 
-    def truth(self, side: Side) -> Truth | None:
+    def truth(self, side: AgentFrame) -> Truth | None:
         return _for_target(side, self._truths.answer or {})
 
-    def exploring_return(self, side: Side) -> "Quantity | None":
+    def exploring_return(self, side: AgentFrame) -> "Quantity | None":
         return _for_target(side, self._exploring.answer or {})
 
     def refresh(self) -> None:
@@ -164,12 +164,12 @@ class PlayState:
             self.redraw()
 
 
-def _for_each(sides: Sequence[Side], work: Callable[[Snapshot], Answer]) -> dict[object, Answer]:
+def _for_each(sides: Sequence[AgentFrame], work: Callable[[Snapshot], Answer]) -> dict[object, Answer]:
     """An answer stands for a few frames, until the next is ready, but never for another agent or level."""
     return {(side.key, id(side.snapshot.level)): work(side.snapshot) for side in sides}
 
 
-def _for_target(side: Side, answers: dict[Target, Answer]) -> Answer | None:
+def _for_target(side: AgentFrame, answers: dict[Target, Answer]) -> Answer | None:
     """While epsilon decays, the last answer stands until the next is ready."""
     wanted = Target.of(side.snapshot)
     near = (answer for target, answer in answers.items() if target._replace(epsilon=wanted.epsilon) == wanted)

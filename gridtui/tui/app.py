@@ -19,7 +19,7 @@ from textual.screen import Screen
 
 from gridtui.errors import InputError
 from gridtui.files import remove_drafts, unused_path, write_text
-from gridtui.session.session import Opening
+from gridtui.session.session import SessionConfig
 from gridtui.session.store import Store
 from gridtui.text import plain
 from gridtui.tui.input import UNREADABLE, forgive_bad_bytes
@@ -42,7 +42,7 @@ class GridApp(App[None]):
     def __init__(
         self,
         file: LevelFile | None = None,
-        opening: Opening | None = None,
+        config: SessionConfig | None = None,
         *,
         editing: bool = False,
         ascii: bool = False,
@@ -57,7 +57,7 @@ class GridApp(App[None]):
         self.commands: list[str] = []
         """Those that the user asked to copy."""
         self.farewell = ""
-        self._first = file, opening, editing, remark
+        self._first = file, config, editing, remark
         ascii = ascii or not (sys.__stderr__ and sys.__stderr__.encoding.lower().startswith("utf"))
         self._ascii = [AsciiFilter()] if ascii else []
         self._looks = {
@@ -100,11 +100,11 @@ class GridApp(App[None]):
             raise KeyboardInterrupt
 
     def on_mount(self) -> None:
-        file, opening, editing, remark = self._first
+        file, config, editing, remark = self._first
         if remark:
             self.say(remark)
         if file:
-            self.open_file(file, opening, editing=editing)
+            self.open_file(file, config, editing=editing)
         else:
             self._show_browser()
         self.set_interval(WATCH_EVERY, lambda: self.workspace.watch_files() if self.workspace else None)
@@ -124,10 +124,10 @@ class GridApp(App[None]):
                 yield SystemCommand(key.help, f"Key: {key.shown}", partial(screen.run_action, key.action))
 
     def action_command_palette(self) -> None:
-        from gridtui.tui.screens.dialogs import Palette
+        from gridtui.tui.screens.dialogs import SafeCommandPalette
 
-        if not isinstance(self.screen, Palette):
-            self.push_screen(Palette(id="--command-palette"))
+        if not isinstance(self.screen, SafeCommandPalette):
+            self.push_screen(SafeCommandPalette(id="--command-palette"))
 
     def post(self, call: Callable[[], object]) -> None:
         """From any thread."""
@@ -153,13 +153,13 @@ class GridApp(App[None]):
                 known[0].come_back(editing=editing)
                 self._enter(known[0], manual=manual, editing=editing)
             else:
-                self.open_file(LevelFile.open(path, draft=editing), Opening(manual=manual), editing=editing)
+                self.open_file(LevelFile.open(path, draft=editing), SessionConfig(manual=manual), editing=editing)
         except InputError as error:
             self.say("\n".join(str(error).split("\n")[:4]), trouble=True)
 
-    def open_file(self, file: LevelFile, opening: Opening | None = None, *, editing: bool = False) -> None:
-        opening = opening or Opening()
-        self._enter(Workspace(file, opening, self.store, self.post, self.say), manual=opening.manual, editing=editing)
+    def open_file(self, file: LevelFile, config: SessionConfig | None = None, *, editing: bool = False) -> None:
+        config = config or SessionConfig()
+        self._enter(Workspace(file, config, self.store, self.post, self.say), manual=config.manual, editing=editing)
 
     def _enter(self, workspace: Workspace, *, manual: bool, editing: bool) -> None:
         fog = bool(self.workspace and self.workspace.playing and self.workspace.playing.fog)
@@ -200,12 +200,12 @@ class GridApp(App[None]):
         self._once_saved(lambda: self.open_path(following, manual=True))
 
     def _show_browser(self) -> None:
-        from gridtui.session.level_list import Book
+        from gridtui.session.level_list import LevelEntry
         from gridtui.tui.screens.browser import BrowserScreen
 
         last = self.workspace.place if self.workspace else None
         self._leave_level()
-        self._show(BrowserScreen(last, [Book(each.place, each.file.level) for each in self._left if each.place]))
+        self._show(BrowserScreen(last, [LevelEntry(each.place, each.file.level) for each in self._left if each.place]))
 
     def _show(self, screen: KeyedScreen) -> None:
         if len(self.screen_stack) > 1:

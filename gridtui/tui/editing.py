@@ -30,24 +30,24 @@ QUICK, MOMENT = 3000, 0.04
 """A map of that many cells is usually solved within that many seconds."""
 
 
-class Answer(NamedTuple):
+class SolvedDraft(NamedTuple):
     trouble: str
     solution: "Solution | None" = None
     route: Route | None = None
     phase: int = 0
 
 
-def solve_draft(draft: Draft, phase: int) -> Answer:
+def solve_draft(draft: Draft, phase: int) -> SolvedDraft:
     from gridtui.planning.solution import solve
 
     document, problems = read_draft(draft.text, name=draft.level.name)
     if problems or not document:
-        return Answer(describe(problems[0]))
+        return SolvedDraft(describe(problems[0]))
     solution = solve(document.level, phase=phase)
     route = find_route(solution.mdp, first_choices(solution.state_policy), int(solution.mdp.starts[0]))
     cause, fix = solution.why_no_value, "" if solution.trapped[solution.mdp.starts].any() else " Set gamma below 1."
     trouble = cause and f"{cause[0].upper()}{cause[1:]}.{fix}"
-    return Answer(trouble, solution, route, phase)
+    return SolvedDraft(trouble, solution, route, phase)
 
 
 def _warm_up(solution: "Solution") -> None:
@@ -68,7 +68,7 @@ class Editing:
         self.placement: Placement | None = None
         self.swatches: list[tuple[int, range, str]] = []
         """Where each brush is on the screen: row, columns, character."""
-        self.solver: Background[Answer] = Background(post, self._solved)
+        self.solver: Background[SolvedDraft] = Background(post, self._solved)
         self._warming: Background[None] = Background(post, lambda: None)
         self._grid: tuple[object, Map, np.ndarray] | None = None
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from gridtui.errors import InputError
 from gridtui.files import unused_path, write_text
 from gridtui.session.background import Background, Post
-from gridtui.session.session import Opening, Session
+from gridtui.session.session import Session, SessionConfig
 from gridtui.session.state import PlayState
 from gridtui.session.store import Store
 from gridtui.text import plain
@@ -22,12 +22,12 @@ if TYPE_CHECKING:
 
 class Workspace:
     def __init__(
-        self, file: LevelFile, opening: Opening, store: Store, post: Post, say: Callable[[str], object]
+        self, file: LevelFile, config: SessionConfig, store: Store, post: Post, say: Callable[[str], object]
     ) -> None:
         self.file = file
         self.playing: PlayState | None = None
         self.editing: Editing | None = None
-        self.opening, self._store, self._post, self._say = opening, store, post, say
+        self.config, self._store, self._post, self._say = config, store, post, say
         self._was_running = self._began_editing = False
         self.reopening: Background[LevelFile] = Background(post, self._reopened)
         self._watchdog = Watchdog()
@@ -35,7 +35,7 @@ class Workspace:
     @property
     def place(self) -> Path | None:
         """The level's file, or the saved run that it came from."""
-        return self.file.path or self.opening.saved
+        return self.file.path or self.config.saved
 
     def is_at(self, path: Path) -> bool:
         return self.place is not None and os.path.realpath(self.place) == os.path.realpath(path)
@@ -56,7 +56,7 @@ class Workspace:
         """Bring the agents up to date with the edits. Raises `InputError` if the level cannot be played yet."""
         level = self.file.playable()
         if not self.playing:
-            self.playing = PlayState(Session(level, self.opening, self._store), self._post, self._say)
+            self.playing = PlayState(Session(level, self.config, self._store), self._post, self._say)
             self.playing.engine.start()
         else:
             self.playing.engine.do(partial(Session.set_level, level=level))

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gridtui.usercode.mistakes import AHEAD, WRONG_AHEAD, WRONG_UPDATE, Case, cases
+from gridtui.usercode.mistakes import NEXT_VALUE, WRONG_NEXT_VALUE, WRONG_UPDATE, Case, cases
 from gridtui.usercode.rule_file import load_rule
 from gridtui.usercode.user_rule import RuleError, UserRule
 from gridtui.usercode.verdict import Verdict
@@ -25,7 +25,7 @@ PAST_THE_END = "It bootstraps past the end. When next_state is None nothing foll
 
 
 @dataclass(frozen=True)
-class Answer:
+class Attempt:
     case: Case
     table: Floats
     error: str = ""
@@ -52,8 +52,8 @@ def examine(spec: str, algorithm: str) -> Verdict:
     except RuleError as error:
         return Verdict(spec, "error", str(error))
     answers = [_ask(rule, case) for case in cases()]
-    ahead = AHEAD[algorithm]
-    wrong = [each for each in answers if each.strays or not each.gives(each.case.moved_toward(ahead(each.case)))]
+    next_value = NEXT_VALUE[algorithm]
+    wrong = [each for each in answers if each.strays or not each.gives(each.case.moved_toward(next_value(each.case)))]
     if not wrong:
         return Verdict(spec, "pass")
     drawing = algorithm == "sarsa" and _draws(rule)
@@ -66,18 +66,20 @@ def examine(spec: str, algorithm: str) -> Verdict:
         if not wrong or all(each.case.epsilon == 0 and each.case.next_state is not None for each in wrong):
             return _judge_draws(spec, rule, wrong)
     first = wrong[0]
-    options = _drawable(first.case) if algorithm == "sarsa" and rule.next_action_place is None else [ahead(first.case)]
-    mistake = _diagnose(answers, wrong, lambda case: _drawable(case) if drawing else [ahead(case)], algorithm)
+    options = (
+        _drawable(first.case) if algorithm == "sarsa" and rule.next_action_place is None else [next_value(first.case)]
+    )
+    mistake = _diagnose(answers, wrong, lambda case: _drawable(case) if drawing else [next_value(case)], algorithm)
     return _failure(spec, first, [first.case.moved_toward(value) for value in options], mistake)
 
 
-def _ask(rule: UserRule, case: Case) -> Answer:
+def _ask(rule: UserRule, case: Case) -> Attempt:
     table, params = case.table.copy(), {"alpha": case.alpha, "gamma": case.gamma, "epsilon": case.epsilon}
     try:
         rule.update((case.state, case.action, case.reward, case.next_state, table, params), case.next_action)
     except RuleError as error:
-        return Answer(case, case.table, str(error))
-    return Answer(case, table)
+        return Attempt(case, case.table, str(error))
+    return Attempt(case, table)
 
 
 def _drawable(case: Case) -> list[float]:
@@ -90,7 +92,7 @@ def _draws(rule: UserRule) -> bool:
     return len({_ask(rule, case).value for _ in range(40)}) > 1
 
 
-def _judge_draws(spec: str, rule: UserRule, ungreedy: list[Answer]) -> Verdict:
+def _judge_draws(spec: str, rule: UserRule, ungreedy: list[Attempt]) -> Verdict:
     """Each update was a possible one. Are they as frequent as an epsilon-greedy policy makes them?"""
     for epsilon in (0.2, 0.7):
         case = replace(next(cases()), epsilon=epsilon)
@@ -113,7 +115,7 @@ def _judge_draws(spec: str, rule: UserRule, ungreedy: list[Answer]) -> Verdict:
 
 
 def _diagnose(
-    answers: list[Answer], wrong: list[Answer], aheads: Callable[[Case], list[float]], algorithm: str
+    answers: list[Attempt], wrong: list[Attempt], next_values: Callable[[Case], list[float]], algorithm: str
 ) -> str | None:
     """The known mistake that accounts for every answer."""
     if all(each.case.next_state is None for each in wrong):
@@ -132,11 +134,13 @@ def _diagnose(
     if all(each.case.table.shape[1] != 4 for each in wrong):
         return "It assumes four actions. Use value.shape[1]."
     for mistake, update in WRONG_UPDATE.items():
-        if all(any(each.gives(update(each.case, ahead)) for ahead in aheads(each.case)) for each in going_on):
+        if all(
+            any(each.gives(update(each.case, next_value)) for next_value in next_values(each.case)) for each in going_on
+        ):
             return mistake
-    for mistake, wrong_ahead in WRONG_AHEAD.items():
-        if wrong_ahead is not AHEAD[algorithm] and all(
-            each.gives(each.case.moved_toward(wrong_ahead(each.case))) for each in going_on
+    for mistake, wrong_next_value in WRONG_NEXT_VALUE.items():
+        if wrong_next_value is not NEXT_VALUE[algorithm] and all(
+            each.gives(each.case.moved_toward(wrong_next_value(each.case))) for each in going_on
         ):
             return mistake
     if all(any(each.gives(each.case.moved_toward(value)) for value in each.case.row) for each in going_on):
@@ -144,7 +148,9 @@ def _diagnose(
     friendly = [each for each in going_on if (each.case.alpha, each.case.gamma) == (0.25, 0.9)]
     for alpha, gamma in ((a, g) for a in (0.25, 0.1, 0.5) for g in (0.9, 0.99, 0.95, 0.8)):
         if all(
-            any(each.gives(replace(each.case, alpha=alpha, gamma=gamma).moved_toward(v)) for v in aheads(each.case))
+            any(
+                each.gives(replace(each.case, alpha=alpha, gamma=gamma).moved_toward(v)) for v in next_values(each.case)
+            )
             for each in friendly
         ):
             return (
@@ -153,7 +159,7 @@ def _diagnose(
     return None
 
 
-def _failure(spec: str, answer: Answer, expected: list[float], mistake: str | None) -> Verdict:
+def _failure(spec: str, answer: Attempt, expected: list[float], mistake: str | None) -> Verdict:
     case = answer.case
     update: dict[str, Any] = {name: value for name, value in vars(case).items() if name != "table"}
     update |= {"before": case.before, "next_values": None if case.next_state is None else case.row.tolist()}

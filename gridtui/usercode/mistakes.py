@@ -29,23 +29,23 @@ class Case:
         """The next state's values."""
         return np.zeros(self.table.shape[1]) if self.next_state is None else self.table[self.next_state]
 
-    def moved_toward(self, ahead: float) -> float:
-        return self.before + self.alpha * (self.reward + self.gamma * ahead - self.before)
+    def moved_toward(self, next_value: float) -> float:
+        return self.before + self.alpha * (self.reward + self.gamma * next_value - self.before)
 
 
-Ahead = Callable[[Case], float]
+NextValue = Callable[[Case], float]
 
-AHEAD: dict[str, Ahead] = {
+NEXT_VALUE: dict[str, NextValue] = {
     "q-learning": lambda c: c.row.max(),
     "sarsa": lambda c: c.row[c.next_action or 0],
     "expected-sarsa": lambda c: (1 - c.epsilon) * c.row.max() + c.epsilon * c.row.mean(),
 }
 """What each algorithm takes the next state to be worth."""
 
-WRONG_AHEAD: dict[str, Ahead] = {
-    "It takes the max over next actions, as Q-learning does.": AHEAD["q-learning"],
-    "It uses the next action's value, as SARSA does.": AHEAD["sarsa"],
-    "It averages over the policy's next actions, as Expected SARSA does.": AHEAD["expected-sarsa"],
+WRONG_NEXT_VALUE: dict[str, NextValue] = {
+    "It takes the max over next actions, as Q-learning does.": NEXT_VALUE["q-learning"],
+    "It uses the next action's value, as SARSA does.": NEXT_VALUE["sarsa"],
+    "It averages over the policy's next actions, as Expected SARSA does.": NEXT_VALUE["expected-sarsa"],
     "It looks ahead with the action just taken, value[next_state, action].": lambda c: c.row[c.action],
     "It uses argmax, which is an action's number, where it needs that action's value.": lambda c: float(c.row.argmax()),
     "It takes the min over next actions.": lambda c: c.row.min(),
@@ -64,35 +64,43 @@ WRONG_AHEAD: dict[str, Ahead] = {
 }
 
 WRONG_UPDATE: dict[str, Callable[[Case, float], float]] = {
-    "It changes nothing.": lambda c, ahead: c.before,
-    "Gamma is missing.": lambda c, ahead: replace(c, gamma=1).moved_toward(ahead),
-    "Gamma is misplaced: it discounts the reward too.": lambda c, ahead: replace(
+    "It changes nothing.": lambda c, next_value: c.before,
+    "Gamma is missing.": lambda c, next_value: replace(c, gamma=1).moved_toward(next_value),
+    "Gamma is misplaced: it discounts the reward too.": lambda c, next_value: replace(
         c, reward=c.gamma * c.reward
-    ).moved_toward(ahead),
-    "Gamma is misplaced: it discounts the reward, not the next value.": lambda c, ahead: replace(
+    ).moved_toward(next_value),
+    "Gamma is misplaced: it discounts the reward, not the next value.": lambda c, next_value: replace(
         c, reward=c.gamma * c.reward, gamma=1
-    ).moved_toward(ahead),
-    "Gamma is misplaced: it discounts the old value too. Check the brackets.": lambda c, ahead: (
-        c.before + c.alpha * (c.reward + c.gamma * (ahead - c.before))
+    ).moved_toward(next_value),
+    "Gamma is misplaced: it discounts the old value too. Check the brackets.": lambda c, next_value: (
+        c.before + c.alpha * (c.reward + c.gamma * (next_value - c.before))
     ),
-    "Gamma is misplaced: it multiplies the whole TD error.": lambda c, ahead: replace(
+    "Gamma is misplaced: it multiplies the whole TD error.": lambda c, next_value: replace(
         c, alpha=c.alpha * c.gamma, gamma=1
-    ).moved_toward(ahead),
-    "Alpha and gamma are swapped.": lambda c, ahead: replace(c, alpha=c.gamma, gamma=c.alpha).moved_toward(ahead),
-    "Alpha is missing.": lambda c, ahead: replace(c, alpha=1).moved_toward(ahead),
-    "Alpha and 1 - alpha are swapped.": lambda c, ahead: replace(c, alpha=1 - c.alpha).moved_toward(ahead),
-    "A sign is flipped: it moves away from the target.": lambda c, ahead: replace(c, alpha=-c.alpha).moved_toward(
-        ahead
+    ).moved_toward(next_value),
+    "Alpha and gamma are swapped.": lambda c, next_value: replace(c, alpha=c.gamma, gamma=c.alpha).moved_toward(
+        next_value
     ),
-    "A sign is flipped: the next value is subtracted.": lambda c, ahead: c.moved_toward(-ahead),
-    "A sign is flipped: the reward is subtracted.": lambda c, ahead: replace(c, reward=-c.reward).moved_toward(ahead),
-    "A sign is flipped: the old value is added to the TD error.": lambda c, ahead: (
-        c.moved_toward(ahead) + 2 * c.alpha * c.before
+    "Alpha is missing.": lambda c, next_value: replace(c, alpha=1).moved_toward(next_value),
+    "Alpha and 1 - alpha are swapped.": lambda c, next_value: replace(c, alpha=1 - c.alpha).moved_toward(next_value),
+    "A sign is flipped: it moves away from the target.": lambda c, next_value: replace(c, alpha=-c.alpha).moved_toward(
+        next_value
     ),
-    "The old value is not subtracted in the TD error.": lambda c, ahead: c.moved_toward(ahead) + c.alpha * c.before,
-    "It stores alpha times the TD error. Add that to the old value.": lambda c, ahead: c.moved_toward(ahead) - c.before,
-    "The reward is missing.": lambda c, ahead: replace(c, reward=0).moved_toward(ahead),
-    "It does not look ahead: the next state's value is missing.": lambda c, ahead: c.moved_toward(0),
+    "A sign is flipped: the next value is subtracted.": lambda c, next_value: c.moved_toward(-next_value),
+    "A sign is flipped: the reward is subtracted.": lambda c, next_value: replace(c, reward=-c.reward).moved_toward(
+        next_value
+    ),
+    "A sign is flipped: the old value is added to the TD error.": lambda c, next_value: (
+        c.moved_toward(next_value) + 2 * c.alpha * c.before
+    ),
+    "The old value is not subtracted in the TD error.": lambda c, next_value: (
+        c.moved_toward(next_value) + c.alpha * c.before
+    ),
+    "It stores alpha times the TD error. Add that to the old value.": lambda c, next_value: (
+        c.moved_toward(next_value) - c.before
+    ),
+    "The reward is missing.": lambda c, next_value: replace(c, reward=0).moved_toward(next_value),
+    "It does not look ahead: the next state's value is missing.": lambda c, next_value: c.moved_toward(0),
 }
 
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
-from gridtui.agents.algorithm import Agent, Algorithm, Explanation, Options, Step, Update
+from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Step, Update
 from gridtui.compiling import jitable
 from gridtui.text import count, plain
 from gridtui.usercode.rule_file import load_rule
@@ -34,14 +34,14 @@ class _Failed(Exception):
 
 
 @jitable
-def learn(agent: Agent[Memory], step: Step) -> Update:
+def learn(agent: RuleContext[Memory], step: Step) -> Update:
     q, hidden, before = agent.q, agent.memory.hidden, agent.q[step.state, step.action]
     states = step.state, step.next_state
     for row in range(2 if agent.restricted else 0):
         for action in range(len(agent.actions)):
             if not agent.legal[states[row], action]:
                 hidden[row, action], q[states[row], action] = q[states[row], action], -np.inf
-    following = -1 if step.ended else step.next_state
+    following = -1 if step.terminated else step.next_state
     worked = agent.memory.call(
         step.state, step.action, step.reward, following, step.next_action,
         agent.alpha, agent.gamma, agent.epsilon, agent.rng[0],
@@ -72,16 +72,16 @@ class _Caller:
             each is random or isinstance(getattr(each, "__self__", 0), random.Random) for each in names
         )
         self._bits = np.random.PCG64(0)
-        self._luck: Any = self._bits.state
+        self._rng_state: Any = self._bits.state
         self.pointer = _Callback(self._call)
 
     def _call(
         self, state: int, action: int, reward: float, next_state: int, next_action: int,
-        alpha: float, gamma: float, epsilon: float, luck: int,
+        alpha: float, gamma: float, epsilon: float, rng: int,
     ) -> bool:  # fmt: skip
         try:
             if self._draws:
-                self._seed(luck)
+                self._seed(rng)
             params = {"alpha": alpha, "gamma": gamma, "epsilon": epsilon}
             args = state, action, reward, None if next_state < 0 else next_state, self._q, params
             self._rule.update(args, None if next_action < 0 else next_action)
@@ -90,13 +90,13 @@ class _Caller:
             return False
         return True
 
-    def _seed(self, luck: int) -> None:
+    def _seed(self, rng: int) -> None:
         """Seeding for each step, from the run's own stream, makes a rule's draws repeat however the run is cut up."""
-        self._luck["state"]["state"] = luck * luck * luck % 2**128
-        self._bits.state = self._luck
+        self._rng_state["state"]["state"] = rng * rng * rng % 2**128
+        self._bits.state = self._rng_state
         set_bit_generator(self._bits)
         if self._uses_random_module:
-            random.seed(luck)
+            random.seed(rng)
 
     @contextmanager
     def running(self, q: Floats) -> Iterator[None]:
@@ -126,7 +126,7 @@ def user_algorithm(spec: str | Callable[..., Any]) -> Algorithm:
         rule=learn,
         explain=explain,
         kind="on-policy" if on_policy else "off-policy",
-        heads_for="epsilon-soft" if on_policy or "sarsa" in title.lower() else "optimal",
+        converges_to="epsilon-soft" if on_policy or "sarsa" in title.lower() else "optimal",
         memory=lambda sizes, options: Memory(caller.pointer, np.zeros((2, sizes.actions))),
         running=caller.running,
         source=spec,

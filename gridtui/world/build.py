@@ -26,7 +26,7 @@ def build(level: Level) -> tuple[MDP, ...]:
 def build_maps(level: Level) -> Maps:
     built = [_build(level, phase) for phase in range(len(level.maps))]
     arrays: dict[str, Any] = {"starts": np.concatenate([mdp.starts for mdp in built])}
-    for name in "live", "legal", "ground", "next_state", "entered", "event", "reward", "prize":
+    for name in "live", "legal", "slip_class", "next_state", "entered", "event", "reward", "reward_id":
         parts = [getattr(mdp, name) for mdp in built]
         arrays[name] = np.stack(parts) if len(parts) > 1 else parts[0][None]
     stacked = built[0]._replace(**arrays, chancy=flag(any(mdp.chancy for mdp in built)))
@@ -110,10 +110,10 @@ def _build(level: Level, phase: int) -> MDP:
     reached = entered + layer[:, None]
     next_state = np.where(late, states, sends).take(reached)
     event = np.where(late, np.uint8(WALKED), does).take(reached)
-    prize = np.where(late, np.uint16(0), pays).take(reached)
+    reward_id = np.where(late, np.uint16(0), pays).take(reached)
     next_state[bumped], event[bumped] = reached[bumped], BUMPED
-    prize[bumped] = rewards.index(level.bump_reward or level.step_reward)
-    for outcome, effect in ((next_state, sends), (event, does), (prize, pays), (entered, states - layer)):
+    reward_id[bumped] = rewards.index(level.bump_reward or level.step_reward)
+    for outcome, effect in ((next_state, sends), (event, does), (reward_id, pays), (entered, states - layer)):
         outcome[late] = effect[late, None]
 
     live = ~walls.ravel() & (late | (does <= HURT))
@@ -124,16 +124,16 @@ def _build(level: Level, phase: int) -> MDP:
         legal = ~np.stack([movement.blocked(walls, action).ravel() for action in level.actions], axis=-1)
         legal[~legal.any(axis=1)] = True  # walled in, it can only bump
 
-    def footing(tile: Tile) -> tuple[float, bool]:
+    def slip_class_of(tile: Tile) -> tuple[float, bool]:
         return level.slip if tile.slip is None else tile.slip, level.gusts and any(tile.wind)
 
-    grounds = list(dict.fromkeys(map(footing, tiles)))
-    chance = np.array([movement.move_chances(level, *ground) for ground in grounds])
-    prizes = np.zeros((len(rewards), max(map(len, rewards))))
+    slip_classes = list(dict.fromkeys(map(slip_class_of, tiles)))
+    chance = np.array([movement.move_chances(level, *slip_class) for slip_class in slip_classes])
+    reward_values = np.zeros((len(rewards), max(map(len, rewards))))
     for index, reward in enumerate(rewards):
-        prizes[index, : len(reward)] = reward
+        reward_values[index, : len(reward)] = reward
 
-    slippery, noisy = any(slip or gusty for slip, gusty in grounds), prizes.shape[1] > 1
+    slippery, noisy = any(slip or gusty for slip, gusty in slip_classes), reward_values.shape[1] > 1
     return MDP(
         actions=tuple(range(len(level.actions))),
         moves=tuple(range(event.shape[1])),
@@ -141,16 +141,16 @@ def _build(level: Level, phase: int) -> MDP:
         starts=starts,
         live=live,
         legal=legal,
-        ground=table(lambda tile: grounds.index(footing(tile)), np.uint16),
+        slip_class=table(lambda tile: slip_classes.index(slip_class_of(tile)), np.uint16),
         chance=chance,
-        tickets=movement.tickets(chance),
+        thresholds=movement.thresholds(chance),
         next_state=next_state,
         entered=entered,
         event=event,
-        reward=np.array([fmean(reward) for reward in rewards]).take(prize),
-        prize=prize,
-        prizes=prizes,
-        prize_sizes=np.array([len(reward) for reward in rewards], np.int64),
+        reward=np.array([fmean(reward) for reward in rewards]).take(reward_id),
+        reward_id=reward_id,
+        reward_values=reward_values,
+        reward_counts=np.array([len(reward) for reward in rewards], np.int64),
         restricted=flag(level.blocked == "illegal"),
         slippery=flag(slippery),
         noisy=flag(noisy),

@@ -20,7 +20,7 @@ Bools = NDArray[np.bool_]
 ROUNDING = 1e-12
 """Values that differ by a smaller share are equal: mirror images add the same terms in another order."""
 
-TICKETS = 2**53
+DRAWS = 2**53
 """Chance draws one of this many whole numbers. They compare faster than fractions, and are as fine."""
 
 # What a move comes to. The last two end the episode.
@@ -38,11 +38,11 @@ class MDP(NamedTuple):
     """By state: whether the agent can stand there."""
     legal: Bools
     """By state and action."""
-    ground: NDArray[np.uint16]
+    slip_class: NDArray[np.uint16]
     """By state: which table of `chance` holds there."""
     chance: Floats
     """By ground, action and move. With no slip and no gust, action `a` makes move `a`."""
-    tickets: Ints
+    thresholds: Ints
     """The same as a lottery: how many of the TICKETS go to this move and those before it."""
     next_state: NDArray[np.uint32]
     """By state and move, like the four below. After a fall it is the first start, and stands for any."""
@@ -51,10 +51,10 @@ class MDP(NamedTuple):
     event: NDArray[np.uint8]
     reward: Floats
     """The mean of the prize."""
-    prize: NDArray[np.uint16]
-    prizes: Floats
-    """By prize: its equally likely rewards, of which there are `prize_sizes`."""
-    prize_sizes: Ints
+    reward_id: NDArray[np.uint16]
+    reward_values: Floats
+    """By prize: its equally likely rewards, of which there are `reward_counts`."""
+    reward_counts: Ints
     restricted: Flag
     """Whether actions can be illegal."""
     slippery: Flag
@@ -85,10 +85,27 @@ class Maps(NamedTuple):
 def map_at(maps: Maps, phase: int) -> MDP:
     each, starts = maps.stacked, maps.stacked.starts[maps.first_start[phase] : maps.first_start[phase + 1]]
     return MDP(
-        each.actions, each.moves, each.cells, starts, each.live[phase], each.legal[phase], each.ground[phase],
-        each.chance, each.tickets, each.next_state[phase], each.entered[phase], each.event[phase], each.reward[phase],
-        each.prize[phase], each.prizes, each.prize_sizes, each.restricted, each.slippery, each.noisy, each.chancy,
-    )  # fmt: skip
+        each.actions,
+        each.moves,
+        each.cells,
+        starts,
+        each.live[phase],
+        each.legal[phase],
+        each.slip_class[phase],
+        each.chance,
+        each.thresholds,
+        each.next_state[phase],
+        each.entered[phase],
+        each.event[phase],
+        each.reward[phase],
+        each.reward_id[phase],
+        each.reward_values,
+        each.reward_counts,
+        each.restricted,
+        each.slippery,
+        each.noisy,
+        each.chancy,
+    )
 
 
 class Outcome(NamedTuple):
@@ -108,12 +125,12 @@ def outcomes(mdp: MDP, state: int, action: int) -> list[Outcome]:
 
 
 def _branches(mdp: MDP, state: int, action: int) -> Iterator[Outcome]:
-    for move, chance in enumerate(mdp.chance[mdp.ground[state], action].tolist()):
+    for move, chance in enumerate(mdp.chance[mdp.slip_class[state], action].tolist()):
         if not chance:
             continue
-        to, event, prize = int(mdp.next_state[state, move]), int(mdp.event[state, move]), mdp.prize[state, move]
+        to, event, reward_id = int(mdp.next_state[state, move]), int(mdp.event[state, move]), mdp.reward_id[state, move]
         landings = (mdp.starts + (to - to % mdp.cells)).tolist() if event == FELL else [to]
-        rewards = mdp.prizes[prize, : mdp.prize_sizes[prize]].tolist()
+        rewards = mdp.reward_values[reward_id, : mdp.reward_counts[reward_id]].tolist()
         for landing in landings:
             for reward in rewards:
                 yield Outcome(chance / len(landings) / len(rewards), landing, reward, event)
@@ -126,8 +143,8 @@ def expectation(mdp: MDP, by_move: Floats | Bools) -> Floats:
     if len(mdp.chance) == 1:
         return np.einsum("sm,am->sa", by_move, mdp.chance[0], optimize=True)  # type: ignore[no-any-return]
     means = np.empty(mdp.legal.shape)
-    for ground, chance in enumerate(mdp.chance):
-        here = mdp.ground == ground
+    for slip_class, chance in enumerate(mdp.chance):
+        here = mdp.slip_class == slip_class
         means[here] = by_move[here] @ chance.T
     return means
 

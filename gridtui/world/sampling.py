@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.compiling import jitable
-from gridtui.world.mdp import FELL, MDP, TICKETS
+from gridtui.world.mdp import DRAWS, FELL, MDP
 
-Stream = NDArray[np.uint64]
+Rng = NDArray[np.uint64]
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _STIR = np.uint64(0xBF58476D1CE4E5B9)
@@ -21,61 +21,61 @@ _11, _27, _30, _31, _32 = (np.uint64(shift) for shift in (11, 27, 30, 31, 32))
 
 
 @jitable
-def random_bits(stream: Stream) -> np.uint64:
-    bits: np.uint64 = stream[0] + _STRIDE
-    stream[0] = bits
+def random_bits(rng: Rng) -> np.uint64:
+    bits: np.uint64 = rng[0] + _STRIDE
+    rng[0] = bits
     bits = (bits ^ (bits >> _30)) * _STIR
     bits = (bits ^ (bits >> _27)) * _STIR_AGAIN
     return bits ^ (bits >> _31)
 
 
 @jitable
-def _ticket(stream: Stream) -> int:
-    return int(np.int64(random_bits(stream) >> _11))
+def _draw(rng: Rng) -> int:
+    return int(np.int64(random_bits(rng) >> _11))
 
 
 @jitable
-def uniform(stream: Stream) -> float:
+def uniform(rng: Rng) -> float:
     """From 0 up to, but not including, 1."""
-    return _ticket(stream) / TICKETS
+    return _draw(rng) / DRAWS
 
 
 @jitable
-def happens(stream: Stream, chance: float) -> bool:
-    return _ticket(stream) < math.ceil(chance * TICKETS)
+def happens(rng: Rng, chance: float) -> bool:
+    return _draw(rng) < math.ceil(chance * DRAWS)
 
 
 @jitable
-def below(stream: Stream, count: int) -> int:
+def below(rng: Rng, count: int) -> int:
     """One of 0 to count - 1."""
-    return int(np.int64((random_bits(stream) >> _32) * np.uint64(count) >> _32))
+    return int(np.int64((random_bits(rng) >> _32) * np.uint64(count) >> _32))
 
 
 @jitable
-def seed_stream(stream: Stream, seed: int, which: int) -> None:
+def seed_rng(rng: Rng, seed: int, which: int) -> None:
     """Start the `which`-th of a seed's unrelated streams."""
-    stream[0] = np.uint64(seed)
-    stream[0] = random_bits(stream) + np.uint64(which)
-    stream[0] = random_bits(stream)
+    rng[0] = np.uint64(seed)
+    rng[0] = random_bits(rng) + np.uint64(which)
+    rng[0] = random_bits(rng)
 
 
 @jitable
-def draw_start(mdp: MDP, stream: Stream) -> int:
-    return int(mdp.starts[below(stream, len(mdp.starts)) if len(mdp.starts) > 1 else 0])
+def draw_start(mdp: MDP, rng: Rng) -> int:
+    return int(mdp.starts[below(rng, len(mdp.starts)) if len(mdp.starts) > 1 else 0])
 
 
 @jitable
-def take(mdp: MDP, state: int, action: int, stream: Stream) -> tuple[int, float, int, int]:
+def sample_step(mdp: MDP, state: int, action: int, rng: Rng) -> tuple[int, float, int, int]:
     """Act once. Gives the move that was made, the reward, the next state and the event."""
     move = action
     if mdp.slippery:
-        ticket, move = _ticket(stream), 0
+        draw, move = _draw(rng), 0
         for passed in range(len(mdp.moves) - 1):
-            move += int(ticket >= mdp.tickets[mdp.ground[state], action, passed])
+            move += int(draw >= mdp.thresholds[mdp.slip_class[state], action, passed])
     reward, next_state, event = mdp.reward[state, move], int(mdp.next_state[state, move]), int(mdp.event[state, move])
     if mdp.noisy:
-        prize = mdp.prize[state, move]
-        reward = mdp.prizes[prize, below(stream, mdp.prize_sizes[prize])]
+        reward_id = mdp.reward_id[state, move]
+        reward = mdp.reward_values[reward_id, below(rng, mdp.reward_counts[reward_id])]
     if len(mdp.starts) > 1 and event == FELL:
-        next_state = int(np.uint32(next_state - int(mdp.starts[0]) + draw_start(mdp, stream)))
+        next_state = int(np.uint32(next_state - int(mdp.starts[0]) + draw_start(mdp, rng)))
     return move, reward, next_state, event

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gridtui.agents.policies import epsilon_greedy, greedy
-from gridtui.runtime.loop import as_agent
+from gridtui.runtime.loop import rule_context
 
 from helpers import DOWN, LEFT, RIGHT, UP, run_of, step_of, table
 
@@ -22,10 +22,12 @@ def taught(agent, *steps, start=None, **options):
     return table(run)
 
 
-@pytest.mark.parametrize(("agent", "ahead"), [("q-learning", 8), ("sarsa", 2), ("expected-sarsa", 0.8 * 8 + 0.2 * 3)])
-def test_one_step_rules(agent, ahead):
+@pytest.mark.parametrize(
+    ("agent", "next_value"), [("q-learning", 8), ("sarsa", 2), ("expected-sarsa", 0.8 * 8 + 0.2 * 3)]
+)
+def test_one_step_rules(agent, next_value):
     q = taught(agent, step_of(0, RIGHT, -1, 1, DOWN), start={0: 4, 1: [8, -2, 2, 4]})
-    assert q[0].tolist() == pytest.approx([4, 4 + 0.5 * (-1 + 0.9 * ahead - 4), 4, 4])
+    assert q[0].tolist() == pytest.approx([4, 4 + 0.5 * (-1 + 0.9 * next_value - 4), 4, 4])
 
 
 def test_expected_sarsa_leaves_illegal_moves_out_of_its_mean():
@@ -44,7 +46,7 @@ def test_double_q_lets_one_table_choose_and_the_other_judge():
     assert seen == {0: (0.5, 0.25), 1: (0, 0)}
 
 
-THREE_STEPS = step_of(0, RIGHT, 1, 1, RIGHT), step_of(1, RIGHT, 2, 2, RIGHT), step_of(2, RIGHT, 4, 3, ended=True)
+THREE_STEPS = step_of(0, RIGHT, 1, 1, RIGHT), step_of(1, RIGHT, 2, 2, RIGHT), step_of(2, RIGHT, 4, 3, terminated=True)
 
 
 def test_n_step_sarsa():
@@ -64,25 +66,25 @@ def test_traces_are_replaced_and_do_not_pile_up():
 
 
 def test_monte_carlo_learns_from_first_visits_at_the_end():
-    steps = step_of(0, UP, 1, 0, UP), step_of(0, UP, 2, 0, RIGHT), step_of(0, RIGHT, 4, 1, ended=True)
+    steps = step_of(0, UP, 1, 0, UP), step_of(0, UP, 2, 0, RIGHT), step_of(0, RIGHT, 4, 1, terminated=True)
     assert not taught("monte-carlo", *steps[:2]).any()
     assert taught("monte-carlo", *steps)[0, :2] == pytest.approx([0.5 * (1 + 0.9 * 2 + 0.81 * 4), 2])
 
 
 def test_dyna_q_replays_what_it_has_seen():
-    assert taught("dyna-q", step_of(3, RIGHT, 8, 4, ended=True), planning=2)[3, RIGHT] == 7
+    assert taught("dyna-q", step_of(3, RIGHT, 8, 4, terminated=True), planning=2)[3, RIGHT] == 7
 
 
 def test_the_dyna_q_plus_bonus_counts_steps_across_episodes():
     run = run_of(MAP, "dyna-q-plus", alpha=1, gamma=0, kappa=0.001, planning=200)
-    run.teach(step_of(3, RIGHT, 0, 4, ended=True))
+    run.teach(step_of(3, RIGHT, 0, 4, terminated=True))
     for time in range(100):
-        run.teach(step_of(0, UP, 0, 0, time=time % 50, cut_off=time == 49))
+        run.teach(step_of(0, UP, 0, 0, time=time % 50, truncated=time == 49))
     assert table(run)[3, RIGHT] == pytest.approx(0.01)
 
 
 def test_prioritized_sweeping_works_back_from_the_surprise():
-    steps = [step_of(state, RIGHT, 8 * (state == 3), state + 1, ended=state == 3) for state in range(4)]
+    steps = [step_of(state, RIGHT, 8 * (state == 3), state + 1, terminated=state == 3) for state in range(4)]
     assert taught("prioritized-sweeping", *steps, alpha=1, gamma=0.5, planning=3)[:4, RIGHT].tolist() == [0, 2, 4, 8]
 
 
@@ -169,7 +171,7 @@ def test_one_algorithm_reduces_to_another(agent, options, simpler):
 def test_epsilon_greedy_shares(values, epsilon, shares):
     run = run_of("S.G")
     table(run)[0] = values
-    agent = as_agent(run.setup.task, run.setup.learner, epsilon)
+    agent = rule_context(run.setup.task, run.setup.learner, epsilon)
     with np.errstate(over="ignore"):
         chosen = np.bincount([epsilon_greedy(agent, 0)[0] for _ in range(20_000)]) / 20_000
     assert (np.abs(chosen - shares) < 4 * np.sqrt(np.array(shares) / 20_000)).all()
@@ -178,7 +180,7 @@ def test_epsilon_greedy_shares(values, epsilon, shares):
 @pytest.mark.parametrize("state", [0, 1, 4])
 def test_greedy_picks_each_best_legal_action_and_no_other(state):
     run = run_of('blocked = "illegal"|---|S..|...|..G')
-    agent, legal = as_agent(run.setup.task, run.setup.learner, 0.0), run.mdp.legal[state]
+    agent, legal = rule_context(run.setup.task, run.setup.learner, 0.0), run.mdp.legal[state]
     for values in product([-np.inf, -0.0, 0.0, 1.0], repeat=4):
         agent.q[state] = values
         best = np.flatnonzero(legal & (agent.q[state] == agent.q[state, legal].max()))

@@ -7,7 +7,7 @@ import pytest
 
 from gridtui.runtime.history import History
 from gridtui.runtime.timeline import Timeline
-from gridtui.session.human import Hand
+from gridtui.session.human import HumanPlayer
 from gridtui.world.mdp import FELL
 
 from helpers import DOWN, LEFT, RIGHT, UP, level_of, run_of, table
@@ -21,7 +21,7 @@ def steps_of(run, count):
 
 def test_sarsa_takes_the_action_that_it_learned_from():
     for step, following in pairwise(steps_of(run_of("cliff", "sarsa", epsilon=1), 300)):
-        assert step.ended or step.next_action == following.action
+        assert step.terminated or step.next_action == following.action
 
 
 def test_q_learning_chooses_after_it_has_updated():
@@ -36,7 +36,7 @@ def test_a_cut_off_is_not_an_ending(agent):
     run = run_of("S.G", agent, gamma=0.9, alpha=1, epsilon=0, max_steps=1, initial_q=-1)
     table(run)[0, RIGHT] = 0
     (step,) = steps_of(run, 1)
-    assert (table(run)[0, RIGHT], step.ended, step.cut_off) == (-1.9, False, True)
+    assert (table(run)[0, RIGHT], step.terminated, step.truncated) == (-1.9, False, True)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_nothing_follows_an_ending(agent):
     run = run_of("SG", agent, alpha=1, epsilon=0, max_steps=1, initial_q=5)
     table(run)[0, RIGHT] = 6
     (step,) = steps_of(run, 1)
-    assert (table(run)[0, RIGHT], step.ended, step.cut_off) == (-1, True, False)
+    assert (table(run)[0, RIGHT], step.terminated, step.truncated) == (-1, True, False)
 
 
 def test_alpha_and_epsilon_decay_by_the_episode():
@@ -78,14 +78,14 @@ def test_an_edited_level_keeps_what_was_learned():
 
 @pytest.mark.parametrize("agent", ["q-learning", "sarsa"])
 def test_the_agent_learns_from_moves_by_hand(agent):
-    hand = Hand(Timeline(run := run_of("snakes-tiny", agent)))
+    hand = HumanPlayer(Timeline(run := run_of("snakes-tiny", agent)))
     assert not hand.move(UP)  # illegal
     assert all(map(hand.move, [DOWN, RIGHT]))
     assert (table(run)[0, DOWN], table(run)[2, RIGHT], hand.returns) == (-10, 10, [0])
 
 
 def test_sarsa_learns_from_the_next_move_that_the_player_really_makes():
-    hand = Hand(Timeline(run := run_of("S..G", "sarsa", alpha=1)))
+    hand = HumanPlayer(Timeline(run := run_of("S..G", "sarsa", alpha=1)))
     table(run)[1] = [5, 6, 7, -20]
     hand.move(RIGHT)
     hand.move(LEFT)
@@ -134,6 +134,6 @@ def test_history_keeps_early_episodes_exactly_and_stays_small():
 def test_a_decaying_rate_ends_at_zero():
     run = run_of("SG", alpha=0.5, epsilon=0.5, alpha_decay=0.75, epsilon_decay=0.75)
     run.advance(episodes=1500)
-    assert run.clock["alpha"] == run.clock["epsilon"] == pytest.approx(0.5 * 0.75**1500, rel=1e-9, abs=0)
+    assert run.counters["alpha"] == run.counters["epsilon"] == pytest.approx(0.5 * 0.75**1500, rel=1e-9, abs=0)
     run.advance(episodes=1500)
-    assert run.clock["alpha"] == run.clock["epsilon"] == 0
+    assert run.counters["alpha"] == run.counters["epsilon"] == 0

@@ -60,8 +60,10 @@ def test_a_version_1_model_becomes_one_that_has_seen_each_outcome_once(agent):
     run = gridtui.load_run(path := STORED / f"runs-1/{agent}.run")
     model = run.setup.learner.memory.model
     assert (model.counts.sum(axis=2) == stored_array(path, "memory.model.known")).all()
-    for name in "reward", "next_state", "ended":
-        assert (getattr(model, name)[..., 0] == stored_array(path, f"memory.model.{name}")).all()
+    for name in "reward", "next_state", "terminated":
+        assert (
+            getattr(model, name)[..., 0] == stored_array(path, f"memory.model.{name}".replace("terminated", "ended"))
+        ).all()
     gridtui.save_run(gridtui.resume(run, steps=2000).first_run, "later.run")
     assert gridtui.load_run("later.run").setup.learner.memory.model.counts.max() > 1
 
@@ -91,10 +93,10 @@ def test_an_impossible_history_is_refused(member, value):
 
 
 def test_a_damaged_file_is_refused_or_reads_the_same():
-    run, whole, luck = saved(), Path("a.run").read_bytes(), random.Random(1)
+    run, whole, rng = saved(), Path("a.run").read_bytes(), random.Random(1)
     for attempt in range(400):
-        damaged = bytearray(whole[: luck.randrange(1, len(whole))] if attempt % 8 == 0 else whole)
-        damaged[luck.randrange(len(damaged))] ^= 1 << luck.randrange(8)
+        damaged = bytearray(whole[: rng.randrange(1, len(whole))] if attempt % 8 == 0 else whole)
+        damaged[rng.randrange(len(damaged))] ^= 1 << rng.randrange(8)
         Path("a.run").write_bytes(damaged)
         try:
             assert (gridtui.load_run("a.run").setup.block == run.setup.block).all()

@@ -26,24 +26,24 @@ SIZES = [(1, 1), (2, 40), (90, 2), (12, 7), (30, 12), (80, 24), (80, 24), (120, 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
 async def test_the_app_survives_a_monkey(seed):
-    luck, levels, agents = random.Random(seed), list(bundled().values()), [*ALGORITHMS, written("rule.py", Q_RULE)]
+    rng, levels, agents = random.Random(seed), list(bundled().values()), [*ALGORITHMS, written("rule.py", Q_RULE)]
     text = levels[seed % len(levels)].read_text("utf-8")
     async with opened(written("level.txt", text), agents[seed % len(agents)], paused=False, ascii=seed % 4 == 3) as ui:
         for _ in range(ACTS):
-            act = luck.random()
+            act = rng.random()
             if act < 0.05:
-                await ui.pilot.resize_terminal(*luck.choice(SIZES))
+                await ui.pilot.resize_terminal(*rng.choice(SIZES))
             elif act < 0.15:
-                x, y = luck.randrange(ui.app.size.width), luck.randrange(max(ui.app.size.height - 1, 1))
+                x, y = rng.randrange(ui.app.size.width), rng.randrange(max(ui.app.size.height - 1, 1))
                 for kind in events.MouseDown, events.MouseUp:
-                    ui.app.post_message(kind(None, x, y, 0, 0, luck.choice([1, 3]), False, False, False, x, y))
+                    ui.app.post_message(kind(None, x, y, 0, 0, rng.choice([1, 3]), False, False, False, x, y))
             elif act < 0.16:
                 Path("level.txt").unlink(missing_ok=True)
             elif act < 0.19:
-                written("level.txt", text[: luck.choice([None, luck.randrange(len(text))])])
+                written("level.txt", text[: rng.choice([None, rng.randrange(len(text))])])
             else:
-                ui.send(luck.choice(KEYS))
-            if luck.random() < 0.6:
+                ui.send(rng.choice(KEYS))
+            if rng.random() < 0.6:
                 await ui.pilot.pause(0.003)
             assert ui.app._exception is None
         await ui.pilot.pause(0.2)

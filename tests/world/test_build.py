@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import gridtui
 from gridtui.world.build import build
-from gridtui.world.mdp import LOST, TICKETS, outcomes
-from gridtui.world.sampling import happens, take, uniform
+from gridtui.world.mdp import DRAWS, LOST, outcomes
+from gridtui.world.sampling import happens, sample_step, uniform
 
 from helpers import level_of, level_texts
 
@@ -97,7 +97,7 @@ def test_sampled_steps_match_the_model(text, data):
     mdp, stream, draws = build(gridtui.parse(text))[0], np.ones(1, np.uint64), 1500
     state, action = (data.draw(st.sampled_from(each)) for each in (np.flatnonzero(mdp.live).tolist(), mdp.actions))
     with np.errstate(over="ignore"):
-        seen = Counter(take(mdp, state, action, stream)[1:] for _ in range(draws))
+        seen = Counter(sample_step(mdp, state, action, stream)[1:] for _ in range(draws))
     for chance, to, reward, event in outcomes(mdp, state, action):
         assert (
             abs(seen.pop((reward, to, event), 0) / draws - chance)
@@ -109,10 +109,10 @@ def test_sampled_steps_match_the_model(text, data):
 @given(level_texts(), st.floats(0, 1))
 def test_every_ticket_goes_to_a_move_that_can_happen(text, slip):
     mdp = build(gridtui.parse(re.sub(r"(?m)^slip = .*", f"slip = {slip!r}", text)))[0]
-    owned = np.diff(mdp.tickets, prepend=0)
-    assert (mdp.tickets[..., -1] == TICKETS).all()
+    owned = np.diff(mdp.thresholds, prepend=0)
+    assert (mdp.thresholds[..., -1] == DRAWS).all()
     assert not owned[mdp.chance == 0].any()
-    assert owned / TICKETS == pytest.approx(mdp.chance, abs=1e-15)
+    assert owned / DRAWS == pytest.approx(mdp.chance, abs=1e-15)
 
 
 def test_something_happens_just_when_a_uniform_draw_falls_below_its_chance():

@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridtui.agents.algorithm import Agent, Options, Sizes
+from gridtui.agents.algorithm import Options, RuleContext, Sizes
 from gridtui.agents.policies import epsilon_greedy
 from gridtui.compiling import jitable
-from gridtui.planning.evaluation import Scratch, mark_greedy, push_forward, scratch
+from gridtui.planning.evaluation import Scratch, make_scratch, mark_greedy, push_forward
 from gridtui.world.mdp import FELL, LOST, MDP, ROUNDING, Bools, Floats, Ints
-from gridtui.world.sampling import Stream, draw_start, take
+from gridtui.world.sampling import Rng, draw_start, sample_step
 
 EXACT_SCORING = 2_000_000
 """States x max_steps. Past it, an exact score would cost far more than the sweep, so one episode is played."""
@@ -24,17 +24,17 @@ class Sweeping(NamedTuple):
     greedy: Bools
     score: Floats
     """The greedy policy's return and steps, and the map that they and Q hold for, counted from 1. 0 is for none."""
-    room: Scratch
+    scratch: Scratch
 
 
 def sweeping(sizes: Sizes, options: Options) -> Sweeping:
     states = sizes.states
     values, greedy = np.full(states, options["initial_q"]), np.zeros((sizes.states, sizes.actions), np.bool_)
-    return Sweeping(values, np.zeros(states), np.zeros(states), greedy, np.zeros(3), scratch(states))
+    return Sweeping(values, np.zeros(states), np.zeros(states), greedy, np.zeros(3), make_scratch(states))
 
 
 @jitable
-def is_current(agent: Agent[Any], phase: int) -> bool:
+def is_current(agent: RuleContext[Any], phase: int) -> bool:
     """Whether Q looks one step ahead from V on this map, as each sweep leaves it."""
     return bool(agent.memory.sweeping.score[2] == phase + 1)
 
@@ -45,7 +45,7 @@ def is_scored_exactly(states: int, max_steps: int) -> bool:
 
 
 @jitable
-def look_ahead(agent: Agent[Any], mdp: MDP, memory: Sweeping) -> None:
+def look_ahead(agent: RuleContext[Any], mdp: MDP, memory: Sweeping) -> None:
     """Q(s, a) <- the sum over s', r of p(s', r | s, a) [r + gamma V(s')], for every s and a."""
     for layer in range(len(agent.q) // mdp.cells):
         memory.restart[layer] = 0.0
@@ -58,10 +58,12 @@ def look_ahead(agent: Agent[Any], mdp: MDP, memory: Sweeping) -> None:
             agent.q[state, action] = 0.0
         for move in range(len(mdp.moves)):
             to, event = int(mdp.next_state[state, move]), mdp.event[state, move]
-            ahead = 0.0 if event >= LOST else memory.restart[to // mdp.cells] if event == FELL else memory.values[to]
-            worth = mdp.reward[state, move] + agent.gamma * ahead
+            next_value = (
+                0.0 if event >= LOST else memory.restart[to // mdp.cells] if event == FELL else memory.values[to]
+            )
+            worth = mdp.reward[state, move] + agent.gamma * next_value
             for action in range(len(agent.actions)):
-                agent.q[state, action] += mdp.chance[mdp.ground[state], action, move] * worth
+                agent.q[state, action] += mdp.chance[mdp.slip_class[state], action, move] * worth
 
 
 @jitable
@@ -73,18 +75,18 @@ def set_value(memory: Sweeping, state: int, value: float) -> float:
 
 
 @jitable
-def score(agent: Agent[Any], mdp: MDP, phase: int, max_steps: int, dice: Stream) -> tuple[float, float]:
+def score(agent: RuleContext[Any], mdp: MDP, phase: int, max_steps: int, env_rng: Rng) -> tuple[float, float]:
     """The return and the length of an episode under the greedy policy. `agent` does not explore."""
     memory = agent.memory.sweeping
     current, memory.score[2] = is_current(agent, phase), phase + 1
     if is_scored_exactly(len(agent.q), max_steps):
         if mark_greedy(mdp, agent.q, memory.greedy, ROUNDING) or not current:
-            found = push_forward(mdp, memory.greedy, 0.0, max_steps, -1, 0, memory.room)
+            found = push_forward(mdp, memory.greedy, 0.0, max_steps, -1, 0, memory.scratch)
             memory.score[0], memory.score[1] = found[0], found[1]
         return memory.score[0], memory.score[1]
-    state, total, steps, event = draw_start(mdp, dice), 0.0, 0, 0
+    state, total, steps, event = draw_start(mdp, env_rng), 0.0, 0, 0
     while steps < max_steps and event < LOST:
-        _, reward, state, event = take(mdp, state, epsilon_greedy(agent, state)[0], dice)
+        _, reward, state, event = sample_step(mdp, state, epsilon_greedy(agent, state)[0], env_rng)
         total, steps = total + reward, steps + 1
     return total, float(steps)
 

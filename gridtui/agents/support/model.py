@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.agents.algorithm import Agent, Sizes, Update, nudge
+from gridtui.agents.algorithm import RuleContext, Sizes, Update, td_update
 from gridtui.agents.policies import best_value
 from gridtui.compiling import Flag, jitable
 from gridtui.world.mdp import Bools, Floats, Ints
-from gridtui.world.sampling import Stream, below
+from gridtui.world.sampling import Rng, below
 
 LIT = 64
 """How many of a step's planned updates the board lights up."""
@@ -28,7 +28,7 @@ class Model(NamedTuple):
     reward: Floats
     """The mean of those that were seen."""
     next_state: NDArray[np.int32]
-    ended: Bools
+    terminated: Bools
     known: Bools
     """By state and action."""
     states: Ints
@@ -63,32 +63,32 @@ def forget(model: Model, state: int, action: int) -> None:
 
 
 @jitable
-def remember(model: Model, state: int, action: int, reward: float, next_state: int, ended: bool) -> int:
+def remember(model: Model, state: int, action: int, reward: float, next_state: int, terminated: bool) -> int:
     """Model(S, A) <- R, S'. Gives the number of that outcome."""
     if not known_actions(model, state):
         model.states[model.lengths[_STATES]] = state
         model.lengths[_STATES] += 1
     model.known[state, action], model.lengths[_PLANNED] = True, 0
-    outcome = _place(model, state, action, next_state, ended) if model.chancy else 0
+    outcome = _place(model, state, action, next_state, terminated) if model.chancy else 0
     at = state, action, outcome
     count = model.counts[at] + 1 if model.chancy else 1.0
     model.reward[at] = model.reward[at] + (reward - model.reward[at]) / count if count > 1 else reward
-    model.counts[at], model.next_state[at], model.ended[at] = count, next_state, ended
+    model.counts[at], model.next_state[at], model.terminated[at] = count, next_state, terminated
     return outcome
 
 
 @jitable
-def _place(model: Model, state: int, action: int, next_state: int, ended: bool) -> int:
+def _place(model: Model, state: int, action: int, next_state: int, terminated: bool) -> int:
     for outcome in range(model.counts.shape[2]):
         at = state, action, outcome
-        if not model.counts[at] or (model.next_state[at] == next_state and model.ended[at] == ended):
+        if not model.counts[at] or (model.next_state[at] == next_state and model.terminated[at] == terminated):
             return outcome
     forget(model, state, action)  # more outcomes than an action can have mean that the map has changed
     return 0
 
 
 @jitable
-def recall(model: Model, rng: Stream) -> tuple[int, int]:
+def sample_seen(model: Model, rng: Rng) -> tuple[int, int]:
     """A random state that has been seen, and a random action that is known there."""
     state = model.states[below(rng, model.lengths[_STATES])]
     skip, chosen = below(rng, known_actions(model, state)), 0
@@ -99,25 +99,25 @@ def recall(model: Model, rng: Stream) -> tuple[int, int]:
 
 
 @jitable
-def imagine(agent: Agent[Any], model: Model, state: int, action: int, bonus: float) -> tuple[float, float]:
+def model_target(agent: RuleContext[Any], model: Model, state: int, action: int, bonus: float) -> tuple[float, float]:
     """The Q-learning target that the model expects, and the estimate of what follows that is in it."""
-    tries = reward = ahead = 0.0
+    tries = reward = next_value = 0.0
     for outcome in range(model.counts.shape[2] if model.chancy else 1):
         at = state, action, outcome
         count = model.counts[at] if model.chancy else 1.0
         tries, reward = tries + count, reward + count * model.reward[at]
-        if count and not model.ended[at]:
-            ahead += count * best_value(agent, agent.q, int(model.next_state[at]))
-    return reward / tries + bonus + agent.gamma * (ahead / tries), ahead / tries
+        if count and not model.terminated[at]:
+            next_value += count * best_value(agent, agent.q, int(model.next_state[at]))
+    return reward / tries + bonus + agent.gamma * (next_value / tries), next_value / tries
 
 
 @jitable
-def plan(agent: Agent[Any], model: Model, state: int, action: int, bonus: float) -> Update:
+def plan(agent: RuleContext[Any], model: Model, state: int, action: int, bonus: float) -> Update:
     """One Q-learning update from the model."""
     model.planned[model.lengths[_PLANNED] % LIT] = state
     model.lengths[_PLANNED] += 1
-    target, ahead = imagine(agent, model, state, action, bonus)
-    return nudge(agent.q, state, action, agent.alpha, target, ahead, model.lengths[_PLANNED])
+    target, next_value = model_target(agent, model, state, action, bonus)
+    return td_update(agent.q, state, action, agent.alpha, target, next_value, model.lengths[_PLANNED])
 
 
 def glow(memory: Any) -> tuple[Ints, Floats]:

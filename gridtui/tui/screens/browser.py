@@ -16,7 +16,7 @@ from gridtui.draw.panels import tile_legend
 from gridtui.draw.scene import map_scene
 from gridtui.files import unused_path
 from gridtui.session.background import Background
-from gridtui.session.level_list import Book, bundled_paths, own_paths, read_books
+from gridtui.session.level_list import LevelEntry, bundled_paths, own_paths, read_entries
 from gridtui.text import number, plain
 from gridtui.tui import keys
 from gridtui.tui.keys import Key
@@ -29,11 +29,11 @@ _NAME = 17
 
 
 class BrowserScreen(KeyedScreen):
-    def __init__(self, chosen: Path | None = None, still_open: Sequence[Book] = ()) -> None:
+    def __init__(self, chosen: Path | None = None, still_open: Sequence[LevelEntry] = ()) -> None:
         super().__init__()
-        self._books = {str(book.path): book for book in read_books(bundled_paths())}
-        self._bundled, self._wanted = list(self._books), chosen
-        self._open = {str(book.path): book for book in still_open if str(book.path) not in self._books}
+        self._entries = {str(entry.path): entry for entry in read_entries(bundled_paths())}
+        self._bundled, self._wanted = list(self._entries), chosen
+        self._open = {str(entry.path): entry for entry in still_open if str(entry.path) not in self._entries}
         self._list = OptionList(id="shelf", compact=True)
 
     def compose(self) -> ComposeResult:
@@ -45,42 +45,42 @@ class BrowserScreen(KeyedScreen):
 
     def on_mount(self) -> None:
         self._scores = self.grid_app.store.scores()
-        self.own: Background[list[Book]] = Background(self.grid_app.post, self._fill)
+        self.own: Background[list[LevelEntry]] = Background(self.grid_app.post, self._fill)
         self._fill()
-        self.own.ask("own levels", lambda: read_books(own_paths()))
+        self.own.ask("own levels", lambda: read_entries(own_paths()))
 
     def _fill(self) -> None:
-        own = {str(book.path): book for book in self.own.answer or []}
+        own = {str(entry.path): entry for entry in self.own.answer or []}
         if self._list.option_count and not own:
             return
-        shown = self._book and self._book.path
-        self._books |= self._open | own
+        shown = self._chosen and self._chosen.path
+        self._entries |= self._open | own
         others = [id for id in self._open if id not in own]
         options = []
         for heading, ids in ("Still open", others), ("This folder", list(own)), ("Bundled", self._bundled):
             options += [Option(Text(f" {heading}", "bold"), disabled=True)] * bool(ids and (own or others)) + [
-                Option(self._entry(self._books[id]), id) for id in ids
+                Option(self._entry(self._entries[id]), id) for id in ids
             ]
         self._list.set_options(options)
-        wanted = next((str(path) for path in (self._wanted, shown) if str(path) in self._books), self._bundled[0])
+        wanted = next((str(path) for path in (self._wanted, shown) if str(path) in self._entries), self._bundled[0])
         self._list.highlighted = self._list.get_option_index(wanted)
 
-    def _entry(self, book: Book) -> Text:
-        score = self._scores.get(book.level.fingerprint) if book.level else None
-        entry = Text(" " + plain(book.path.stem))
-        entry.truncate(_NAME, overflow="ellipsis", pad=True)
-        return entry.append("  !" if book.trouble else "★" * score.stars + "☆" * (3 - score.stars) if score else "")
+    def _entry(self, entry: LevelEntry) -> Text:
+        score = self._scores.get(entry.level.fingerprint) if entry.level else None
+        text = Text(" " + plain(entry.path.stem))
+        text.truncate(_NAME, overflow="ellipsis", pad=True)
+        return text.append("  !" if entry.trouble else "★" * score.stars + "☆" * (3 - score.stars) if score else "")
 
     @property
-    def _book(self) -> Book | None:
+    def _chosen(self) -> LevelEntry | None:
         option = self._list.highlighted_option
-        return self._books.get(option.id or "") if option else None
+        return self._entries.get(option.id or "") if option else None
 
     def own_keys(self) -> Sequence[Key]:
         return keys.BROWSING
 
     def help_topics(self) -> tuple[dict[str, Sequence[Key]], Level | None]:
-        return {"Levels: arrows choose one": keys.BROWSING}, self._book.level if self._book else None
+        return {"Levels: arrows choose one": keys.BROWSING}, self._chosen.level if self._chosen else None
 
     def on_option_list_option_highlighted(self) -> None:
         self.redraw()
@@ -89,8 +89,8 @@ class BrowserScreen(KeyedScreen):
         self.action_open("watch")
 
     def action_open(self, how: str) -> None:
-        if self._book and self.is_active:
-            self.grid_app.open_path(self._book.path, manual=how == "hand", editing=how == "edit")
+        if self._chosen and self.is_active:
+            self.grid_app.open_path(self._chosen.path, manual=how == "hand", editing=how == "edit")
 
     def action_new(self) -> None:
         self.grid_app.open_file(LevelFile.new(unused_path("my-level", ".txt")), editing=True)
@@ -109,11 +109,11 @@ class BrowserScreen(KeyedScreen):
         )
 
     def _draw_preview(self, canvas: Canvas) -> None:
-        look, book, width = canvas.look, self._book, max(canvas.width - 2, 10)
-        if not book:
+        look, entry, width = canvas.look, self._chosen, max(canvas.width - 2, 10)
+        if not entry:
             return
-        if not (level := book.level):
-            wrapped = [part for line in book.trouble.split("\n") for part in textwrap.wrap(line, width)]
+        if not (level := entry.level):
+            wrapped = [part for line in entry.trouble.split("\n") for part in textwrap.wrap(line, width)]
             for y, line in enumerate(wrapped):
                 canvas.write(1, y, [(line, look.style(look.palette.alarm))])
             return

@@ -49,7 +49,7 @@ class Question(ModalScreen[str | None]):
             self.dismiss(None if key in ("esc", "escape") else key)
 
 
-class Palette(CommandPalette):
+class SafeCommandPalette(CommandPalette):
     def run_worker(self, *args: Any, **how: Any) -> Worker[Any]:
         """Closed just after a letter is typed, Textual's palette would crash the app from its search."""
         how["exit_on_error"] = False

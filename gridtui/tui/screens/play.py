@@ -147,7 +147,7 @@ class PlayScreen(KeyedScreen):
         name, both, self.state.typed = self._option(), self.state.both, ""
 
         def turn(session: Session) -> None:
-            if (value := session.lane.run.current_options.get(name)) is not None:
+            if (value := session.slot.run.current_options.get(name)) is not None:
                 session.set_option(name, next_rung(name, value, by), both=both)
 
         self._do(turn)
@@ -248,7 +248,7 @@ class PlayScreen(KeyedScreen):
     def action_copy_command(self) -> None:
         assert self.grid_app.workspace
         try:
-            command, caveat = repeat_command(self.state.frame, self.grid_app.file, self.grid_app.workspace.opening)
+            command, caveat = repeat_command(self.state.frame, self.grid_app.file, self.grid_app.workspace.config)
         except InputError as error:
             self.grid_app.say(str(error), trouble=True)
             return

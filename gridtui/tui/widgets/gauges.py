@@ -67,7 +67,7 @@ def _share(canvas: Canvas, state: PlayState, gauges: Sequence[tuple[Gauge, int]]
         part = Canvas(canvas.width, min(size, 20), canvas.look) if upright else Canvas(size, canvas.height, canvas.look)
         if gauge in (_returns, _errors) and state.frame.running and (state.frame.speed or 1000) >= 1000:
             tick = int(time.monotonic() * CHART_RATE + 0.5 * (gauge is _errors))  # they take turns
-            part = state.easel.drawn(gauge, tick, part, partial(_redraw, gauge, state))[0]
+            part = state.render_cache.drawn(gauge, tick, part, partial(_redraw, gauge, state))[0]
         else:
             gauge(part, state)
         canvas.paste(*((0, at) if upright else (at, 0)), part)
@@ -81,7 +81,7 @@ def _redraw(gauge: Gauge, state: PlayState, canvas: Canvas) -> None:
 def _compass(canvas: Canvas, state: PlayState) -> None:
     frame = state.frame
     trail = frame.player.trail if frame.player else frame.snapshot.trail
-    draw_compass(canvas, frame.snapshot, int(trail[-1].state) if trail and trail[-1].ended else frame.state)
+    draw_compass(canvas, frame.snapshot, int(trail[-1].state) if trail and trail[-1].terminated else frame.state)
 
 
 def _inspector(canvas: Canvas, state: PlayState) -> None:

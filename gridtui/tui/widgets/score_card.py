@@ -5,7 +5,7 @@ import math
 from gridtui.draw.canvas import Canvas
 from gridtui.draw.look import ARROWS
 from gridtui.draw.matrix import state_name
-from gridtui.session.game import Player, Result
+from gridtui.session.game import EpisodeResult, Player
 from gridtui.session.review import Mistake, Review
 from gridtui.session.state import PlayState
 from gridtui.text import count, number, reads_larger, setting
@@ -42,7 +42,7 @@ def _cheer(review: Review) -> str:
     return ("You made it.", "Close to the best!", "Perfect! Every move was right.")[review.stars - 1]
 
 
-def _record(result: Result) -> str:
+def _record(result: EpisodeResult) -> str:
     record = result.record if result.record and result.record.stars else None
     if result.review.succeeded and not result.saved:
         return "This score could not be kept."
@@ -51,7 +51,7 @@ def _record(result: Result) -> str:
     return f"Your best: {number(record.best)}." if record else ""
 
 
-def _optimal_row(state: PlayState, result: Result) -> tuple[str, str, str]:
+def _optimal_row(state: PlayState, result: EpisodeResult) -> tuple[str, str, str]:
     level, found, best = state.level, state.optimum(state.frame.side), state.patient(state.frame.side)
     if not found or not found.stats:
         return "Optimal policy", "none" if found else "…", found.why_none if found else ""

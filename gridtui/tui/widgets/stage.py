@@ -15,7 +15,7 @@ from gridtui.draw.scene import Scene, View, learner_scene, map_scene, solution_s
 from gridtui.draw.story import tell_greedy, tell_route
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.session.analysis import Truth
-from gridtui.session.frame import Side, shown_state
+from gridtui.session.frame import AgentFrame, shown_state
 from gridtui.session.state import VIEWS, PlayState
 from gridtui.text import count, number
 from gridtui.world.build import build
@@ -67,7 +67,7 @@ def draw_stage(canvas: Canvas, state: PlayState, arranged: Arrangement, top: int
                 side, beside = sides[index - len(sides)], state.placements[index - len(sides)]
                 truth, draw = state.truth(side), partial(draw_board, scene=scene, last=beside, layout=roomy)
                 subject = truth and truth.solution, scene.level, scene.cursor, _held(state, side), beside
-                part, place = state.easel.drawn(index, subject, part, draw)
+                part, place = state.render_cache.drawn(index, subject, part, draw)
             state.placements.append(place.moved(x, top + y + 1))
             if (used := place.layout.size(state.level.shape)[0]) >= min(76, width - 8):
                 start, end = place.x + 1, min(place.x + used - 1, width - 1)
@@ -81,7 +81,7 @@ def draw_stage(canvas: Canvas, state: PlayState, arranged: Arrangement, top: int
                 break
 
 
-def _held(state: PlayState, side: Side) -> int:
+def _held(state: PlayState, side: AgentFrame) -> int:
     return (state.frame.state if state.frame.player else shown_state(side.snapshot)) // side.snapshot.mdp.cells
 
 
@@ -95,12 +95,12 @@ def _view(state: PlayState) -> View:
     )
 
 
-def _truth(state: PlayState, side: Side) -> Truth | None:
+def _truth(state: PlayState, side: AgentFrame) -> Truth | None:
     """What the learner's board is marked against, if anything."""
     return state.truth(side) if state.shows_key and state.view != "visits" else None
 
 
-def _learner(state: PlayState, side: Side, look: Look) -> Scene:
+def _learner(state: PlayState, side: AgentFrame, look: Look) -> Scene:
     frame, snapshot, held = state.frame, side.snapshot, _held(state, side)
     level, mdp, player, racing = snapshot.level, snapshot.mdp, frame.player, len(frame.sides) > 1
     route, truth = state.route(side), _truth(state, side)
@@ -125,7 +125,7 @@ def _learner(state: PlayState, side: Side, look: Look) -> Scene:
     return replace(scene, cursor=_cursor(state))
 
 
-def _caption(state: PlayState, side: Side, look: Look, layout: Layout, width: int) -> list[Span]:
+def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, width: int) -> list[Span]:
     frame, snapshot, held = state.frame, side.snapshot, _held(state, side)
     level, racing, bold = snapshot.level, len(frame.sides) > 1, look.style(bold=True)
     route, stats, marked = state.route(side), state.greedy_stats(side), _truth(state, side) is not None
@@ -172,7 +172,7 @@ def _view_name(state: PlayState, snapshot: Snapshot, layout: Layout) -> str:
     return "R matrix (means)" if state.view == "r-matrix" and snapshot.mdp.chancy else VIEWS[state.view]
 
 
-def _answer(state: PlayState, side: Side, look: Look) -> tuple[Scene, list[Span]]:
+def _answer(state: PlayState, side: AgentFrame, look: Look) -> tuple[Scene, list[Span]]:
     snapshot, truth, held = side.snapshot, state.truth(side), _held(state, side)
     title: Span = ("True values", look.style(look.palette.accent, bold=True))
     if not truth:
@@ -187,7 +187,7 @@ def _answer(state: PlayState, side: Side, look: Look) -> tuple[Scene, list[Span]
     return replace(scene, cursor=_cursor(state)), [title, (f"  {policy}", look.style(look.palette.muted))]
 
 
-def _draw_matrix(canvas: Canvas, state: PlayState, side: Side) -> None:
+def _draw_matrix(canvas: Canvas, state: PlayState, side: AgentFrame) -> None:
     snapshot, cursor = side.snapshot, _cursor(state)
     here = state.frame.state if state.frame.player else shown_state(snapshot)
     here = here if cursor is None else _held(state, side) * snapshot.mdp.cells + cursor
