@@ -82,6 +82,8 @@ def _sentences(facts: "MapFacts", level: "Level", phase: int) -> Iterator[str]:
         yield f"The {policy} earns {number(facts.optimal_return)} in {count(facts.route_length, 'step')}{average}."
         if facts.optimal_success is not None:
             yield f"It reaches a goal {percent(facts.optimal_success)} of the time."
+    if facts.optimal_return is not None and level.gamma < 1:
+        yield "What it earns is the sum of its rewards, with no discount. `gridtui solve` gives discounted values."
     if facts.best_return is not None:
         yield from could_earn(facts.best_return, facts.optimal_return, level.gamma, varies=varies)
     if facts.success is not None and reads_larger(facts.success, facts.optimal_success):

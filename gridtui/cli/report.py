@@ -1,6 +1,7 @@
 """What `train` prints for a person: a table, the curves and the learned arrows."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -172,7 +173,8 @@ def _print_boards(out: Printer, results: Sequence[Result]) -> None:
         out.say(("The map is too big to print. --plot draws it.", out.muted))
         return
     boards = [
-        out.board(learner_scene(result.first_run.snapshot(), "value", 0), out.width, small=True) for result in results
+        out.board(learner_scene(replace(result.first_run.snapshot(), glow=None), "value", 0), out.width, small=True)
+        for result in results
     ]
     pitch = max(boards[0].width, *(len(result.label) for result in results)) + 3
     across = max((out.width + 3) // pitch, 1)

@@ -77,6 +77,8 @@ def solve(
     """Print a level's exact values and best actions."""
     import gridtui
 
+    if epsilon is not None and not policy.startswith("epsilon"):
+        click.echo(f"The {policy} policy has no epsilon. Try --policy epsilon-greedy or epsilon-soft.", err=True)
     path = find_level(level)
     with progress_bar("Solving"):
         solution = gridtui.solve(gridtui.load(path, rules=rules), policy, gamma=gamma, epsilon=epsilon, phase=which - 1)

@@ -128,8 +128,8 @@ def compact(value: float, width: int) -> str:
             if len(form) <= width and float(form):
                 return form
     if abs(value) < 1:
-        text = f"{value:.0e}".replace("e-0", "e-")
-        return text if len(text) <= width else "~0"
+        forms = (f"{value:.{decimals}e}".replace(".0e", "e").replace("e-0", "e-") for decimals in (1, 0))
+        return next((text for text in forms if len(text) <= width), "~0")
     if abs(value) < 999.5:
         return f"{value:.0f}"
     for size, suffix in (1e3, "k"), (1e6, "M"), (1e9, "G"), (1e12, "T"):

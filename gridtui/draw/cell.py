@@ -163,7 +163,9 @@ class CellPainter:
 
     def _value(self, box: Box, facts: CellFacts, ink: Style, updated: bool) -> None:
         room = min(self.width - 3 * (self.height == 1), 6)
-        texts = [compact(facts.value, min(room, 5))]
+        texts = [
+            compact(facts.value, min(self.width, 7) if abs(facts.value) < 5e-4 and self.height > 1 else min(room, 5))
+        ]
         if self.scene.truth:
             size = (
                 "~0"

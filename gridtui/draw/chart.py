@@ -215,7 +215,7 @@ def _tick(value: float, span: float, room: int) -> str:
 
 def _is_legible(low: float, high: float, room: int) -> bool:
     """Whether labels of that width are within a twentieth of the axis of their true places."""
-    texts = {end: _tick(end, high - low, room) for end in (low, high)}
+    texts = {end: _tick(end, high - low, room) for end in (low, (low + high) / 2, high)}
     read = {end: float(text.translate(_POWERS).replace("~", "")) for end, text in texts.items()}
     return all(len(texts[end]) <= room and abs(read[end] - end) <= (high - low) / 20 for end in texts)
 

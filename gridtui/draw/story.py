@@ -104,7 +104,7 @@ def tell_route(level: Level, route: Route, stats: EpisodeStats | None, mdp: MDP,
 def tell_greedy(stats: EpisodeStats, *, averaged: bool, brief: bool) -> str:
     """What the greedy policy earns within the step limit."""
     if brief:
-        return f"greedy {number(stats.total, 3)}{'' if stats.ends else ', no end'}"
+        return f"greedy earns {number(stats.total, 3)}{'' if stats.ends else ', no end'}"
     return (
         f"greedy policy earns {number(stats.total)}{' on average' * averaged}{'' if stats.ends else ', and never ends'}"
     )

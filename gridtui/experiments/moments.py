@@ -46,7 +46,7 @@ class Moments(NamedTuple):
         from scipy.special import stdtrit
 
         spread = np.sqrt(self.squares[measure] / (self.runs - 1))
-        spread[spread <= ROUNDING / 100 * np.abs(self.mean(measure))] = 0  # equal runs differ only by rounding
+        spread[spread <= ROUNDING * np.abs(self.mean(measure))] = 0  # equal runs differ only by rounding
         return np.asarray(spread * (stdtrit(self.runs - 1, 0.975) / np.sqrt(self.runs)))
 
 

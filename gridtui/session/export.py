@@ -24,7 +24,7 @@ def save(session: Session, file: LevelFile) -> str:
     except InputError as error:
         return str(error)
     command = ["gridtui", "play", "--load", path_argument(path), *(["--agent", slot.spec] if slot.watch else [])]
-    return f"Saved the run. To go on from here: {shell_command(command)}"
+    return f"Saved the run of {session.label(slot)}. To go on from here: {shell_command(command)}"
 
 
 def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tuple[str, str]:

@@ -30,7 +30,11 @@ class Review(NamedTuple):
     """It reached a goal or, on a map that has none, lasted to the step limit."""
     stars: int
     loss: float | None
-    """The sum over its moves. None if the level has no optimal policy to judge them by."""
+    """The sum over its moves, discounted to the start. None if the level has no optimal policy to judge them by."""
+    discounted: float
+    """The episode's return at the level's gamma."""
+    promised: float
+    """The value of its start."""
     mistakes: tuple[Mistake, ...]
     """The few that lost most, the worst first."""
     lucky: bool
@@ -52,18 +56,27 @@ def review(level: Level, episode: Sequence[Step], first_step: int) -> Review:
         )
     except InputError:
         promised = math.nan
+    earned = sum(level.gamma**time * step.reward for time, step in enumerate(episode))
     if math.isnan(promised):
-        return Review(succeeded, int(succeeded), None, (), lucky=False, unlucky=False)
+        return Review(succeeded, int(succeeded), None, earned, promised, (), lucky=False, unlucky=False)
 
-    mistakes, earned = [], 0.0
+    mistakes, total = [], 0.0
     for time, step in enumerate(episode):
         solution = optimal_solution(level, level.gamma, level.phase_at(first_step + time))
-        earned += level.gamma**time * step.reward
         if solution.state_policy[step.state].any() and (loss := float(solution.state_loss[step.state, step.action])):
             mistakes.append(Mistake(step.state, step.action, int(solution.state_policy[step.state].argmax()), loss))
-    loss = sum(mistake.loss for mistake in mistakes)
-    stars = 0 if not succeeded else 3 if not loss else 2 if loss <= CLOSE * abs(promised) else 1
+            total += level.gamma**time * loss if math.isfinite(loss) else loss
+    stars = 0 if not succeeded else 3 if not mistakes else 2 if total <= CLOSE * abs(promised) else 1
     worst = {each.state % mdp.cells: each for each in sorted(mistakes, key=lambda each: each.loss)}  # one a cell
     marked = tuple(sorted(worst.values(), key=lambda each: -each.loss)[:MARKED])
-    lucky = bool(mdp.chancy and succeeded and loss and earned >= promised - ROUNDING * abs(promised))
-    return Review(succeeded, stars, loss, marked, lucky, unlucky=bool(mdp.chancy and not succeeded and not loss))
+    lucky = bool(mdp.chancy and succeeded and mistakes and earned >= promised - ROUNDING * abs(promised))
+    return Review(
+        succeeded,
+        stars,
+        total,
+        earned,
+        promised,
+        marked,
+        lucky,
+        unlucky=bool(mdp.chancy and not succeeded and not mistakes),
+    )

@@ -324,15 +324,15 @@ class Session:
 
     def _learning(self, slot: AgentSlot) -> Learning:
         history = slot.run.recent.history if slot.run.scored else History()
-        return Learning(self._label(slot), slot.color, history, slot.run.setup.algorithm.unit)
+        return Learning(self.label(slot), slot.color, history, slot.run.setup.algorithm.unit)
 
     def _side(self, slot: AgentSlot) -> AgentFrame:
         state = slot.run.snapshot(), dict(slot.run.setup.options), slot.sample, slot.beliefs
         return AgentFrame(
-            slot.key, slot.spec, self._label(slot), slot.color, *state, slot.timeline.untouched, slot.loaded
+            slot.key, slot.spec, self.label(slot), slot.color, *state, slot.timeline.untouched, slot.loaded
         )
 
-    def _label(self, slot: AgentSlot) -> str:
+    def label(self, slot: AgentSlot) -> str:
         """In a race, with whatever sets it apart from its rival."""
         own = slot.run.setup
         rivals = [other.run.setup.options for other in self.racers if other is not slot]

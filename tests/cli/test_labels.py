@@ -112,3 +112,7 @@ def test_it_says_when_a_bundled_level_hides_a_file(name):
     with pytest.warns(UserWarning, match="bundled"):
         assert gridtui.load("corners").shape == (4, 4)
     assert gridtui.load("./corners").shape == (1, 3)
+
+
+def test_the_printed_arrows_carry_no_glow():
+    assert "*" not in command("train cliff --agent dyna-q --episodes 20 --seed 1").out

@@ -57,14 +57,16 @@ async def test_the_route_that_is_shown_earns_three_stars_though_patience_would_e
         await ui.until_paused()
         assert "The optimal policy chose ← left" in ui.text and "You chose" not in ui.text
         await ui.press("r left")
-        assert "★ ★ ★" in ui.text and re.search("Optimal policy +10 +at γ 0.5; a more patient player: 30", ui.text)
+        assert "★ ★ ★" in ui.text and re.search(
+            "Optimal policy +10 +10 if discounted; a more patient player earns 30", ui.text
+        )
 
 
 async def test_wandering_is_no_perfect_game_and_its_worst_moves_are_marked():
     async with opened("blocking-maze", manual=True) as ui:
         await ui.press("left left left " + "right " * 8 + "up " * 5)
         assert "★ ☆ ☆" in ui.text
-        assert "At [5,3], ← left lost 0.0614 in value. ↑ up was better." in ui.text
+        assert "At [5,3], ← left lost 0.0614 in value at γ 0.95. ↑ up was better." in ui.text
         assert [each.state for each in ui.state.frame.player.result.review.mistakes] == [48, 47, 46]
 
 
@@ -75,6 +77,13 @@ async def test_one_wasted_move_costs_a_star_at_any_scale(rewards):
     ) as ui:
         await ui.press("up" + " right" * 5)
         assert ui.state.frame.player.result.review.stars == 2
+
+
+@pytest.mark.parametrize("keys", ["up" + " right" * 6, "right " * 5 + "up right"])
+async def test_equal_discounted_returns_earn_equal_stars(keys):
+    async with opened(written("a.txt", "gamma = 0.8|step_reward = 0|---|S.....T"), manual=True) as ui:
+        await ui.press(keys)
+        assert "★ ★ ☆" in ui.text and "2.62 if discounted at the level's γ 0.8" in ui.text
 
 
 async def play_until(ui, keys, sign):

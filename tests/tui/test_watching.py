@@ -128,14 +128,14 @@ async def test_the_answer_key_is_the_agents_own(agent, target, exploring):
     async with opened("cliff", agent, size=LARGE) as ui:
         await ui.learn(500)
         await ui.press("o")
-        for text in f"True values  {target}", f"if exploring {exploring}", "greedy -1", "✗", "RMS error":
+        for text in f"True values  {target}", f"if exploring {exploring}", "greedy earns -1", "✗", "RMS error":
             assert text in ui.text
 
 
 async def test_the_answer_key_shows_the_values_of_the_policy_and_not_its_best_q():
     async with opened("cliff-sutton", "sarsa", size=(200, 60)) as ui:
         await ui.press("o")
-        assert re.search(r"-20.7( +-100){10}", ui.text) and "start -20.71" in ui.text
+        assert re.search(r"-20.7( +-100){10}", ui.text) and "V(start) -20.71" in ui.text
     walk = written(
         "walk.txt", "step_reward = 0|blocked = 'illegal'|tiles.L.effect = 'end'|tiles.G.reward = 1|---|L..S..G"
     )

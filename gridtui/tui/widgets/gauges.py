@@ -115,7 +115,9 @@ def _returns(canvas: Canvas, state: PlayState) -> None:
     crowded = canvas.width <= 62 and sum(len(each.x) > 0 for each in series) + len(marks) >= 3
     title = "Steps" if by_steps else "Return"
     title = f"Greedy {title.lower()}" if units == "sweep" else title
-    title += f" per {units}" * (not crowded) + ", smoothed" * smoothed
+    discounting = not by_steps and any(side.snapshot.options["gamma"] < 1 for side in frame.sides)
+    title = f"Undiscounted {title.lower()}" if discounting else title
+    title += f" per {units}" * (not crowded and not (discounting and canvas.width <= 62)) + ", smoothed" * smoothed
     waiting = f"no {units}s yet" if frame.snapshot.scored else "compiling the scores…"
     draw_chart(canvas, title, series, marks, waiting=waiting, falling=by_steps)
 

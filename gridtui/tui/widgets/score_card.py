@@ -8,7 +8,7 @@ from gridtui.draw.matrix import state_name
 from gridtui.session.game import EpisodeResult, Player
 from gridtui.session.review import Mistake, Review
 from gridtui.session.state import PlayState
-from gridtui.text import count, number, reads_larger, setting
+from gridtui.text import number, reads_larger, setting
 from gridtui.world.level import Level
 
 ROWS = 7
@@ -23,7 +23,12 @@ def draw_score_card(canvas: Canvas, state: PlayState) -> None:
         ("☆ " * (3 - result.review.stars), look.style(look.palette.faint)),
     ]
     canvas.write(0, 0, [*stars, (f" {_cheer(result.review)}  ", bold), (_record(result), muted)])
-    rows = [("Your return", number(result.earned), ""), _optimal_row(state, result), _agent_row(state)]
+    discounted = f"{number(result.review.discounted, 3)} if discounted at the level's γ {setting(level.gamma)}"
+    rows = [
+        ("Your return", number(result.earned), discounted * (level.gamma < 1)),
+        _optimal_row(state, result),
+        _agent_row(state),
+    ]
     names, values = (max(len(row[column]) for row in rows) for column in (0, 1))
     for y, (name, value, note) in enumerate(rows, 1):
         canvas.write(0, y, [(name.ljust(names), look.style()), (value.rjust(values + 3), bold), (f"  {note}", muted)])
@@ -36,7 +41,7 @@ def draw_score_card(canvas: Canvas, state: PlayState) -> None:
 def _cheer(review: Review) -> str:
     if not review.succeeded:
         faultless = "Unlucky! Every move was right." if review.unlucky else "No goal, though every move was right."
-        return faultless if review.loss == 0 else "No goal this time."
+        return faultless if review.loss is not None and not review.mistakes else "No goal this time."
     if review.lucky:
         return "Lucky! That was a gamble."
     return ("You made it.", "Close to the best!", "Perfect! Every move was right.")[review.stars - 1]
@@ -58,21 +63,17 @@ def _optimal_row(state: PlayState, result: EpisodeResult) -> tuple[str, str, str
     total, mdp = found.stats.total, state.frame.snapshot.mdp
     tied = result.review.stars == 3 and number(total) != number(result.earned) and len(level.maps) == 1
     notes = ["on average"] * bool(mdp.chancy or tied) + ["on this map"] * (len(level.maps) > 1)
-    notes += [f"at γ {setting(level.gamma)}"] * (level.gamma < 1)
     patient = best is not None and len(mdp.starts) == 1 and reads_larger(best, total)
-    return (
-        "Optimal policy",
-        number(total),
-        " ".join(notes) + (f"; a more patient player: {number(best or 0)}" * patient),
-    )
+    notes = [" ".join(notes), f"{number(result.review.promised, 3)} if discounted" * (level.gamma < 1)]
+    notes += [f"a more patient player earns {number(best or 0)}"] * patient
+    return "Optimal policy", number(total), "; ".join(filter(None, notes))
 
 
 def _agent_row(state: PlayState) -> tuple[str, str, str]:
     snapshot, stats = state.frame.snapshot, state.greedy_stats(state.frame.side)
     greedy = "…" if not stats else number(stats.total)
-    practice = count(snapshot.history.episodes, snapshot.algorithm.unit)
     how = "on average" if not stats or stats.ends else "never ending"
-    return snapshot.algorithm.title, greedy, f"{how}, playing greedily after {practice} alone"
+    return snapshot.algorithm.title, greedy, f"{how}, playing greedily with what it has learned"
 
 
 def _lessons(level: Level, review: Review) -> list[str]:
@@ -85,7 +86,8 @@ def _mistake(level: Level, mistake: Mistake) -> str:
     taken, better = (
         f"{ARROWS[level.actions[each]]} {level.actions[each]}" for each in (mistake.action, mistake.better)
     )
-    cost = "risked having no way out" if math.isinf(mistake.loss) else f"lost {number(mistake.loss, 3)} in value"
+    gamma = f" at γ {setting(level.gamma)}" * (level.gamma < 1)
+    cost = "risked having no way out" if math.isinf(mistake.loss) else f"lost {number(mistake.loss, 3)} in value{gamma}"
     return f"At {state_name(level, mistake.state).split()[0]}, {taken} {cost}. {better} was better."
 
 

@@ -182,7 +182,7 @@ def _answer(state: PlayState, side: AgentFrame, look: Look) -> tuple[Scene, list
         ]
     solution = truth.solution
     policy = f"none: {solution.why_no_value}" if solution.why_no_value else policy_name(solution)
-    policy += "" if solution.start_value is None else f"  start {number(solution.start_value)}"
+    policy += "" if solution.start_value is None else f"  V(start) {number(solution.start_value)}"
     scene = solution_scene(solution, snapshot.phase, held)
     return replace(scene, cursor=_cursor(state)), [title, (f"  {policy}", look.style(look.palette.muted))]
 
