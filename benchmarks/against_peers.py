@@ -10,7 +10,7 @@ from peers import scipy_sweeps
 import gridtui
 from gridtui.planning.graph import as_graph
 from gridtui.planning.values import optimal_values
-from gridtui.world.build import build, build_maps, layers
+from gridtui.world.build import build
 
 
 def rate(runs, jobs=None):
@@ -42,11 +42,10 @@ def solving(side=300):
     text = "slip = 0.2\ngamma = 0.99\n---\nS" + (("." * side + "\n") * side)[1:-2] + "G"
 
     def from_text():
-        build_maps.cache_clear()
-        layers.cache_clear()
+        build.cache_clear()
         return gridtui.solve(gridtui.parse(text)).start_value
 
-    model, graph = scipy_sweeps.model(side, 0.2, 0.99), as_graph(build(gridtui.parse(text))[0])
+    model, graph = scipy_sweeps.model(side, 0.2, 0.99), as_graph(build(gridtui.parse(text)).maps[0])
     assert abs(from_text() - scipy_sweeps.start_value(model)) < 1e-5
     for job, theirs, ours in (
         ("with the model's building", lambda: scipy_sweeps.start_value(scipy_sweeps.model(side, 0.2, 0.99)), from_text),

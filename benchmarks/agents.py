@@ -9,11 +9,12 @@ import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.compiling import Kernel
 from gridtui.runtime.run import Run
+from gridtui.world.build import build
 from gridtui.world.generate import generate
 
 
 def rate(level, algorithm):
-    run, stride, began = Run(level, algorithm, {"seed": 1}), 1, time.perf_counter()
+    run, stride, began = Run(build(level), algorithm, {"seed": 1}), 1, time.perf_counter()
     while (spent := time.perf_counter() - began) < 0.4:
         run.advance(stride)
         stride *= 2
@@ -26,7 +27,7 @@ if __name__ == "__main__":
     for name, algorithm in ALGORITHMS.items():
         cells = []
         for level in levels:
-            Run(level, algorithm, {"seed": 1}).compile()
+            Run(build(level), algorithm, {"seed": 1}).compile()
             compiled = rate(level, algorithm)
             with patch.object(Kernel, "__call__", Kernel.uncompiled):
                 cells += [f"{float(f'{compiled:.2g}'):,.0f}", f"{compiled / rate(level, algorithm):.0f}"]

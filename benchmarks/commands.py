@@ -8,7 +8,7 @@ from measuring import GRIDTUI, HERE, command, heading, row, scratch_folder, seco
 from terminal import Terminal
 
 import gridtui
-from gridtui.world.build import build, build_maps
+from gridtui.world.build import build
 from gridtui.world.generate import generate
 
 LINES = [
@@ -36,7 +36,7 @@ def first_frame(name, level, sign):
 
 
 def load_and_build(level):
-    build_maps.cache_clear()
+    build.cache_clear()
     build(gridtui.load(level))
 
 

@@ -9,10 +9,10 @@ import numpy as np
 from gymnasium.envs.registration import WrapperSpec
 from gymnasium.wrappers import TimeLimit
 
-from gridtui.world.build import build, layers
+from gridtui.world.build import board_of, build
 from gridtui.world.level import Level
 from gridtui.world.library import load
-from gridtui.world.mdp import LOST, MDP, Floats, outcomes
+from gridtui.world.mdp import MDP, Floats, is_terminal, outcomes
 from gridtui.world.sampling import draw_start, sample_step
 
 Info = dict[str, Any]
@@ -35,7 +35,7 @@ class LevelEnv(gymnasium.Env[int, int]):
     ) -> None:
         self.level = level if isinstance(level, Level) else load(level, rules=rules)
         self.render_mode = render_mode
-        self._maps, self._env_rng = build(self.level), np.zeros(1, np.uint64)
+        self.world, self._env_rng = build(self.level), np.zeros(1, np.uint64)
         self._steps = 0
         self._ended_in: int | None = None
         self.s = int(self._mdp.starts[0])
@@ -45,11 +45,11 @@ class LevelEnv(gymnasium.Env[int, int]):
 
     @property
     def _phase(self) -> int:
-        return self.level.phase_at(self._steps)
+        return self.world.phase_at(self._steps)
 
     @property
     def _mdp(self) -> MDP:
-        return self._maps[self._phase]
+        return self.world.maps[self._phase]
 
     @property
     def P(self) -> dict[int, dict[int, list[tuple[float, int, float, bool]]]]:
@@ -68,14 +68,16 @@ class LevelEnv(gymnasium.Env[int, int]):
     def _transitions(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
         if not self._mdp.live[state]:
             return [(1.0, state, 0.0, True)]
-        return [(chance, to, reward, event >= LOST) for chance, to, reward, event in outcomes(self._mdp, state, action)]
+        return [
+            (chance, to, reward, is_terminal(event)) for chance, to, reward, event in outcomes(self._mdp, state, action)
+        ]
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
         super().reset(seed=seed)
         self._steps, self._ended_in = self._steps if seed is None else 0, None
         self._env_rng[0] = self.np_random.integers(2**63)
         with np.errstate(over="ignore"):
-            self.s = draw_start(self._mdp, self._env_rng)
+            self.s = int(draw_start(self._mdp.starts, self._env_rng))
         return self.s, self._info()
 
     def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
@@ -85,8 +87,8 @@ class LevelEnv(gymnasium.Env[int, int]):
             return self.s, 0.0, True, False, self._info()
         with np.errstate(over="ignore"):
             _, reward, self.s, event = sample_step(self._mdp, self.s, int(action), self._env_rng)
-        self._steps, self._ended_in = self._steps + 1, self.s if event >= LOST else None
-        return self.s, float(reward), event >= LOST, False, self._info()
+        self._steps, self._ended_in = self._steps + 1, self.s if is_terminal(event) else None
+        return self.s, float(reward), is_terminal(event), False, self._info()
 
     def _info(self) -> Info:
         return {"action_mask": self._mdp.legal[self.s].astype(np.int8)}
@@ -94,10 +96,9 @@ class LevelEnv(gymnasium.Env[int, int]):
     def render(self) -> Any:
         if self.render_mode != "ansi":
             return None
-        tiles, grid = layers(self.level, self._phase)
-        held, cell = divmod(self.s, self._mdp.cells)
-        chars = [tiles[kind].char for kind in grid[held]]
-        chars[cell] = "@"
+        board = board_of(self.world, self._phase, self.world.space.configuration(self.s))
+        chars = [board.tiles[kind].char for kind in board.grid[0]]
+        chars[self.world.space.cell(self.s)] = "@"
         width, columns = max(map(len, chars)), self.level.shape[1]
         rows = (chars[first : first + columns] for first in range(0, len(chars), columns))
         return "".join((" " * (width > 1)).join(char.ljust(width) for char in row) + "\n" for row in rows)

@@ -1,6 +1,7 @@
 """The numbers that tune a run. Flags, `[agent]` keys, keywords and the app's form follow from this table."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Real
 
@@ -10,12 +11,16 @@ from gridtui.text import quoted, suggest
 
 @dataclass(frozen=True)
 class Option:
+    """A number that a user can set, with its default and its range."""
+
     name: str
     default: float
     low: float
     high: float
     help: str
     whole: bool = False
+    live: bool = True
+    """Whether it can be changed in the middle of a run."""
 
     @property
     def flag(self) -> str:
@@ -44,26 +49,25 @@ class Option:
 
 LARGEST_REWARD = 10**9
 
-OPTIONS = {
-    option.name: option
-    for option in (
-        Option("alpha", 0.1, 0, 1, "Step size: how far a value moves toward its target."),
-        Option("epsilon", 0.1, 0, 1, "Chance of exploring with a random action."),
-        Option("gamma", 1.0, 0, 1, "Discount: what a reward one step later is worth."),
-        Option("initial_q", 0.0, -LARGEST_REWARD, LARGEST_REWARD, "What every value starts at."),
-        Option("alpha_decay", 1.0, 0, 1, "Alpha is multiplied by this after each episode."),
-        Option("epsilon_decay", 1.0, 0, 1, "Epsilon is multiplied by this after each episode."),
-        Option("max_steps", 1000, 1, 10**6, "An episode is cut off after this many steps.", whole=True),
-        Option("n", 4, 1, 1000, "Rewards to wait for before an update.", whole=True),
-        Option("lambda", 0.9, 0, 1, "How much of a trace is left one step later."),
-        Option("planning", 10, 0, 10**4, "Planned updates after each real step.", whole=True),
-        Option("kappa", 0.001, 0, 1000, "Bonus for an action that has long gone untried."),
-        Option("theta", 0.0001, 0, 1000, "Changes no bigger than this count as none."),
-        Option("sweeps", 10, 1, 10**6, "Most sweeps spent on valuing one policy.", whole=True),
-        Option("seed", 0, 0, 10**15, "Fixes every random draw.", whole=True),
-        Option("episodes", 500, 1, 10**7, "Episodes in each run.", whole=True),
-    )
-}
+ALPHA = Option("alpha", 0.1, 0, 1, "Step size: how far a value moves toward its target.")
+EPSILON = Option("epsilon", 0.1, 0, 1, "Chance of exploring with a random action.")
+GAMMA = Option("gamma", 1.0, 0, 1, "Discount: what a reward one step later is worth.")
+N = Option("n", 4, 1, 1000, "Rewards to wait for before an update.", whole=True)
+LAMBDA = Option("lambda", 0.9, 0, 1, "How much of a trace is left one step later.")
+PLANNING = Option("planning", 10, 0, 10**4, "Planned updates after each real step.", whole=True)
+KAPPA = Option("kappa", 0.001, 0, 1000, "Bonus for an action that has long gone untried.")
+SWEEPS = Option("sweeps", 10, 1, 10**6, "Most sweeps spent on valuing one policy.", whole=True)
+THETA = Option("theta", 0.0001, 0, 1000, "Changes no bigger than this count as none.")
+ALPHA_DECAY = Option("alpha_decay", 1.0, 0, 1, "Alpha is multiplied by this after each episode.")
+EPSILON_DECAY = Option("epsilon_decay", 1.0, 0, 1, "Epsilon is multiplied by this after each episode.")
+INITIAL_Q = Option("initial_q", 0.0, -LARGEST_REWARD, LARGEST_REWARD, "What every value starts at.", live=False)
+MAX_STEPS = Option("max_steps", 1000, 1, 10**6, "An episode is truncated after this many steps.", whole=True)
+SEED = Option("seed", 0, 0, 10**15, "Fixes every random draw.", whole=True, live=False)
+EPISODES = Option("episodes", 500, 1, 10**7, "Episodes in each run.", whole=True)
+
+OPTIONS = {option.name: option for option in list(vars().values()) if isinstance(option, Option)}
+"""The options above, in that order. They are what flags and a level's `[agent]` section can set."""
+
 RUNS = Option("runs", 1, 1, 10**6, "Runs of each agent, each with luck of its own.", whole=True)
 STEPS = Option("steps", 1, 1, 10**7, "Run for this many steps, in place of --episodes.", whole=True)
 JOBS = Option("jobs", 1, 1, 1024, "Threads to use. All cores by default.", whole=True)
@@ -74,8 +78,9 @@ def draw_seed() -> int:
     return int.from_bytes(os.urandom(4)) % 100_000
 
 
-def find_option(name: str) -> Option:
-    """The option of that name. Python reserves `lambda`, so `lambda_` means it too."""
-    if option := OPTIONS.get(name.removesuffix("_")):
+def find_option(name: str, others: Iterable[Option] = ()) -> Option:
+    """Gives the option of that name, among the usual ones and `others`. `lambda_` stands for `lambda`."""
+    known = OPTIONS | {option.name: option for option in others}
+    if option := known.get(name.removesuffix("_")):
         return option
-    raise InputError(f"There is no option {quoted(name)}. {suggest(name, OPTIONS)}")
+    raise InputError(f"There is no option {quoted(name)}. {suggest(name, known)}")

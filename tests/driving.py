@@ -10,6 +10,7 @@ from textual.keys import _character_to_key
 from gridtui.session.session import SessionConfig
 from gridtui.tui.app import GridApp
 from gridtui.tui.widgets.picture import Picture
+from gridtui.usercode.finding import find_algorithm
 from gridtui.world.level_file import LevelFile
 from gridtui.world.library import find
 
@@ -103,8 +104,8 @@ class Driver:
 async def opened(
     level=None, agents="q-learning", *, size=SMALL, manual=False, paused=True, editing=False, ascii=False, **options
 ):
-    specs = agents.split(",")
-    config = SessionConfig.of(specs, [{"seed": 1} | options] * len(specs))._replace(manual=manual, paused=paused)
+    algorithms = map(find_algorithm, agents.split(",")) if isinstance(agents, str) else [agents]
+    config = SessionConfig([(each, {"seed": 1} | options) for each in algorithms], manual=manual, paused=paused)
     app = GridApp(level and LevelFile.open(find(level)), config, editing=editing, ascii=ascii)
     async with driven(app, size) as driver:
         yield driver

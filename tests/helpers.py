@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 
 import gridtui
 from gridtui.agents.algorithm import NO_ACTION, Step
-from gridtui.agents.catalogue import find_algorithm
 from gridtui.cli.main import run
 from gridtui.runtime.run import Run
+from gridtui.usercode.finding import find_algorithm
+from gridtui.world.build import build
 
 ROOT = Path(__file__).parents[1]
 GRIDTUI = [sys.executable, "-m", "gridtui"]
@@ -58,8 +59,12 @@ def level_of(text):
     return gridtui.load(text) if text[0].islower() and "=" not in text else gridtui.parse(text.replace("|", "\n"))
 
 
+def world_of(text):
+    return build(level_of(text))
+
+
 def run_of(level, agent="q-learning", **options):
-    return Run(level_of(level), find_algorithm(agent), {"seed": 1} | {k.rstrip("_"): v for k, v in options.items()})
+    return Run(world_of(level), find_algorithm(agent), {"seed": 1} | {k.rstrip("_"): v for k, v in options.items()})
 
 
 def step_of(state, action, reward, next_state, next_action=NO_ACTION, *, time=0, terminated=False, truncated=False):
@@ -67,7 +72,7 @@ def step_of(state, action, reward, next_state, next_action=NO_ACTION, *, time=0,
 
 
 def table(run):
-    return run.setup.learner.q
+    return run.setup.scores
 
 
 def written(name, text):

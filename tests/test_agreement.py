@@ -16,9 +16,10 @@ from gridtui.planning.evaluation import evaluate_policy
 from gridtui.planning.optimum import optimum
 from gridtui.planning.route import find_route, first_choices
 from gridtui.runtime.run import Run
-from gridtui.runtime.timeline import Timeline
 from gridtui.session import analysis
 from gridtui.session.game import Game
+from gridtui.session.modes import Solo
+from gridtui.session.slot import AgentSlot
 from gridtui.session.store import Store
 from gridtui.world.build import build
 from gridtui.world.mdp import LOST, outcomes
@@ -49,7 +50,7 @@ def levels(draw, slips=(0, 0.1, 2 / 3)):
 
 
 def learned(level, agent, steps):
-    run = Run(level, ALGORITHMS[agent], {"seed": 1, "alpha": 1})
+    run = Run(build(level), ALGORITHMS[agent], {"seed": 1, "alpha": 1})
     run.compile()
     run.advance(steps)
     return run.snapshot()
@@ -79,8 +80,8 @@ def test_solving_takes_few_iterations_and_satisfies_bellmans_equation_in_every_s
 @given(levels(), st.sampled_from([("q-learning", "optimal"), ("sarsa", "epsilon-soft")]))
 def test_the_answer_key_equals_solve(level, pair):
     agent, policy = pair
-    key = analysis.truth(analysis.Target.of(Run(level, ALGORITHMS[agent], {}).snapshot())).solution
-    solution, cells = gridtui.solve(level, policy), np.arange(key.mdp.cells)
+    key = analysis.truth(analysis.Target.of(Run(build(level), ALGORITHMS[agent], {}).snapshot())).solution
+    solution, cells = gridtui.solve(level, policy), np.arange(key.world.space.cells)
     shown, live = solution_scene(key).read(cells), key.mdp.live[cells]
     np.testing.assert_array_equal(shown.value[live], solution.values.ravel()[live])
     assert (shown.best == solution.policy.reshape(shown.best.shape)).all()
@@ -92,18 +93,18 @@ def test_following_the_shown_route_earns_the_shown_return_and_three_stars(level)
     solution = gridtui.solve(level)
     route = find_route(solution.mdp, first_choices(solution.state_policy), int(solution.mdp.starts[0]))
     assume(route.outcome == "goal")
-    game = Game(Timeline(Run(level, ALGORITHMS["q-learning"], {})), Store())
+    game = Game(Solo([AgentSlot(Run(build(level), ALGORITHMS["q-learning"], {}), 0)]), Store())
     game.demonstrate()
     while game.is_demonstrating:
         game.step_demonstration()
     shown = game.player().earned
     game.retry()
     for leg in route.legs:
-        game.move(leg.action)
+        game.move(level.actions[leg.action])
     result = game.player().result
     assert (result.review.stars, result.earned, shown) == (3, close_to(route.total, level), result.earned)
     if find_route(solution.mdp, solution.state_policy, int(solution.mdp.starts[0])).outcome == "goal":
-        assert optimum(level, level.gamma, level.max_steps, 0).stats.total == close_to(route.total, level)
+        assert optimum(build(level), level.gamma, level.max_steps, 0).stats.total == close_to(route.total, level)
 
 
 @settings(max_examples=60)
@@ -136,7 +137,7 @@ def test_the_route_on_the_board_is_what_the_agents_own_table_does_however_its_ti
 @given(level_texts(), st.integers(0, 99))
 def test_a_policys_return_is_what_plain_steps_add_up_to(text, seed):
     level = replace(gridtui.parse(text), max_steps=700)
-    mdp, rng = build(level)[0], np.random.default_rng(seed)
+    mdp, rng = build(level).maps[0], np.random.default_rng(seed)
     policy = np.where(mdp.legal, rng.random(mdp.legal.shape), -1)
     policy = policy == policy.max(axis=1, keepdims=True)
     onward, rewards = np.zeros((len(policy),) * 2), np.zeros(len(policy))

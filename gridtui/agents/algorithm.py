@@ -2,10 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
+import numpy as np
+
+from gridtui.agents.memory import ByAction, Sizes
 from gridtui.compiling import Flag, jitable
+from gridtui.options import ALPHA, ALPHA_DECAY, GAMMA, INITIAL_Q, MAX_STEPS, OPTIONS, SEED, Option
 from gridtui.text import number, setting
 from gridtui.world.mdp import ROUNDING, Bools, Floats, Ints
 from gridtui.world.sampling import Rng
@@ -14,29 +19,17 @@ Options = Mapping[str, float]
 Memory = TypeVar("Memory")
 
 NO_ACTION = -1
-
-
-class Sizes(NamedTuple):
-    """What an algorithm needs to know of a world to make room for its memory."""
-
-    states: int
-    actions: int
-    outcomes: int
-    """The most states that one action can lead to."""
-    chancy: Flag
-    """Whether an action's reward or next state can vary."""
+TD_OPTIONS = (ALPHA, ALPHA_DECAY, INITIAL_Q)
+"""The options of every algorithm that moves a table toward targets."""
 
 
 class RuleContext(NamedTuple, Generic[Memory]):
-    """What a rule may read and change."""
+    """What an update rule or a policy may read and change."""
 
-    q: Floats
-    """By state and action."""
+    memory: Memory
     alpha: float
     epsilon: float
     gamma: float
-    memory: Memory
-    """Whatever else the algorithm keeps."""
     rng: Rng
     actions: tuple[int, ...]
     legal: Bools
@@ -53,123 +46,162 @@ class Step(NamedTuple):
     next_action: int
     """The action that will really be taken next. Only on-policy algorithms have one."""
     terminated: bool
-    """Nothing follows: the next state is worth 0."""
+    """Nothing follows, so the next state is worth 0."""
     truncated: bool
     """The episode ran out of steps. The next state is still worth what it was."""
     time: int
-    """From 0 in each episode."""
+    """The number of steps that came before it in its episode."""
     explored: bool = False
     move: int = 0
     event: int = 0
+
+    @property
+    def is_last(self) -> bool:
+        return self.terminated or self.truncated
 
 
 class Update(NamedTuple):
     """The numbers that a rule used, for the app to show."""
 
     state: int
-    """-1 if nothing was updated."""
+    """It is -1 if no one value was updated."""
     action: int
     next_value: float
-    """The estimate of what follows."""
     target: float
     """NaN if it is not known."""
     alpha: float
     before: float
     after: float
-    detail: int
-    """One more fact, which the algorithm's `explain` understands."""
+    changed: int
+    """How many values the step changed in all."""
+    table: int
+    """Which table was updated, where there are several."""
+    largest_change: float
+    """This and the next are for a planner's sweep."""
+    improved: bool
+
+
+@jitable
+def no_update(largest_change: float = 0.0, improved: bool = False) -> Update:
+    """Says that a step updated nothing or, with its arguments, what a sweep did."""
+    return Update(-1, NO_ACTION, 0.0, 0.0, 0.0, 0.0, 0.0, 0, 0, largest_change, improved)
 
 
 @jitable
 def td_update(
-    q: Floats, state: int, action: int, alpha: float, target: float, next_value: float, detail: int = 0
+    q: Floats, state: int, action: int, alpha: float, target: float, next_value: float, changed: int = 1, table: int = 0
 ) -> Update:
     """Q(S, A) <- Q(S, A) + alpha [target - Q(S, A)]"""
     before = q[state, action]
     after = before + alpha * (target - before)
     q[state, action] = after
-    return Update(state, action, next_value, target, alpha, before, after, detail)
-
-
-@jitable
-def no_update(detail: int = 0) -> Update:
-    return Update(-1, NO_ACTION, 0.0, 0.0, 0.0, 0.0, 0.0, detail)
+    return Update(state, action, next_value, target, alpha, before, after, changed, table, 0.0, False)
 
 
 class Explanation(NamedTuple):
+    """An update in words, in the terms that the book uses for that algorithm."""
+
     formula: str
-    """How the target was made, with its numbers. Empty if there was none."""
+    """How the target was made, with its numbers. It is empty if there was no target."""
     remark: str = ""
     target: str = "target"
-    """What the book calls the target, and with the next two, the error and the table that was updated."""
     error: str = "TD error"
     table: str = "Q"
 
 
 def one_step_target(name: str, step: Step, update: Update, options: Options) -> str:
-    """The formula of a target that is the reward plus a discounted estimate called `name`."""
+    """Writes the formula of a target that is the reward plus a discounted estimate called `name`."""
     if step.terminated:
         return "r (nothing follows an ending)"
     next_value = f"({number(update.next_value)})" if update.next_value < 0 else number(update.next_value)
     return f"r + γ × {name} = {number(step.reward)} + {setting(options['gamma'])} × {next_value}"
 
 
-class Nothing(NamedTuple):
-    """The memory of an algorithm that needs only its table."""
+class Table(NamedTuple):
+    """The memory of an algorithm that needs only a Q table."""
 
-    unused: int = 0
+    q: ByAction
 
 
-@dataclass(frozen=True, eq=False)
+def q_table(sizes: Sizes, options: Options) -> Floats:
+    """Makes a table with every value at `initial_q`."""
+    return np.full((sizes.states, sizes.actions), options["initial_q"])
+
+
+def only_a_table(sizes: Sizes, options: Options) -> Table:
+    """Makes the memory of an algorithm that needs only a Q table."""
+    return Table(q_table(sizes, options))
+
+
+def _q(memory: Any) -> Any:
+    return memory.q
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A way of choosing actions."""
+
+    choose: Callable[[RuleContext[Any], int], tuple[int, bool]]
+    """It gives an action for a state, and whether that was exploring. It must be `@jitable`."""
+    chances: Callable[[Floats, Bools, Options], Floats]
+    """From some states' action scores and legal actions, it gives the chance that `choose` takes each."""
+    options: tuple[Option, ...] = ()
+
+
+@dataclass(frozen=True)
 class Algorithm:
-    """An algorithm's file ends with one of these. Flags, forms, help and contract tests follow from it."""
+    """An algorithm declares its policy, its options and its memory. All else follows from that."""
 
     name: str
     title: str
     about: str
     rule: Callable[..., Update]
-    """`learn(agent, step)`; for a planner, `sweep(agent, mdp)`. It must be `@jitable`."""
+    """`learn(agent, step)` or, for a planner, `sweep(agent, mdp)`. It must be `@jitable`."""
     explain: Callable[[Step, Update, Options], Explanation]
-    kind: Literal["off-policy", "on-policy", "planner"] = "off-policy"
-    """An on-policy rule is told the next action, which is therefore chosen before the update."""
+    policy: Policy
+    options: tuple[Option, ...]
+    """Its own. Those of its policy, and gamma, the step limit and the seed, are added."""
+    memory: Callable[[Sizes, Options], Any]
+    """It makes a named tuple of fresh arrays and fixed numbers, declared as in `memory.py`."""
+    on_policy: bool = False
+    """Whether the rule is told the next action, which is then chosen before the update."""
+    plans: bool = False
+    """Whether it sweeps the true model, and takes no steps."""
     converges_to: Literal["optimal", "epsilon-soft"] = "optimal"
     """The policy whose values it learns in the long run."""
-    options: tuple[str, ...] = ()
-    """Its own, beyond those that all share."""
-    defaults: Options = field(default_factory=dict)
-    memory: Callable[[Sizes, Options], Any] = lambda sizes, options: Nothing()
-    """Makes a named tuple of fresh arrays and fixed numbers."""
-    glow: Callable[[Any], tuple[Ints, Floats]] | None = None
-    """From the memory: states to light up on the board, and how brightly, from 0 to 1."""
+    scores: Callable[[Any], Floats] = _q
+    """It picks from the memory the array, by state and action, whose largest entries are the greedy actions."""
+    score_name: str = "Q"
     values: Callable[[Any], Floats] | None = None
-    """From the memory: each state's value, if that is not its best Q."""
-    running: Callable[[Floats], AbstractContextManager[object]] = nullcontext
-    """Is entered, with the Q table, around each spell of learning."""
+    """It picks from the memory each state's value, if that is not its best score."""
+    glow: Callable[[Any], tuple[Ints, Floats]] | None = None
+    """From the memory, it gives states to light up on the board, and how brightly, from 0 to 1."""
     source: str | Callable[..., Any] | None = None
     """The file or function that a user's rule came from."""
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """An algorithm is pickled as the way to find it, since its functions cannot be."""
-        from gridtui.agents.catalogue import find_algorithm
-
-        return find_algorithm, (self.source or self.name,)
-
-    def __deepcopy__(self, memo: object) -> "Algorithm":
-        return self
+    @cached_property
+    def all_options(self) -> dict[str, Option]:
+        """Every option that it takes, in the usual order. Options of its own making come after gamma."""
+        places = {name: place for place, name in enumerate(OPTIONS)}
+        every = (*self.options, *self.policy.options, GAMMA, MAX_STEPS, SEED)
+        return {
+            each.name: each for each in sorted(every, key=lambda each: places.get(each.name, places["gamma"] + 0.5))
+        }
 
     @property
     def tie(self) -> float:
-        """The share by which Q-values may differ and still tie. A learner acts on the least difference."""
-        return ROUNDING if self.kind == "planner" else 0.0
+        """The share by which scores may differ and still tie. A learner acts on the least difference."""
+        return ROUNDING if self.plans else 0.0
 
     @property
     def unit(self) -> str:
         """What its progress is counted in."""
-        return "sweep" if self.kind == "planner" else "episode"
+        return "sweep" if self.plans else "episode"
 
-    @property
-    def option_names(self) -> tuple[str, ...]:
-        if self.kind == "planner":
-            return ("gamma", *self.options, "initial_q", "max_steps", "seed")
-        later = ("alpha_decay", "epsilon_decay", "initial_q", "max_steps", "seed")
-        return ("alpha", "epsilon", "gamma", *self.options, *later)
+    def afresh(self) -> "Algorithm":
+        """Gives the algorithm for another run. One that keeps anything outside its memory must start again here."""
+        return self
+
+    def running(self, memory: Any) -> AbstractContextManager[object]:
+        """Gives a context that is entered around each spell of learning."""
+        return nullcontext()

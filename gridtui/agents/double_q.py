@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridtui.agents.algorithm import (
+    TD_OPTIONS,
     Algorithm,
     Explanation,
     Options,
@@ -12,17 +13,20 @@ from gridtui.agents.algorithm import (
     Step,
     Update,
     one_step_target,
+    q_table,
     td_update,
 )
-from gridtui.agents.policies import greedy
+from gridtui.agents.memory import ByAction, Sizes
+from gridtui.agents.policies import EPSILON_GREEDY, greedy
 from gridtui.compiling import jitable
-from gridtui.world.mdp import Floats
 from gridtui.world.sampling import below
 
 
 class Memory(NamedTuple):
-    tables: Floats
-    """Q1 and Q2. The agent acts on their mean, which is `agent.q`."""
+    """Two tables, Q1 and Q2, and their mean, which the agent acts on."""
+
+    q: ByAction
+    tables: ByAction
 
 
 @jitable
@@ -31,17 +35,22 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
     learner, judge = agent.memory.tables[heads], agent.memory.tables[1 - heads]
     next_value = 0.0 if step.terminated else judge[step.next_state, greedy(agent, learner, step.next_state)]
     target = step.reward + agent.gamma * next_value
-    update = td_update(learner, step.state, step.action, agent.alpha, target, next_value, heads)
-    agent.q[step.state, step.action] = (update.after + judge[step.state, step.action]) / 2
+    update = td_update(learner, step.state, step.action, agent.alpha, target, next_value, 1, heads)
+    agent.memory.q[step.state, step.action] = (update.after + judge[step.state, step.action]) / 2
     return update
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
-    learner, judge = ("Q2", "Q1") if update.detail else ("Q1", "Q2")
+    learner, judge = ("Q2", "Q1") if update.table else ("Q1", "Q2")
     formula = one_step_target(f"{judge}(next, best by {learner})", step, update, options)
     return Explanation(
         formula, f"A coin chose to update {learner}. The board shows the mean of Q1 and Q2.", table=learner
     )
+
+
+def new_memory(sizes: Sizes, options: Options) -> Memory:
+    q = q_table(sizes, options)
+    return Memory(q, np.stack([q, q]))
 
 
 ALGORITHM = Algorithm(
@@ -50,5 +59,7 @@ ALGORITHM = Algorithm(
     about="One table picks the best action and another values it, so luck is not taken for skill.",
     rule=learn,
     explain=explain,
-    memory=lambda sizes, options: Memory(np.full((2, sizes.states, sizes.actions), options["initial_q"])),
+    policy=EPSILON_GREEDY,
+    options=TD_OPTIONS,
+    memory=new_memory,
 )

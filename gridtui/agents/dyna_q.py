@@ -3,20 +3,35 @@
 from typing import NamedTuple
 
 from gridtui.agents import q_learning
-from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Step, Update
+from gridtui.agents.algorithm import (
+    TD_OPTIONS,
+    Algorithm,
+    Explanation,
+    Options,
+    RuleContext,
+    Step,
+    Update,
+    q_table,
+)
+from gridtui.agents.memory import ByAction, Sizes
+from gridtui.agents.policies import EPSILON_GREEDY
 from gridtui.agents.support.model import Model, empty_model, glow, plan, remember, sample_seen
 from gridtui.compiling import jitable
+from gridtui.options import PLANNING
 from gridtui.text import count
 
 
 class Memory(NamedTuple):
+    """The table, the model, and the number of planned updates for each step."""
+
+    q: ByAction
     model: Model
     planning: int
 
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
-    model, planning = agent.memory
+    _q, model, planning = agent.memory
     update = q_learning.learn(agent, step)
     remember(model, step.state, step.action, step.reward, step.next_state, step.terminated)
     for _ in range(planning):
@@ -30,13 +45,18 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     return Explanation(q_learning.explain(step, update, options).formula, remark)
 
 
+def new_memory(sizes: Sizes, options: Options) -> Memory:
+    return Memory(q_table(sizes, options), empty_model(sizes), int(options["planning"]))
+
+
 ALGORITHM = Algorithm(
     name="dyna-q",
     title="Dyna-Q",
     about="Q-learning that also replays remembered steps between the real ones.",
     rule=learn,
     explain=explain,
-    options=("planning",),
-    memory=lambda sizes, options: Memory(empty_model(sizes), int(options["planning"])),
+    policy=EPSILON_GREEDY,
+    options=(*TD_OPTIONS, PLANNING),
+    memory=new_memory,
     glow=glow,
 )

@@ -6,15 +6,29 @@ from typing import NamedTuple
 import numpy as np
 
 from gridtui.agents import dyna_q, q_learning
-from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Sizes, Step, Update
-from gridtui.agents.policies import is_legal
+from gridtui.agents.algorithm import (
+    TD_OPTIONS,
+    Algorithm,
+    Explanation,
+    Options,
+    RuleContext,
+    Step,
+    Update,
+    q_table,
+)
+from gridtui.agents.memory import ByAction, Sizes
+from gridtui.agents.policies import EPSILON_GREEDY, is_legal
 from gridtui.agents.support.model import Model, empty_model, forget, glow, plan, remember, sample_seen
 from gridtui.compiling import jitable
+from gridtui.options import KAPPA, PLANNING
 from gridtui.text import setting
 from gridtui.world.mdp import Ints
 
 
 class Memory(NamedTuple):
+    """What Dyna-Q keeps, and when each action was last tried."""
+
+    q: ByAction
     model: Model
     last_tried: Ints
     now: Ints
@@ -25,7 +39,7 @@ class Memory(NamedTuple):
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
-    model, last_tried, now, planning, kappa = agent.memory
+    _q, model, last_tried, now, planning, kappa = agent.memory
     update = q_learning.learn(agent, step)
 
     # Untried actions are planned with too, as if they led back to the same state for nothing.
@@ -49,9 +63,9 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     return Explanation(formula, f"{remark} Bonus: {setting(options['kappa'])} × √(steps untried).")
 
 
-def fresh(sizes: Sizes, options: Options) -> Memory:
+def new_memory(sizes: Sizes, options: Options) -> Memory:
     clocks = np.zeros((sizes.states, sizes.actions), np.int64), np.zeros(1, np.int64)
-    return Memory(empty_model(sizes), *clocks, int(options["planning"]), options["kappa"])
+    return Memory(q_table(sizes, options), empty_model(sizes), *clocks, int(options["planning"]), options["kappa"])
 
 
 ALGORITHM = Algorithm(
@@ -60,7 +74,8 @@ ALGORITHM = Algorithm(
     about="Dyna-Q that grows curious about what it has not tried lately, and so notices change.",
     rule=learn,
     explain=explain,
-    options=("planning", "kappa"),
-    memory=fresh,
+    policy=EPSILON_GREEDY,
+    options=(*TD_OPTIONS, PLANNING, KAPPA),
+    memory=new_memory,
     glow=glow,
 )

@@ -1,12 +1,13 @@
-"""Reading a Q table: the best action, the epsilon-greedy choice, and what each is worth."""
+"""Policies over a Q table, and what their actions are worth."""
 
 from typing import Any
 
 import numpy as np
 
-from gridtui.agents.algorithm import RuleContext
+from gridtui.agents.algorithm import Options, Policy, RuleContext
 from gridtui.compiling import jitable
-from gridtui.world.mdp import Floats
+from gridtui.options import EPSILON, EPSILON_DECAY
+from gridtui.world.mdp import ROUNDING, Bools, Floats, best_actions, epsilon_greedy_chances
 from gridtui.world.sampling import below, happens
 
 
@@ -31,9 +32,9 @@ def expected_value(agent: RuleContext[Any], state: int) -> float:
     total, count = 0.0, 0
     for action in range(len(agent.actions)):
         if is_legal(agent, state, action):
-            total += agent.q[state, action]
+            total += agent.memory.q[state, action]
             count += 1
-    return (1 - agent.epsilon) * best_value(agent, agent.q, state) + agent.epsilon * total / count
+    return (1 - agent.epsilon) * best_value(agent, agent.memory.q, state) + agent.epsilon * total / count
 
 
 @jitable
@@ -63,8 +64,22 @@ def greedy(agent: RuleContext[Any], q: Floats, state: int) -> int:
 @jitable
 def epsilon_greedy(agent: RuleContext[Any], state: int) -> tuple[int, bool]:
     """An action, and whether it was explored. Exploring may well pick the best action too."""
+    assert agent.memory.q.shape[1] == len(agent.actions)  # once told so, the compiler finds a row without multiplying
     if happens(agent.rng, agent.epsilon):
         if agent.restricted:
-            return _any_worth(agent, agent.q, state, -np.inf), True
+            return _any_worth(agent, agent.memory.q, state, -np.inf), True
         return below(agent.rng, len(agent.actions)), True
-    return greedy(agent, agent.q, state), False
+    return greedy(agent, agent.memory.q, state), False
+
+
+def _epsilon_greedy_chances(q: Floats, legal: Bools, options: Options) -> Floats:
+    return epsilon_greedy_chances(best_actions(q, legal, 0.0)[1], legal, options["epsilon"])
+
+
+def _greedy_chances(q: Floats, legal: Bools, options: Options) -> Floats:
+    return epsilon_greedy_chances(best_actions(q, legal, ROUNDING)[1], legal, 0.0)
+
+
+EPSILON_GREEDY = Policy(epsilon_greedy, _epsilon_greedy_chances, (EPSILON, EPSILON_DECAY))
+GREEDY = Policy(epsilon_greedy, _greedy_chances)
+"""A planner's policy. With no epsilon among its options, it never explores."""

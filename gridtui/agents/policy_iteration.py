@@ -7,18 +7,38 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.algorithm import NO_ACTION, Algorithm, Explanation, Options, RuleContext, Sizes, Step, Update
-from gridtui.agents.policies import best_value
-from gridtui.agents.support.backup import Sweeping, glow, look_ahead, set_value, sweeping
+from gridtui.agents.algorithm import (
+    Algorithm,
+    Explanation,
+    Options,
+    RuleContext,
+    Step,
+    Update,
+    no_update,
+    q_table,
+)
+from gridtui.agents.memory import ByAction, Sizes
+from gridtui.agents.policies import GREEDY, best_value
+from gridtui.agents.support.backup import (
+    Sweeping,
+    begin_sweep,
+    glow,
+    look_ahead,
+    mark_greedy,
+    new_sweeping,
+    set_value,
+    state_values,
+)
 from gridtui.compiling import jitable
-from gridtui.planning.evaluation import mark_greedy
+from gridtui.options import INITIAL_Q, SWEEPS, THETA
 from gridtui.text import number
-from gridtui.world.mdp import MDP, ROUNDING, Bools, Ints
-
-EVALUATING, IMPROVED, STABLE = range(3)
+from gridtui.world.mdp import MDP, Bools, Ints
 
 
 class Memory(NamedTuple):
+    """The policy, its values so far, and the Q-values that look one step ahead from those."""
+
+    q: ByAction
     sweeping: Sweeping
     policy: Bools
     """Equally good actions share the choice, so the policy cannot flip between them."""
@@ -33,39 +53,40 @@ def _policy_value(agent: RuleContext[Memory], state: int) -> float:
     total, count = 0.0, 0
     for action in range(len(agent.actions)):
         if agent.memory.policy[state, action] and agent.legal[state, action]:
-            total, count = total + agent.q[state, action], count + 1
-    return total / count if count else best_value(agent, agent.q, state)  # a new wall can rule out all of them
+            total, count = total + agent.memory.q[state, action], count + 1
+    return total / count if count else best_value(agent, agent.memory.q, state)  # a new wall can rule out all of them
 
 
 @jitable
 def sweep(agent: RuleContext[Memory], mdp: MDP) -> Update:
     memory = agent.memory
+    begin_sweep(agent, mdp)
     largest = 0.0
-    for state in range(len(agent.q)):
+    for state in range(len(agent.memory.q)):
         if mdp.live[state]:
             largest = max(largest, set_value(memory.sweeping, state, _policy_value(agent, state)))
-    look_ahead(agent, mdp, memory.sweeping)
+    look_ahead(agent, mdp)
     memory.swept[0] += 1
 
-    stage = EVALUATING
+    improved = False
     if largest <= memory.theta or memory.swept[0] >= memory.sweeps:
         memory.swept[0] = 0
-        if mark_greedy(mdp, agent.q, memory.policy, ROUNDING):
-            stage = IMPROVED
-        elif largest <= memory.theta:
-            stage = STABLE
-    return Update(-1, NO_ACTION, 0.0, 0.0, 0.0, 0.0, largest, stage)
+        improved = mark_greedy(mdp, memory.q, memory.policy)
+    return no_update(largest, improved)
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
-    stages = "Still valuing this policy.", "Then the policy was made greedy.", "The policy is stable."
-    remark = f"The largest change was {number(update.after)}. {stages[update.detail]}"
+    stage = "The policy is stable." if update.largest_change <= options["theta"] else "Still valuing this policy."
+    stage = "Then the policy was made greedy." if update.improved else stage
+    remark = f"The largest change was {number(update.largest_change)}. {stage}"
     return Explanation("V(s) ← the policy's mean of Σ p × (r + γ × V(next)), in every cell at once", remark)
 
 
-def fresh(sizes: Sizes, options: Options) -> Memory:
+def new_memory(sizes: Sizes, options: Options) -> Memory:
     policy, swept = np.ones((sizes.states, sizes.actions), np.bool_), np.zeros(1, np.int64)
-    return Memory(sweeping(sizes, options), policy, swept, int(options["sweeps"]), options["theta"])
+    return Memory(
+        q_table(sizes, options), new_sweeping(sizes, options), policy, swept, int(options["sweeps"]), options["theta"]
+    )
 
 
 ALGORITHM = Algorithm(
@@ -74,9 +95,10 @@ ALGORITHM = Algorithm(
     about="Is given the map, and takes turns at valuing a policy and making it greedy.",
     rule=sweep,
     explain=explain,
-    kind="planner",
-    options=("sweeps", "theta"),
-    memory=fresh,
+    policy=GREEDY,
+    options=(INITIAL_Q, SWEEPS, THETA),
+    memory=new_memory,
+    plans=True,
     glow=glow,
-    values=lambda memory: memory.sweeping.values,
+    values=state_values,
 )

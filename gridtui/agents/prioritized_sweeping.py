@@ -2,10 +2,23 @@
 
 from typing import NamedTuple
 
-from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Sizes, Step, Update, no_update
+from gridtui.agents.algorithm import (
+    TD_OPTIONS,
+    Algorithm,
+    Explanation,
+    Options,
+    RuleContext,
+    Step,
+    Update,
+    no_update,
+    q_table,
+)
+from gridtui.agents.memory import ByAction, Sizes
+from gridtui.agents.policies import EPSILON_GREEDY
 from gridtui.agents.support.model import Model, empty_model, glow, model_target, plan, remember
 from gridtui.agents.support.structures import NONE, Lists, Queue, empty_lists, empty_queue, move_to, pop, push
 from gridtui.compiling import jitable
+from gridtui.options import PLANNING, THETA
 from gridtui.text import count, number
 
 
@@ -15,6 +28,7 @@ class Memory(NamedTuple):
     So do a pair and one of its outcomes: pair * outcomes + outcome.
     """
 
+    q: ByAction
     model: Model
     queue: Queue
     leading_to: Lists
@@ -27,14 +41,14 @@ class Memory(NamedTuple):
 def _queue_if_surprising(agent: RuleContext[Memory], pair: int) -> None:
     state, action = divmod(pair, len(agent.actions))
     target, _ = model_target(agent, agent.memory.model, state, action, 0.0)
-    priority = abs(target - agent.q[state, action])
+    priority = abs(target - agent.memory.q[state, action])
     if priority > agent.memory.theta:
         push(agent.memory.queue, pair, priority)
 
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
-    model, queue, leading_to, planning, _theta = agent.memory
+    _q, model, queue, leading_to, planning, _theta = agent.memory
     outcomes = model.counts.shape[2] if model.chancy else 1
     outcome = remember(model, step.state, step.action, step.reward, step.next_state, step.terminated)
     taken = step.state * len(agent.actions) + step.action
@@ -57,14 +71,14 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
 def explain(step: Step, update: Update, options: Options) -> Explanation:
     if update.state < 0:
         return Explanation("", "No update: nothing it remembers is a surprise.")
-    remark = f"It made {count(update.detail, 'update')} in the lit cells, biggest surprise first; this was the last."
+    remark = f"It made {count(update.changed, 'update')} in the lit cells, biggest surprise first; this was the last."
     return Explanation(f"the model's r + γ × max Q(next) of {number(update.next_value)}", remark)
 
 
-def fresh(sizes: Sizes, options: Options) -> Memory:
+def new_memory(sizes: Sizes, options: Options) -> Memory:
     model = empty_model(sizes)
     structures = model, empty_queue(model.known.size), empty_lists(sizes.states, model.counts.size)
-    return Memory(*structures, int(options["planning"]), options["theta"])
+    return Memory(q_table(sizes, options), *structures, int(options["planning"]), options["theta"])
 
 
 ALGORITHM = Algorithm(
@@ -73,7 +87,8 @@ ALGORITHM = Algorithm(
     about="Replays the most surprising memories first, working back from where the news is.",
     rule=learn,
     explain=explain,
-    options=("planning", "theta"),
-    memory=fresh,
+    policy=EPSILON_GREEDY,
+    options=(*TD_OPTIONS, PLANNING, THETA),
+    memory=new_memory,
     glow=glow,
 )

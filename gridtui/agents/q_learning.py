@@ -3,6 +3,7 @@
 from typing import Any
 
 from gridtui.agents.algorithm import (
+    TD_OPTIONS,
     Algorithm,
     Explanation,
     Options,
@@ -10,17 +11,19 @@ from gridtui.agents.algorithm import (
     Step,
     Update,
     one_step_target,
+    only_a_table,
     td_update,
 )
-from gridtui.agents.policies import best_value
+from gridtui.agents.policies import EPSILON_GREEDY, best_value
 from gridtui.compiling import jitable
 
 
 @jitable
 def learn(agent: RuleContext[Any], step: Step) -> Update:
-    next_value = 0.0 if step.terminated else best_value(agent, agent.q, step.next_state)
+    q = agent.memory.q
+    next_value = 0.0 if step.terminated else best_value(agent, q, step.next_state)
     target = step.reward + agent.gamma * next_value
-    return td_update(agent.q, step.state, step.action, agent.alpha, target, next_value)
+    return td_update(q, step.state, step.action, agent.alpha, target, next_value)
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
@@ -33,4 +36,7 @@ ALGORITHM = Algorithm(
     about="Learns the best route, whatever it does while exploring.",
     rule=learn,
     explain=explain,
+    policy=EPSILON_GREEDY,
+    options=TD_OPTIONS,
+    memory=only_a_table,
 )

@@ -1,25 +1,28 @@
 """SARSA. Sutton and Barto, section 6.4."""
 
-from typing import Any
-
 from gridtui.agents.algorithm import (
+    TD_OPTIONS,
     Algorithm,
     Explanation,
     Options,
     RuleContext,
     Step,
+    Table,
     Update,
     one_step_target,
+    only_a_table,
     td_update,
 )
+from gridtui.agents.policies import EPSILON_GREEDY
 from gridtui.compiling import jitable
 
 
 @jitable
-def learn(agent: RuleContext[Any], step: Step) -> Update:
-    next_value = 0.0 if step.terminated else agent.q[step.next_state, step.next_action]
+def learn(agent: RuleContext[Table], step: Step) -> Update:
+    q = agent.memory.q
+    next_value = 0.0 if step.terminated else q[step.next_state, step.next_action]
     target = step.reward + agent.gamma * next_value
-    return td_update(agent.q, step.state, step.action, agent.alpha, target, next_value)
+    return td_update(q, step.state, step.action, agent.alpha, target, next_value)
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
@@ -32,6 +35,9 @@ ALGORITHM = Algorithm(
     about="Learns from the action it takes next, so it allows for its own exploring.",
     rule=learn,
     explain=explain,
-    kind="on-policy",
+    policy=EPSILON_GREEDY,
+    options=TD_OPTIONS,
+    memory=only_a_table,
+    on_policy=True,
     converges_to="epsilon-soft",
 )

@@ -4,8 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Sizes, Step, Update, one_step_target
+from gridtui.agents.algorithm import (
+    TD_OPTIONS,
+    Algorithm,
+    Explanation,
+    Options,
+    RuleContext,
+    Step,
+    Update,
+    one_step_target,
+    q_table,
+)
+from gridtui.agents.memory import Actions, ByAction, Sizes, States
+from gridtui.agents.policies import EPSILON_GREEDY
 from gridtui.compiling import jitable
+from gridtui.options import LAMBDA
 from gridtui.text import count
 from gridtui.world.mdp import Floats, Ints
 
@@ -14,21 +27,26 @@ FADED = 1e-9
 
 
 class Memory(NamedTuple):
-    """A list of the pairs that have a trace."""
+    """The table, and a list of the pairs that have a trace."""
 
-    states: Ints
-    actions: Ints
+    q: ByAction
+    states: States
+    actions: Actions
     traces: Floats
     length: Ints
     lambda_: float
 
+    def is_sound(self, time: int) -> bool:
+        pairs = set(zip(self.states[: self.length[0]], self.actions, strict=False))
+        return bool(len(pairs) == self.length[0] and (not time or len(pairs) <= time))
+
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
-    states, actions, traces, length, lambda_ = agent.memory
-    next_value = 0.0 if step.terminated else agent.q[step.next_state, step.next_action]
+    q, states, actions, traces, length, lambda_ = agent.memory
+    next_value = 0.0 if step.terminated else q[step.next_state, step.next_action]
     target = step.reward + agent.gamma * next_value
-    before = agent.q[step.state, step.action]
+    before = q[step.state, step.action]
     error = target - before
 
     kept = 0
@@ -42,21 +60,37 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
     length[0] = kept + 1
 
     for index in range(length[0]):
-        agent.q[states[index], actions[index]] += agent.alpha * error * traces[index]
+        q[states[index], actions[index]] += agent.alpha * error * traces[index]
     return Update(
-        step.state, step.action, next_value, target, agent.alpha, before, agent.q[step.state, step.action], kept
+        step.state,
+        step.action,
+        next_value,
+        target,
+        agent.alpha,
+        before,
+        q[step.state, step.action],
+        kept + 1,
+        0,
+        0.0,
+        False,
     )
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
     formula = one_step_target("Q(next, {next_action})", step, update, options)
-    return Explanation(formula, f"The same error moved {count(update.detail, 'earlier value')}, each by its trace.")
+    return Explanation(
+        formula, f"The same error moved {count(update.changed - 1, 'earlier value')}, each by its trace."
+    )
 
 
-def fresh(sizes: Sizes, options: Options) -> Memory:
+def glow(memory: Memory) -> tuple[Ints, Floats]:
+    return memory.states[: memory.length[0]], memory.traces[: memory.length[0]]
+
+
+def new_memory(sizes: Sizes, options: Options) -> Memory:
     most = min(sizes.states * sizes.actions, int(options["max_steps"]))
     pairs = np.zeros(most, np.int64), np.zeros(most, np.int64)
-    return Memory(*pairs, np.zeros(most), np.zeros(1, np.int64), options["lambda"])
+    return Memory(q_table(sizes, options), *pairs, np.zeros(most), np.zeros(1, np.int64), options["lambda"])
 
 
 ALGORITHM = Algorithm(
@@ -65,9 +99,10 @@ ALGORITHM = Algorithm(
     about="Leaves a fading trace, and shares each surprise along it.",
     rule=learn,
     explain=explain,
-    kind="on-policy",
+    policy=EPSILON_GREEDY,
+    options=(*TD_OPTIONS, LAMBDA),
+    memory=new_memory,
+    on_policy=True,
     converges_to="epsilon-soft",
-    options=("lambda",),
-    memory=fresh,
-    glow=lambda memory: (memory.states[: memory.length[0]], memory.traces[: memory.length[0]]),
+    glow=glow,
 )

@@ -2,32 +2,61 @@
 
 from typing import NamedTuple
 
-from gridtui.agents.algorithm import NO_ACTION, Algorithm, Explanation, Options, RuleContext, Step, Update
-from gridtui.agents.policies import best_value
-from gridtui.agents.support.backup import Sweeping, glow, look_ahead, set_value, sweeping
+from gridtui.agents.algorithm import (
+    Algorithm,
+    Explanation,
+    Options,
+    RuleContext,
+    Step,
+    Update,
+    no_update,
+    q_table,
+)
+from gridtui.agents.memory import ByAction, Sizes
+from gridtui.agents.policies import GREEDY, best_value
+from gridtui.agents.support.backup import (
+    Sweeping,
+    begin_sweep,
+    glow,
+    look_ahead,
+    new_sweeping,
+    set_value,
+    state_values,
+)
 from gridtui.compiling import jitable
+from gridtui.options import INITIAL_Q, THETA
 from gridtui.text import number
 from gridtui.world.mdp import MDP
 
 
 class Memory(NamedTuple):
+    """The values V, and the Q-values that look one step ahead from them."""
+
+    q: ByAction
     sweeping: Sweeping
 
 
 @jitable
 def sweep(agent: RuleContext[Memory], mdp: MDP) -> Update:
+    q, sweeping = agent.memory
+    begin_sweep(agent, mdp)
     largest = 0.0
-    for state in range(len(agent.q)):
+    for state in range(len(q)):
         if mdp.live[state]:
-            largest = max(largest, set_value(agent.memory.sweeping, state, best_value(agent, agent.q, state)))
-    look_ahead(agent, mdp, agent.memory.sweeping)
-    return Update(-1, NO_ACTION, 0.0, 0.0, 0.0, 0.0, largest, 0)
+            largest = max(largest, set_value(sweeping, state, best_value(agent, q, state)))
+    look_ahead(agent, mdp)
+    return no_update(largest)
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
-    change = f"The largest change was {number(update.after)}."
-    remark = change if update.after > options["theta"] else f"{change} That is within theta, so it counts as settled."
+    change = f"The largest change was {number(update.largest_change)}."
+    settled = update.largest_change <= options["theta"]
+    remark = change if not settled else f"{change} That is within theta, so it counts as settled."
     return Explanation("V(s) ← max over a of Σ p × (r + γ × V(next)), in every cell at once", remark)
+
+
+def new_memory(sizes: Sizes, options: Options) -> Memory:
+    return Memory(q_table(sizes, options), new_sweeping(sizes, options))
 
 
 ALGORITHM = Algorithm(
@@ -36,9 +65,10 @@ ALGORITHM = Algorithm(
     about="Is given the map, and improves every value at once by looking one step ahead.",
     rule=sweep,
     explain=explain,
-    kind="planner",
-    options=("theta",),
-    memory=lambda sizes, options: Memory(sweeping(sizes, options)),
+    policy=GREEDY,
+    options=(INITIAL_Q, THETA),
+    memory=new_memory,
+    plans=True,
     glow=glow,
-    values=lambda memory: memory.sweeping.values,
+    values=state_values,
 )

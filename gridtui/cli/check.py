@@ -72,7 +72,7 @@ def _sentences(facts: "MapFacts", level: "Level", phase: int) -> Iterator[str]:
     from gridtui.world.build import build
 
     policy, limit = f"optimal policy at gamma {setting(level.gamma)}", count(level.max_steps, "step")
-    average = " on average" * (varies := build(level)[phase].varies)
+    average = " on average" * (varies := build(level).maps[phase].varies)
     if facts.optimal_return is None:
         yield f"There is no {policy}."
     elif facts.route_length is None:

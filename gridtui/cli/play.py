@@ -39,6 +39,7 @@ def play(
 ) -> int:
     """Watch an agent learn a level, or play it by hand."""
     from gridtui.session.session import SessionConfig
+    from gridtui.usercode.finding import find_algorithm
     from gridtui.world.level_file import LevelFile
     from gridtui.world.library import ambiguity, find
 
@@ -62,15 +63,14 @@ def play(
 
         if resuming:
             run = load_run(load, file.level if file else None, agents[0] if agents else None, **given[0])
-        file = file or LevelFile.unsaved(run.setup.level if run else saved_level(load))
+        file = file or LevelFile.unsaved(run.world.level if run else saved_level(load))
     assert file
-    config = SessionConfig.of(
-        [(agents or ["q-learning"])[side % max(len(agents), 1)] for side in range(racers)], given, run
-    )
+    names = (agents or ["q-learning"]) * 2
+    algorithms = [run.algorithm] if run else list(map(find_algorithm, names[:racers]))
+    config = SessionConfig(list(zip(algorithms, given, strict=True)), run, manual, paused, load)
     _need_terminal()
     from gridtui.tui.app import GridApp
 
-    config = config._replace(manual=manual, paused=paused, saved=load)
     return GridApp(file, config, ascii=ascii, remark=ambiguity(level) if level else "").run_to_exit()
 
 

@@ -43,7 +43,7 @@ def print_results(results: Sequence[Result], measure: str, ascii: bool) -> None:
     draw_chart(chart, title, series, marks, waiting=waiting, log=False, falling=measure == "steps")
     out.show(chart)
     out.say()
-    facts = ["first run", *["empty-handed"] * bool(first.level.items)]
+    facts = ["first run", *first.world.space.describe()]
     facts += [f"{MAX_SHOWN} of the {len(results)} rows, as in the chart"] * (len(results) > MAX_SHOWN)
     out.say(("Greedy arrows", out.bold), (f"  {', '.join(facts)}", out.muted))
     _print_boards(out, shown)

@@ -108,7 +108,7 @@ def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
     facts = [f"{solution.name} policy", f"gamma {setting(solution.gamma)}"]
     facts += [f"epsilon {setting(solution.epsilon)}"] * solution.name.startswith("epsilon")
     facts += [f"map {phase + 1} of {len(level.maps)}"] if len(level.maps) > 1 else []
-    facts += ["empty-handed"] if level.items and not as_table else []
+    facts += [] if as_table else solution.world.space.describe()
     out.say((level.title, out.bold), ("  " + ", ".join(facts), out.muted))
     if as_table:
         states = np.flatnonzero(mdp.live)
@@ -120,7 +120,7 @@ def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
             remarks += ["the terminal is too narrow for a board"] * (show == "q")
             out.say()
             out.say((f"{title} matrix", out.bold), (f"  {'; '.join(remarks)}", out.muted))
-            out.lines(matrix_rows(level, mdp, states, tables[title], out.look, 9))
+            out.lines(matrix_rows(solution.world, mdp, states, tables[title], out.look, 9))
         out.say()
     else:
         out.show(out.board(scene, out.width))
@@ -143,6 +143,6 @@ def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
         out.say(f"No way out, and so no value: {_some(trapped)}.")
 
 
-def _some(cells: list[tuple[int, int]]) -> str:
+def _some(cells: list[tuple[int, ...]]) -> str:
     more = f" and {len(cells) - 8:,} more" if len(cells) > 8 else ""
     return " ".join(f"[{row},{column}]" for row, column in cells[:8]) + more

@@ -76,9 +76,9 @@ def train(
 ) -> int:  # fmt: skip
     """Train agents over many runs, and compare them."""
     import gridtui
-    from gridtui.agents.catalogue import ALGORITHMS
     from gridtui.experiments import export
     from gridtui.runtime.saving import is_saved_run
+    from gridtui.usercode.finding import find_algorithm
     from gridtui.usercode.rule_file import split_spec
     from gridtui.usercode.watchdog import Watchdog
 
@@ -93,7 +93,7 @@ def train(
         )
     if measure in ("reward", "value") and not steps:
         raise InputError(f"--measure {measure} is measured by step. Add --steps, such as --steps 3000.")
-    if trace and agents and getattr(ALGORITHMS.get(agents[0].lower().replace("_", "-")), "kind", "") == "planner":
+    if trace and agents and ".py" not in agents[0] and find_algorithm(agents[0]).plans:
         raise InputError(_NO_TRACE)
     level_file = find_level(level) if level else None
     inputs = [*filter(None, [level_file]), *(split_spec(name)[0] for name in agents if ".py" in name)]
@@ -115,7 +115,7 @@ def train(
             show(share)
 
         from_start = _saved(load, world, agents, options) if load and trace else None
-        if from_start and from_start.setup.algorithm.kind == "planner":
+        if from_start and from_start.algorithm.plans:
             raise InputError(_NO_TRACE)
         try:
             if load:
@@ -192,9 +192,8 @@ def _saved(path: Path, level: "Level | None", agents: list[str], options: dict[s
 
 def _trace(result: "Result", run: "Run | None", path: Path) -> None:
     """The first run is made again, a step at a time. It repeats exactly."""
-    from gridtui.agents.catalogue import find_algorithm
     from gridtui.experiments.export import write_trace
     from gridtui.runtime.run import Run
 
-    run = run or Run(result.level, find_algorithm(result.frozen.algorithm.source or result.agent), result.params)
+    run = run or Run(result.world, result.frozen.algorithm.afresh(), result.params)
     write_trace(run, result.first_run.steps - run.steps, path)

@@ -19,10 +19,9 @@ def could_earn(best: float, optimal: float | None, gamma: float, *, varies: bool
 def remarks(result: "Result") -> list[str]:
     """What a reader needs to know to make sense of a result's optimal return."""
     from gridtui.planning.optimum import optimum
-    from gridtui.world.build import build
 
     (stats, why_none), gamma, limit = result.optimum, result.params["gamma"], int(result.params["max_steps"])
-    mdp, sentences = build(result.level)[result.phase], []
+    mdp, sentences = result.world.maps[result.phase], []
     if not stats:
         sentences.append(f"No policy is optimal at gamma {setting(gamma)}, because {why_none}.")
     elif not stats.ends:
@@ -32,6 +31,6 @@ def remarks(result: "Result") -> list[str]:
             f"max_steps is too short to reach the goal: after {count(limit, 'step')}, "
             f"even the optimal policy is cut off in {percent(stats.truncated, 3)} of episodes."
         )
-        unhurried = None if mdp.chancy else optimum(result.level, gamma, len(mdp.live), result.phase).stats
+        unhurried = None if mdp.chancy else optimum(result.world, gamma, len(mdp.live), result.phase).stats
         sentences.append(f"It needs {count(unhurried.steps, 'step')}." if unhurried else "Raise --max-steps.")
     return sentences + could_earn(result.best_possible, result.optimal_return, gamma, varies=mdp.varies)

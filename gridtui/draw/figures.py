@@ -114,7 +114,7 @@ def _outcome(result: Result, measure: str) -> tuple[float, float]:
 
 
 def _whose(result: Result) -> str:
-    return "first run" + ", empty-handed" * bool(result.level.items)
+    return ", ".join(["first run", *result.world.space.describe()])
 
 
 def _pen(index: int) -> dict[str, Any]:

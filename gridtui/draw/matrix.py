@@ -6,22 +6,11 @@ import numpy as np
 
 from gridtui.draw.canvas import Canvas, Span, compact
 from gridtui.draw.look import ARROWS, Look
-from gridtui.world.level import Level
 from gridtui.world.mdp import MDP, ROUNDING, Bools, Floats, Ints, best_actions
+from gridtui.world.world import World
 
 Rows = Callable[[Ints], tuple[Floats, Bools]]
 """For some states: their numbers by action, and which of those rest on anything."""
-
-
-def state_name(level: Level, state: int) -> str:
-    held, cell = divmod(state, level.shape[0] * level.shape[1])
-    row, column = divmod(cell, level.shape[1])
-    return f"[{row},{column}] {holding(level, held)}".rstrip()
-
-
-def holding(level: Level, held: int) -> str:
-    """Each item's character if it is held, else a dot."""
-    return "".join(item.char if held >> bit & 1 else "·" for bit, (_, item) in enumerate(level.items))
 
 
 def rewards(mdp: MDP) -> Rows:
@@ -32,7 +21,7 @@ def rewards(mdp: MDP) -> Rows:
 
 
 def matrix_rows(
-    level: Level,
+    world: World,
     mdp: MDP,
     states: Ints,
     rows: Rows,
@@ -43,9 +32,9 @@ def matrix_rows(
     tie: float = ROUNDING,
 ) -> list[list[Span]]:
     """A heading, then a row for each state. An illegal move is a dash, and an untried one a dot."""
-    palette, label = look.palette, _label_width(level)
+    palette, label = look.palette, _label_width(world)
     names: Sequence[str] = [
-        f"{ARROWS[name]} {name}" if len(name) + 3 <= width else ARROWS[name] for name in level.actions
+        f"{ARROWS[name]} {name}" if len(name) + 3 <= width else ARROWS[name] for name in world.actions
     ]
     lines: list[list[Span]] = [
         [("state".ljust(label) + "".join(name.rjust(width) for name in names), look.style(palette.accent, bold=True))]
@@ -56,7 +45,7 @@ def matrix_rows(
     for state, *facts in zip(
         *(each.tolist() for each in (states, values, known, best, mdp.legal[states])), strict=True
     ):
-        name = state_name(level, state)
+        name = world.space.name(state)
         line = [
             (name, look.chip(palette.agent) if state == here else styles[0]),
             (" " * (label - len(name)), styles[0]),
@@ -73,7 +62,7 @@ def matrix_rows(
 
 def draw_matrix(
     canvas: Canvas,
-    level: Level,
+    world: World,
     mdp: MDP,
     rows: Rows,
     here: int,
@@ -81,7 +70,7 @@ def draw_matrix(
     tie: float = ROUNDING,
 ) -> None:
     """In as many columns as fit, turned to the page that has the state `here`."""
-    label, actions, per_column = _label_width(level), len(level.actions), max(canvas.height - 1, 1)
+    label, actions, per_column = _label_width(world), len(world.actions), max(canvas.height - 1, 1)
     states = np.flatnonzero(mdp.live)
     wanted = -(-len(states) // per_column)
     columns = max(min(wanted, (canvas.width + 3) // (label + 6 * actions + 3)), 1)
@@ -92,10 +81,10 @@ def draw_matrix(
     for column in range(columns):
         shown = states[first + column * per_column :][:per_column]
         for y, line in enumerate(
-            matrix_rows(level, mdp, shown, rows, canvas.look, width, here, updated, tie) if len(shown) else ()
+            matrix_rows(world, mdp, shown, rows, canvas.look, width, here, updated, tie) if len(shown) else ()
         ):
             canvas.write(max(canvas.width - pitch * columns + 3, 0) // 2 + column * pitch, y, line)
 
 
-def _label_width(level: Level) -> int:
-    return max(len(state_name(level, level.shape[0] * level.shape[1] - 1)), 5) + 1
+def _label_width(world: World) -> int:
+    return max(len(world.space.name(len(world.space) - 1)), 5) + 1

@@ -6,13 +6,13 @@ import numpy as np
 
 from gridtui.draw.canvas import Canvas, Span, compact
 from gridtui.draw.look import ARROWS, Look
-from gridtui.draw.matrix import state_name
 from gridtui.draw.tiles import tile_look
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.text import percent, setting
 from gridtui.world.level import DIRECTIONS, Level
-from gridtui.world.mdp import FELL, LOST, MDP, outcomes
+from gridtui.world.mdp import FELL, MDP, is_terminal, outcomes
 from gridtui.world.tiles import Tile, describe_reward
+from gridtui.world.world import World
 
 if TYPE_CHECKING:
     from gridtui.planning.solution import Solution
@@ -21,7 +21,14 @@ if TYPE_CHECKING:
 def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int) -> None:
     """One cell's Q-values, each on the side that its action leads to."""
     look, level = canvas.look, snapshot.level
-    canvas.write(0, 0, [("Q at ", look.style(bold=True)), (state_name(level, state), look.style(look.palette.muted))])
+    canvas.write(
+        0,
+        0,
+        [
+            (f"{snapshot.algorithm.score_name} at ", look.style(bold=True)),
+            (snapshot.world.space.name(state), look.style(look.palette.muted)),
+        ],
+    )
     legal, known = snapshot.mdp.legal[state], snapshot.known(state)
     best = snapshot.greedy(slice(state, state + 1))[1][0]
     pitch, spread = min(canvas.width // 3, 10), 2 if canvas.height >= 7 else 1
@@ -42,20 +49,23 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solut
     """What the agent believes of each action in one state, beside what is true."""
     look, level, mdp = canvas.look, snapshot.level, snapshot.mdp
     muted, bold = look.style(look.palette.muted), look.style(bold=True)
-    row, column = divmod(state % mdp.cells, level.shape[1])
+    row, column = snapshot.world.space.place(state)
     tile = level.tiles[level.maps[snapshot.phase][row][column]]
-    title = [(f" {state_name(level, state)} ", look.chip(look.palette.accent)), (f" {tile.name}", bold)]
+    title = [(f" {snapshot.world.space.name(state)} ", look.chip(look.palette.accent)), (f" {tile.name}", bold)]
     if not mdp.live[state]:
         canvas.write(0, 0, [*title, (f"  {tile.describe()}", muted)])
         canvas.write(0, 2, [("The agent never stands here, so it has no values.", muted)])
         return
     label = max(map(len, level.actions)) + 3
     canvas.write(0, 0, title, label + 7)
-    canvas.write(max(label + 7, 0), 0, [(f"{'Q':>1}{'true Q':>8}{'visits':>8}{'chance':>8}  leads to", muted)])
+    canvas.write(
+        max(label + 7, 0),
+        0,
+        [(f"{snapshot.algorithm.score_name[:1]}{'true Q':>8}{'visits':>8}{'chance':>8}  leads to", muted)],
+    )
     legal, known = mdp.legal[state], snapshot.known(state)
     best = snapshot.greedy(slice(state, state + 1))[1][0]
-    epsilon = snapshot.options.get("epsilon", 0.0)
-    chances = epsilon * legal / legal.sum() + (1 - epsilon) * best / max(best.sum(), 1)
+    chances = snapshot.chances(slice(state, state + 1))[0]
     for action, name in enumerate(level.actions):
         style = bold if best[action] and known[action] else look.style()
         spans: list[Span] = [(f"{ARROWS[name]} {name}".ljust(label), style)]
@@ -64,12 +74,12 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solut
             true = "…" if truth is None else compact(float(truth.state_q[state, action]), 7)
             visits = compact(float(snapshot.visits[state, action]), 6)
             spans += [(f"{believed:>8}{true:>8}{visits:>8}{percent(chances[action], 3):>8}  ", style)]
-            spans += [(_leads_to(level, mdp, state, action), muted)]
+            spans += [(_leads_to(snapshot.world, mdp, state, action), muted)]
         else:
             spans.append(("  illegal", muted))
         canvas.write(0, 1 + action, spans)
     if truth:
-        chooses = "its greedy policy chooses" if snapshot.algorithm.kind == "planner" else "it chooses"
+        chooses = "its greedy policy chooses" if snapshot.algorithm.plans else "it chooses"
         canvas.write(
             0, 1 + len(level.actions), [(f"True Q: {policy_name(truth)}. Chance: how often {chooses} that.", muted)]
         )
@@ -80,14 +90,14 @@ def policy_name(solution: "Solution") -> str:
     return f"{policy}, γ {setting(solution.gamma)}"
 
 
-def _leads_to(level: Level, mdp: MDP, state: int, action: int) -> str:
+def _leads_to(world: World, mdp: MDP, state: int, action: int) -> str:
     if len(mdp.starts) > 3:  # one entry can stand for them all
         mdp, start = mdp._replace(starts=mdp.starts[:1]), "a start"
     else:
         start = ""
     places: dict[tuple[str, float], float] = {}
     for chance, to, reward, event in outcomes(mdp, state, action):
-        where = "end" if event >= LOST else start if event == FELL and start else state_name(level, to).split()[0]
+        where = "end" if is_terminal(event) else start if event == FELL and start else world.space.address(to)
         places[where, reward] = places.get((where, reward), 0) + chance
     return "  ".join(
         f"{'' if len(places) == 1 else percent(chance, 2) + ' '}{where} {describe_reward((reward,))}"

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 from gridtui.agents.algorithm import Step
 from gridtui.planning.route import Route
 from gridtui.runtime.snapshot import Snapshot
-from gridtui.world.build import layers
+from gridtui.world.build import board_of
 from gridtui.world.level import Level
-from gridtui.world.mdp import BUMPED, MDP, WALKED, Bools, Floats, Ints
+from gridtui.world.mdp import BUMPED, WALKED, Bools, Floats, Ints, epsilon_greedy_chances
 from gridtui.world.tiles import Tile
+from gridtui.world.world import World
 
 if TYPE_CHECKING:
     from gridtui.planning.solution import Solution
@@ -81,38 +82,44 @@ class Scene:
         values = np.sort(values[np.isfinite(values)])
         return (float(values[len(values) // 12]), float(values[-1])) if len(values) else None
 
-    def with_route(self, route: Route | None, mdp: MDP) -> "Scene":
-        legs = route.legs if route else ()
-        return replace(
-            self, route={s % mdp.cells: (action, int(mdp.entered[s, move])) for s, action, move in legs[:20_000]}
-        )
+    def with_route(self, route: Route | None, world: World, phase: int) -> "Scene":
+        """Gives the scene with a route drawn on it."""
+        legs, entered = route.legs[:20_000] if route else (), world.maps[phase].entered
+        return replace(self, route={world.space.cell(s): (action, int(entered[s, move])) for s, action, move in legs})
 
 
-def map_scene(level: Level, phase: int = 0, held: int = 0) -> Scene:
-    tiles, grid = layers(level, phase)
-    return Scene(level, tiles, grid[held].reshape(level.shape))
+def level_scene(level: Level) -> Scene:
+    """Gives a level's first map as it was drawn, with no need to build its world."""
+    return Scene(level, level.used, level.grids[0])
 
 
-def solution_scene(solution: "Solution", phase: int = 0, held: int = 0, view: View = "value") -> Scene:
-    mdp, first = solution.mdp, held * solution.mdp.cells
+def map_scene(world: World, phase: int = 0, configuration: int = 0) -> Scene:
+    """Gives the bare map, as it is in one configuration."""
+    board = board_of(world, phase, configuration)
+    return Scene(world.level, board.tiles, board.grid.reshape(world.space.shape))
+
+
+def solution_scene(solution: "Solution", phase: int = 0, configuration: int = 0, view: View = "value") -> Scene:
+    """Gives the map with a solution's values and arrows."""
+    space = solution.world.space
 
     def read(cells: Ints) -> Reading:
-        states = cells + first
-        q, value = solution.state_q[states], np.where(mdp.live[states], solution.state_values[states], np.nan)
+        states = space.state(configuration, cells)
+        q, value = solution.state_q[states], np.where(solution.mdp.live[states], solution.state_values[states], np.nan)
         return Reading(q, ~np.isnan(q), solution.state_policy[states], value)
 
     def lossless(cells: Ints) -> Bools:
-        return np.asarray(solution.state_loss[cells + first] == 0)
+        return np.asarray(solution.state_loss[space.state(configuration, cells)] == 0)
 
-    return replace(map_scene(solution.level, phase, held), read=read, view=view, lossless=lossless, empty="–")
+    return replace(map_scene(solution.world, phase, configuration), read=read, view=view, lossless=lossless, empty="–")
 
 
-def learner_scene(snapshot: Snapshot, view: View, held: int, epsilon: float = 0.0) -> Scene:
-    """A cell's value is what the table makes of a policy that explores with chance `epsilon`: at 0, its best Q."""
-    mdp, first = snapshot.mdp, held * snapshot.mdp.cells
+def learner_scene(snapshot: Snapshot, view: View, configuration: int, epsilon: float = 0.0) -> Scene:
+    """Gives the map with an agent's table. A cell is worth its Q-values when exploring with chance `epsilon`."""
+    mdp, space = snapshot.mdp, snapshot.world.space
 
     def read(cells: Ints) -> Reading:
-        states = cells + first
+        states = space.state(configuration, cells)
         legal, q = mdp.legal[states], snapshot.q[states]
         known = snapshot.known(states) & legal
         value, best = snapshot.greedy(states)
@@ -121,23 +128,26 @@ def learner_scene(snapshot: Snapshot, view: View, held: int, epsilon: float = 0.
         elif snapshot.values is not None:
             value = snapshot.values[states]
         elif epsilon:
-            value = (1 - epsilon) * value + epsilon * q.mean(axis=1, where=legal)
+            value = (epsilon_greedy_chances(best, legal, epsilon) * q).sum(axis=1)
         seen = known.any(axis=1) & mdp.live[states]
         return Reading(np.where(legal, q, np.nan), known, best & seen[:, None], np.where(seen, value, np.nan))
 
-    update, glow = snapshot.update, snapshot.glow
+    update, glow, updated = snapshot.update, snapshot.glow, None
     if glow:
-        here = glow[0] // mdp.cells == held
-        glow = glow[0][here] - first, glow[1][here]
-    updated = (int(update.state) - first, int(update.action)) if update and update.state // mdp.cells == held else None
-    return replace(map_scene(snapshot.level, snapshot.phase, held), read=read, view=view, updated=updated, glow=glow)
+        here = space.configuration(glow[0]) == configuration
+        glow = space.cell(glow[0][here]), glow[1][here]
+    if update and space.configuration(update.state) == configuration:
+        updated = space.cell(int(update.state)), int(update.action)
+    return replace(
+        map_scene(snapshot.world, snapshot.phase, configuration), read=read, view=view, updated=updated, glow=glow
+    )
 
 
-def with_walker(scene: Scene, mdp: MDP, state: int, trail: Sequence[Step]) -> Scene:
-    """Put an agent or a player on the board, with where it has been and what has just befallen it."""
-    step = trail[-1] if trail else None
+def with_walker(scene: Scene, world: World, steps: int, state: int, trail: Sequence[Step]) -> Scene:
+    """Put an agent or a player on the board, with where it has been and what befell it on step number `steps`."""
     flash = None
-    if step and step.event not in (WALKED, BUMPED):
-        flash = Flash(int(mdp.entered[step.state, step.move]), step.event, float(step.reward))
-    cells = [int(each.state) % mdp.cells for each in trail]
-    return replace(scene, agent=state % mdp.cells, trail=cells, flash=flash)
+    if trail and (step := trail[-1]).event not in (WALKED, BUMPED):
+        entered = world.maps[world.phase_at(steps - 1)].entered[step.state, step.move]
+        flash = Flash(int(entered), step.event, float(step.reward))
+    cells = [world.space.cell(int(each.state)) for each in trail]
+    return replace(scene, agent=world.space.cell(state), trail=cells, flash=flash)

@@ -2,25 +2,27 @@
 
 import math
 
-from gridtui.agents.algorithm import Algorithm, Options, Step, Update
+from gridtui.agents.algorithm import NO_ACTION, Algorithm, Options, Step, Update
 from gridtui.draw.canvas import Span
 from gridtui.draw.look import ARROWS, Look
-from gridtui.draw.matrix import state_name
 from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.text import count, number, setting
-from gridtui.world.build import build_maps
-from gridtui.world.level import Level
-from gridtui.world.mdp import BUMPED, COLLECTED, FELL, HURT, JUMPED, LOST, MDP, ROUNDING, WON, map_at
+from gridtui.world.mdp import BUMPED, COLLECTED, FELL, HURT, JUMPED, LOST, MDP, ROUNDING, WON
 from gridtui.world.movement import moves
+from gridtui.world.world import World
 
 
-def tell_step(level: Level, phase: int, step: Step, look: Look, *, chooser: str = "") -> list[Span]:
-    """What was chosen, what was made of it, and what it paid. `chooser` names whoever chose, if not the agent."""
-    palette, plain, bold, mdp = look.palette, look.style(), look.style(bold=True), map_at(build_maps(level), phase)
+def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str = "", how: bool = False) -> list[Span]:
+    """Tells what was chosen, what was made of it, and what it paid.
+
+    `chooser` names whoever chose, if not the agent. `how` adds whether that was exploring or greedy.
+    """
+    palette, plain, bold, mdp = look.palette, look.style(), look.style(bold=True), world.maps[phase]
+    level = world.level
     chosen, (made, gust) = level.actions[step.action], moves(level)[step.move]
     spans = [(f"{chooser} chose " if chooser else "Chose ", plain), (f"{ARROWS[chosen]} {chosen}", bold)]
-    if not chooser:
+    if how:
         spans.append(
             (" (explored)", look.style(palette.glow, bold=True))
             if step.explored
@@ -36,7 +38,7 @@ def tell_step(level: Level, phase: int, step: Step, look: Look, *, chooser: str 
     if gust:
         spans.append((f", wind {'stronger' if gust > 0 else 'weaker'}", look.style(palette.route)))
     spans += [(", reward ", plain), (number(step.reward), bold), (". ", plain)]
-    row, column = divmod(int(mdp.entered[step.state, step.move]), level.shape[1])
+    row, column = world.space.place(mdp.entered[step.state, step.move])
     name = level.tiles[level.maps[phase][row][column]].name
     news = {
         FELL: (f"{name[:1].upper()}{name[1:]}! Back to the start", palette.alarm),
@@ -51,21 +53,22 @@ def tell_step(level: Level, phase: int, step: Step, look: Look, *, chooser: str 
     elif step.event == BUMPED:
         spans.append(("Bumped. ", look.style(palette.muted)))
     if step.truncated:
-        spans.append(("Out of steps: cut off.", look.style(palette.route, bold=True)))
+        spans.append(("Out of steps: truncated.", look.style(palette.route, bold=True)))
     return spans
 
 
 def tell_update(
-    level: Level, algorithm: Algorithm, options: Options, step: Step, update: Update, look: Look
+    world: World, algorithm: Algorithm, options: Options, step: Step, update: Update, look: Look
 ) -> list[list[Span]]:
     """The target, the error and the new value, each in the algorithm's own terms, then any remark."""
     plain, bold, muted = look.style(), look.style(bold=True), look.style(look.palette.muted)
     told = algorithm.explain(step, update, options)
-    formula = told.formula.replace("{next_action}", ARROWS[level.actions[step.next_action]])
+    formula = told.formula.replace("{next_action}", arrow(world, step.next_action))
     remarks = [[(told.remark, muted)]] if told.remark else []
     if update.state < 0:
         return ([[(formula, plain)]] if formula else []) + remarks
-    entry = f"{told.table}({state_name(level, int(update.state))}, {ARROWS[level.actions[update.action]]})"
+    action = f", {arrow(world, update.action)}" * int(update.action != NO_ACTION)
+    entry = f"{told.table}({world.space.name(update.state)}{action})"
     after: Span = (f" {number(update.after)} ", look.chip(look.palette.route))
     if math.isnan(update.target):  # a user's rule: all that can be told is what was seen to change
         change = f" was {number(update.before)}, and after your rule it is "
@@ -82,12 +85,12 @@ def tell_update(
     ]  # fmt: skip
 
 
-def tell_route(level: Level, route: Route, stats: EpisodeStats | None, mdp: MDP, max_steps: int, *, brief: bool) -> str:
+def tell_route(world: World, route: Route, stats: EpisodeStats | None, mdp: MDP, max_steps: int, *, brief: bool) -> str:
     """What the greedy policy comes to. Where chance has a part, that is an expectation, not one route."""
     if mdp.varies and stats:
         return tell_greedy(stats, averaged=True, brief=brief)
     if route.outcome in ("unknown", "tie") or mdp.varies:
-        tie = f" (a tie at {state_name(level, route.end % mdp.cells).split()[0]})" * (route.outcome == "tie")
+        tie = f" (a tie at {world.space.address(route.end)})" * (route.outcome == "tie")
         return "" if route.outcome in ("goal", "loss") else "no route yet" if brief else f"no greedy route yet{tie}"
     if route.outcome == "loop":
         return "route loops" if brief else "the greedy route loops for ever"
@@ -108,6 +111,11 @@ def tell_greedy(stats: EpisodeStats, *, averaged: bool, brief: bool) -> str:
     return (
         f"greedy policy earns {number(stats.total)}{' on average' * averaged}{'' if stats.ends else ', and never ends'}"
     )
+
+
+def arrow(world: World, action: int) -> str:
+    """Gives an action's arrow or, if it is no direction, its name."""
+    return ARROWS.get(world.actions[action], world.actions[action])
 
 
 def _bracketed(value: float) -> str:

@@ -46,7 +46,7 @@ def tile_look(tile: Tile, level: Level, look: Look) -> TileLook:
         glyph = ""
     if look.ascii and not glyph.isascii() and not any(tile.wind):
         glyph = letter
-    solid = tile.effect == "wall" or (tile.effect != "none" and tile.when == "enter")
+    solid = tile.effect == "wall" or (tile.effect in ("end", "restart", "jump", "collect") and tile.when == "enter")
     caption = describe_reward(tile.reward) if tile.reward and any(tile.reward) and tile.effect != "wall" else ""
     return TileLook(
         tile.glyph or glyph,

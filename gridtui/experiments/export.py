@@ -43,7 +43,7 @@ def q_grid(q: Floats, actions: Sequence[str], legal: Any) -> list[list[Json | No
 
 def solution_json(solution: "Solution") -> Json:
     actions, level, mdp = solution.actions, solution.level, solution.mdp
-    valued = (mdp.legal & (mdp.live & ~np.isnan(solution.state_values))[:, None])[: mdp.cells].reshape(solution.q.shape)
+    valued = solution.world.space.at_start(mdp.legal & (mdp.live & ~np.isnan(solution.state_values))[:, None])
     sets = [[name for bit, name in enumerate(actions) if code >> bit & 1] or None for code in range(1 << len(actions))]
     return {
         "level": level.name,
@@ -146,8 +146,7 @@ def _as_text(cell: str) -> str:
 
 def write_trace(run: Run, steps: int, path: str | Path) -> None:
     """Take a run that many steps further, writing a line of JSON for each."""
-    level = run.setup.level
-    actions, made, cells = level.actions, moves(level), run.mdp.cells
+    actions, made, space = run.world.actions, moves(run.world.level), run.world.space
     if steps > 50_000:
         run.compile()
     with writing(path) as stream:
@@ -159,21 +158,19 @@ def write_trace(run: Run, steps: int, path: str | Path) -> None:
             updated = update.state >= 0
             line = {
                 "episode": episode,
-                "cell": divmod(int(step.state) % cells, level.shape[1]),
+                "cell": space.place(step.state),
                 "action": actions[step.action],
                 "moved": made[step.move][0],
                 "explored": bool(step.explored),
                 "reward": step.reward,
-                "next_cell": divmod(int(step.next_state) % cells, level.shape[1]),
+                "next_cell": space.place(step.next_state),
                 "next_action": actions[step.next_action] if step.next_action >= 0 else None,
                 "terminated": bool(step.terminated),
                 "truncated": bool(step.truncated),
                 "q_before": update.before if updated else None,
                 "target": update.target if updated and not math.isnan(update.target) else None,
                 "q_after": update.after if updated else None,
-                "held": int(step.state) // cells,
-                "updated": [*divmod(int(update.state) % cells, level.shape[1]), actions[update.action]]
-                if updated
-                else None,
+                "held": space.configuration(int(step.state)),
+                "updated": [*space.place(update.state), actions[update.action]] if updated else None,
             }
             stream.write(json.dumps(line, allow_nan=False).encode() + b"\n")

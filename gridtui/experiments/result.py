@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.agents.algorithm import Options
-from gridtui.agents.support.backup import is_scored_exactly
 from gridtui.errors import InputError
 from gridtui.experiments.moments import Moments, mean_and_ci95
 from gridtui.quantity import Quantity, is_estimate
 from gridtui.runtime.run import FrozenRun, Run
+from gridtui.runtime.sweeping import is_scored_exactly
 from gridtui.text import quoted, setting, suggest
-from gridtui.world.build import build
 from gridtui.world.level import Level
-from gridtui.world.mdp import LOST, Bools, Floats, Ints
+from gridtui.world.mdp import Bools, Floats, Ints, has_ending
+from gridtui.world.world import World
 
 if TYPE_CHECKING:
     from gridtui.planning.optimum import Optimum
@@ -77,11 +77,15 @@ class Result:
     frozen: FrozenRun
 
     def __repr__(self) -> str:
-        return f"<Result: {self.label} on {self.level.name}, runs={self.runs}, episodes={self.episodes}>"
+        return f"<Result: {self.label} on {self.world.name}, runs={self.runs}, episodes={self.episodes}>"
+
+    @property
+    def world(self) -> World:
+        return self.frozen.world
 
     @property
     def level(self) -> Level:
-        return self.frozen.level
+        return self.world.level
 
     @property
     def agent(self) -> str:
@@ -159,8 +163,9 @@ class Result:
     @cached_property
     def greedy_return(self) -> Floats:
         """`greedy_within_limit`, but NaN for a policy that never ends on a map that has an ending."""
-        mdp = build(self.level)[self.phase]
-        return np.where(self.greedy_ends | ~(mdp.event[mdp.live] >= LOST).any(), self.greedy_within_limit, np.nan)
+        return np.where(
+            self.greedy_ends | (not has_ending(self.world.maps[self.phase])), self.greedy_within_limit, np.nan
+        )
 
     @property
     def label(self) -> str:
@@ -177,7 +182,7 @@ class Result:
         """The yardstick for this result's gamma and step limit, on the map that the first run finished on."""
         from gridtui.planning.optimum import optimum
 
-        return optimum(self.level, self.params["gamma"], int(self.params["max_steps"]), self.phase)
+        return optimum(self.world, self.params["gamma"], int(self.params["max_steps"]), self.phase)
 
     @property
     def optimal_return(self) -> Quantity | None:
@@ -189,13 +194,13 @@ class Result:
         """The most that any player can expect within `max_steps`, on the same map. An estimate may be too low."""
         from gridtui.planning.horizon import best_return
 
-        best, optimal = best_return(self.level, int(self.params["max_steps"]), self.phase), self.optimal_return
+        best, optimal = best_return(self.world, int(self.params["max_steps"]), self.phase), self.optimal_return
         return best if best.exact or optimal is None or best >= optimal else Quantity(optimal, exact=False)
 
     @property
     def is_sampled(self) -> bool:
         """Whether a planner's sweeps were each scored by one episode, and not exactly."""
-        states = len(build(self.level)[0].live)
+        states = len(self.world.space)
         return self.unit == "sweep" and not is_scored_exactly(states, int(self.params["max_steps"]))
 
     @property
@@ -207,9 +212,8 @@ class Result:
 
 
 def q_by_cell(run: Run) -> Floats:
-    mdp = run.mdp
-    table = np.where(mdp.legal & mdp.live[:, None], run.setup.learner.q, np.nan)
-    return table[: mdp.cells].reshape(*run.setup.level.shape, -1)
+    """Gives a run's table by row, column and action, at the start. It is NaN where there is no such action."""
+    return run.world.space.at_start(np.where(run.mdp.legal & run.mdp.live[:, None], run.setup.scores, np.nan))
 
 
 def smooth(values: Floats, width: int, at: Ints | None = None) -> Floats:

@@ -27,17 +27,20 @@ class Tally:
         self._by_episode = self._by_episode.merged(outcome.by_episode) if self.runs else outcome.by_episode
         self._by_step = self._by_step.merged(outcome.by_step) if self.runs else outcome.by_step
         self._outcomes.append(replace(outcome, by_episode=_EMPTY, by_step=_EMPTY, first=None))
-        self.runs += len(outcome.per_run)
+        self.runs += len(outcome.steps)
         if outcome.first:
             self._first_run.take_over(*outcome.first)
 
     def result(self) -> Result:
         run, outcomes = self._first_run, self._outcomes
-        if not np.isfinite(run.setup.learner.q).all():
+        if not np.isfinite(run.setup.scores).all():
             raise InputError(f"{self._title}'s values grew without bound. Use a smaller alpha or gamma.")
-        per_run = np.concatenate([each.per_run for each in outcomes])
         by_episode, finals = self._by_episode, np.concatenate([each.finals for each in outcomes])
-        steps, episodes, first_episode = int(per_run["steps"].sum()), per_run["episodes"], self._episodes_before + 1
+        steps, episodes, first_episode = (
+            sum(int(each.steps.sum()) for each in outcomes),
+            np.concatenate([each.episodes for each in outcomes]),
+            self._episodes_before + 1,
+        )
         if self._steps_before and run.every_episode is not None:  # report all of a resumed run
             steps, episodes, first_episode = run.steps, np.array([run.episodes]), 1
             by_episode, finals = Moments.of(run.every_episode[None]), final_means(run.every_episode[None], episodes)
@@ -55,8 +58,8 @@ class Tally:
             final_steps=finals[:, 1],
             greedy=np.concatenate([each.greedy for each in outcomes]),
             run_episodes=episodes.copy(),
-            stable=per_run["stable"] > 0 if self.plan.until_stable else None,
-            phase=int(run.counters["phase"]),
+            stable=None if self.plan.must_try is None else np.concatenate([each.stable for each in outcomes]),
+            phase=run.phase,
             frozen=run.freeze(),
         )
 

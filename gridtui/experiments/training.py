@@ -11,19 +11,20 @@ from typing import Any
 import numpy as np
 
 from gridtui.agents.algorithm import Algorithm, Options
-from gridtui.agents.catalogue import ALGORITHMS, AgentSpec, distinct_titles, find_algorithm, settle_options
+from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.errors import InputError
-from gridtui.experiments.batch import STABLE_WITHIN, Batch, Plan
+from gridtui.experiments.batch import Batch, Plan
 from gridtui.experiments.result import Result
 from gridtui.experiments.tally import Tally
 from gridtui.experiments.workers import Progress, Workers
-from gridtui.options import OPTIONS, RUNS, STEPS, draw_seed, find_option
+from gridtui.options import EPISODES, RUNS, STEPS, draw_seed, find_option
 from gridtui.runtime.run import Run
 from gridtui.runtime.saving import checked_run, load_run
+from gridtui.runtime.setup import settle_options
 from gridtui.text import plain, quoted
-from gridtui.world.build import build
-from gridtui.world.level import Level
-from gridtui.world.library import LevelSpec, as_level
+from gridtui.usercode.finding import AgentSpec, distinct_titles, find_algorithm
+from gridtui.world.library import WorldSpec, as_world
+from gridtui.world.world import World
 
 MAX_SETTINGS = 200
 MARKS = 500
@@ -47,7 +48,7 @@ class _Setting:
 
 
 def train(
-    level: LevelSpec,
+    level: WorldSpec,
     agent: AgentSpec = "q-learning",
     *,
     runs: int = 1,
@@ -76,7 +77,7 @@ def train(
 
 
 def compare(
-    level: LevelSpec,
+    level: WorldSpec,
     agents: Sequence[AgentSpec] = ("q-learning", "sarsa"),
     *,
     runs: int = 1,
@@ -89,22 +90,23 @@ def compare(
     **options: float | Iterable[float],
 ) -> list[Result]:
     """As `train`, for each agent with each combination of options, on matched seeds. A list sweeps an option."""
-    level = as_level(level)
-    sweeps = {"seed": [level.agent.get("seed", draw_seed())]}
+    world = as_world(level)
+    algorithms = list({each.source or each.name: each for each in map(find_algorithm, _listed(agents))}.values())
+    sweeps = {"seed": [world.suggested.get("seed", draw_seed())]}
     for name, values in options.items():
-        option = find_option(name)
+        option = find_option(name, (option for each in algorithms for option in each.options))
         if values is not None:
             sweeps[option.name] = list(dict.fromkeys(map(option.check, _listed(values))))
-    settings = _settings(level, _listed(agents), sweeps)
+    settings = _settings(world, algorithms, sweeps)
     swept = tuple(name for name, values in sweeps.items() if len(values) > 1)
     runs = int(RUNS.check(runs))
     results: list[Result] = []
-    plans = [_plan(level, setting, episodes, steps, until_stable, lone=runs == 1) for setting in settings]
-    tiny, progress = _is_tiny(level, len(settings) * runs * plans[0].episodes), _checked(progress)
+    plans = [_plan(world, setting, episodes, steps, until_stable, lone=runs == 1) for setting in settings]
+    tiny, progress = _is_tiny(world, len(settings) * runs * plans[0].episodes), _checked(progress)
     with Workers(executor, jobs) as workers:
         for done, (setting, plan) in enumerate(zip(settings, plans, strict=True)):
-            tally = Tally(Run(level, setting.algorithm, setting.options), plan, setting.title, swept)
-            batches = _batches(level, setting, plan, runs, tiny)
+            tally = Tally(Run(world, setting.algorithm, setting.options), plan, setting.title, swept)
+            batches = _batches(world, setting, plan, runs, tiny, many=len(settings) * runs > 300)
             try:
                 workers.run(batches, tally, lambda units: progress((done + units / runs) / len(settings)))  # noqa: B023
                 results.append(tally.result())
@@ -134,9 +136,9 @@ def resume(
         raise InputError(
             f"This run was learned by {plain(setup.algorithm.name)}, so {plain(given.name)} cannot go on with it."
         )
-    plan = _plan(setup.level, _Setting(given, given.title, setup.options), episodes, steps, until_stable, lone=True)
-    tally, tiny = Tally(run, plan, given.title), not given.source and _is_tiny(setup.level, plan.episodes)
-    batch = Batch(setup.level, given.source or given.name, setup.options, plan, range(1), setup.block, tiny)
+    plan = _plan(setup.world, _Setting(given, given.title, setup.options), episodes, steps, until_stable, lone=True)
+    tally, tiny = Tally(run, plan, given.title), not given.source and _is_tiny(setup.world, plan.episodes)
+    batch = Batch(setup.world, given, setup.options, plan, range(1), setup.block, tiny)
     try:
         with Workers(None, 1) as workers:
             workers.run(iter([batch]), tally, _checked(progress))
@@ -159,67 +161,55 @@ def _checked(progress: Progress | None) -> Progress:
     return progress or (lambda share: None)
 
 
-def _is_tiny(level: Level, episodes: int) -> bool:
+def _is_tiny(world: World, episodes: int) -> bool:
     """Whether the job may well be over before compiled code could be loaded."""
-    return episodes <= 2000 and len(build(level)[0].live) <= 150
+    return episodes <= 2000 and len(world.space) <= 150
 
 
-def _settings(level: Level, agents: Sequence[AgentSpec], sweeps: dict[str, list[float]]) -> list[_Setting]:
-    algorithms = {each.source or each.name: each for each in map(find_algorithm, agents)}
+def _settings(world: World, algorithms: list[Algorithm], sweeps: dict[str, list[float]]) -> list[_Setting]:
     if not algorithms or not all(sweeps.values()):
         raise InputError("There is nothing to train: a list of agents or of values is empty.")
     for name in sweeps:
-        if not any(name in algorithm.option_names for algorithm in algorithms.values()):
-            users = ", ".join(algorithm.name for algorithm in ALGORITHMS.values() if name in algorithm.option_names)
+        if not any(name in algorithm.all_options for algorithm in algorithms):
+            users = ", ".join(algorithm.name for algorithm in ALGORITHMS.values() if name in algorithm.all_options)
             raise InputError(f"No chosen agent has the option {name}. It is for: {users}.")
     settings: list[_Setting] = []
-    for algorithm, title in zip(algorithms.values(), distinct_titles(list(algorithms.values())), strict=True):
-        own = {name: values for name, values in sweeps.items() if name in algorithm.option_names}
+    for algorithm, title in zip(algorithms, distinct_titles(algorithms), strict=True):
+        own = {name: values for name, values in sweeps.items() if name in algorithm.all_options}
         if len(settings) + prod(map(len, own.values())) > MAX_SETTINGS:
             raise InputError(f"That is past the limit of {MAX_SETTINGS} combinations of agents and options.")
         for values in product(*own.values()):
             settings.append(
-                _Setting(algorithm, title, settle_options(level, algorithm, dict(zip(own, values, strict=True))))
+                _Setting(algorithm, title, settle_options(world, algorithm, dict(zip(own, values, strict=True))))
             )
     return settings
 
 
 def _plan(
-    level: Level, setting: _Setting, episodes: int | None, steps: int | None, until_stable: bool, *, lone: bool
+    world: World, setting: _Setting, episodes: int | None, steps: int | None, until_stable: bool, *, lone: bool
 ) -> Plan:
-    marks = must_try = np.zeros(0, np.int64)
+    marks, must_try = np.zeros(0, np.int64), np.zeros(0, np.int64) if until_stable else None
     if steps is not None:
         if episodes is not None or until_stable:
             raise InputError("A run of so many steps cannot also stop at so many episodes, or when stable. Choose one.")
         episodes = steps = int(STEPS.check(steps))
         marks = np.arange(1, min(steps, MARKS) + 1) * steps // min(steps, MARKS)
-    if until_stable and setting.algorithm.kind != "planner":
-        from gridtui.planning.graph import as_graph
+    if until_stable and not setting.algorithm.plans:
+        from gridtui.planning.graph import reachable_states
 
-        mdp = build(level)[-1]
-        graph = as_graph(mdp)
-        must_try = np.flatnonzero(mdp.legal & graph.reachable(mdp.starts, graph.legal)[:, None])
-    usual = level.agent.get("episodes", OPTIONS["episodes"].default)
-    episodes = int(OPTIONS["episodes"].check(usual if episodes is None else episodes))
-    return Plan(
-        int(setting.options["seed"]),
-        episodes,
-        marks,
-        bool(until_stable),
-        must_try,
-        STABLE_WITHIN * level.reward_scale,
-        lone,
-    )
+        must_try = np.flatnonzero(world.maps[-1].legal & reachable_states(world.maps[-1])[:, None])
+    usual = world.suggested.get("episodes", EPISODES.default)
+    return Plan(int(EPISODES.check(usual if episodes is None else episodes)), marks, must_try, lone)
 
 
-def _batches(level: Level, setting: _Setting, plan: Plan, runs: int, tiny: bool) -> Iterator[Batch]:
+def _batches(world: World, setting: _Setting, plan: Plan, runs: int, tiny: bool, *, many: bool) -> Iterator[Batch]:
     """Their size must not depend on the number of threads, since it decides the order in which sums are rounded."""
-    legal = build(level)[0].legal
+    legal = world.maps[0].legal
     steps = plan.marks[-1] if len(plan.marks) else plan.episodes * min(len(legal), int(setting.options["max_steps"]))
     # Equal batches, in fours, so that no core is left to finish alone.
-    count = min(runs, 4 * ceil(runs * int(steps + legal.size) / (4 * BATCH)))
+    count = min(runs, 4 * ceil(runs * int(steps + 8 * legal.size) / (4 * BATCH)))
     if setting.algorithm.source:
-        count, tiny = runs, False  # the user's file is run afresh, so that what it keeps cannot leak from run to run
+        count, tiny = runs, False  # each batch starts the user's code afresh
     for index in range(count):
         these = range(index * runs // count, (index + 1) * runs // count)
-        yield Batch(level, setting.algorithm.source or setting.algorithm.name, setting.options, plan, these, tiny=tiny)
+        yield Batch(world, setting.algorithm, setting.options, plan, these, tiny=tiny, many=many)

@@ -7,7 +7,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from itertools import islice
 
 from gridtui.errors import InputError
-from gridtui.experiments.batch import BEGUN, PROGRESS, STOP, Batch, BatchResult, run_batch
+from gridtui.experiments.batch import Batch, BatchResult, run_batch
 from gridtui.experiments.tally import Tally
 from gridtui.options import JOBS
 
@@ -46,10 +46,10 @@ class Workers:
                 wait([future for _, future in islice(pending, self._ahead // 2)], timeout=0.02)
                 while pending and pending[0][1].done():
                     tally.add(pending.popleft()[1].result())
-                progress(tally.runs + sum(int(batch.signals[PROGRESS]) for batch, _ in pending) / tally.plan.episodes)
+                progress(tally.runs + sum(batch.signals.progress for batch, _ in pending) / tally.plan.episodes)
         except KeyboardInterrupt:
             # A lone run that has begun is worth waiting for, since it hands in all that it has learned.
-            under_way = tally.plan.keep_unfinished and any(batch.signals[BEGUN] for batch, _ in pending)
+            under_way = tally.plan.keep_unfinished and any(batch.signals.begun for batch, _ in pending)
             for future in _stop(pending, grace=60 if under_way else 0.3):
                 tally.add(future.result())
             raise
@@ -61,7 +61,7 @@ def _stop(pending: Iterable[Pending], grace: float) -> list[Future[BatchResult |
     """Stop the batches, and give those that hand in their finished runs in time."""
     futures = []
     for batch, future in pending:
-        batch.signals[STOP] = 1
+        batch.signals.stop = True
         if not future.cancel():
             futures.append(future)
     wait(futures, timeout=grace)

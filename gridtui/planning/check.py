@@ -17,6 +17,7 @@ from gridtui.world.format.parser import Document, read_draft, unplayable
 from gridtui.world.level import Cell, Level
 from gridtui.world.library import read_text
 from gridtui.world.mdp import WON, Bools
+from gridtui.world.states import Place
 
 HOPELESS = 0.001
 """A smaller chance of reaching a goal is a fault."""
@@ -81,20 +82,19 @@ def _doors_without_keys(document: Document) -> Iterator[Problem]:
 
 def _examine(document: Document, phase: int) -> tuple[list[Problem], MapFacts]:
     level, problems = document.level, []
-    mdp = build(level)[phase]
-    graph, solution = as_graph(mdp), optimal_solution(level, level.gamma, phase)
+    world = build(level)
+    mdp, place = world.maps[phase], world.space.place
+    graph, solution = as_graph(mdp), optimal_solution(world, level.gamma, phase)
     reachable = graph.reachable(mdp.starts, graph.legal)
-    start = divmod(int(mdp.starts[0]), level.shape[1])
+    start = place(mdp.starts[0])
 
-    def fault(cell: Cell, cause: str, fix: str) -> None:
+    def fault(cell: Place, cause: str, fix: str) -> None:
         problems.append(Problem(*document.place(cell, phase), cause, fix))
 
-    def goals_won(states: Bools, actions: Bools) -> set[Cell]:
+    def goals_won(states: Bools, actions: Bools) -> set[Place]:
         near = np.flatnonzero(states & graph.by_a_goal[: graph.states])
         possible = np.einsum("sa,sam->sm", actions[near], mdp.chance[mdp.slip_class[near]]) > 0
-        return {
-            divmod(cell, level.shape[1]) for cell in mdp.entered[near][possible & (mdp.event[near] == WON)].tolist()
-        }
+        return set(map(place, np.unique(mdp.entered[near][possible & (mdp.event[near] == WON)])))
 
     goals = _cells_of(level, phase, {tile.char for tile in level.used if tile.is_goal(level.step_reward)})
     won = goals_won(reachable, mdp.legal)
@@ -104,23 +104,23 @@ def _examine(document: Document, phase: int) -> tuple[list[Problem], MapFacts]:
         fault(start, "There is no goal, and nothing to earn.", "Put a G or a T on the map.")
 
     if (loop := solution.paying_loops & reachable).any():
-        payer = divmod(int(mdp.entered[loop].flat[mdp.reward[loop].argmax()]), level.shape[1])
+        payer = place(mdp.entered[loop].flat[mdp.reward[loop].argmax()])
         fix = "Set gamma below 1, or make going round it cost more than it pays."
         fault(payer, "A loop through here pays without bound.", fix)
     elif solution.undefined[mdp.starts].any():
         loop = solution.cancelling_loops & reachable
-        payer = divmod(int(mdp.entered[loop].flat[mdp.reward[loop].argmax()]), level.shape[1])
+        payer = place(mdp.entered[loop].flat[mdp.reward[loop].argmax()])
         fix = "Set gamma below 1, or make going round it cost more than it pays."
         fault(payer, "The rewards on a loop through here cancel, so their sum never settles.", fix)
     elif won and solution.trapped[mdp.starts].any():
-        stuck = divmod(int(mdp.starts[solution.trapped[mdp.starts]][0]), level.shape[1])
+        stuck = place(mdp.starts[solution.trapped[mdp.starts]][0])
         fault(
             stuck,
             "From this start, no policy is sure to find a way out.",
             "Open up the dead ends, or set gamma below 1.",
         )
 
-    chance = best_chance(level, phase) if won else None
+    chance = best_chance(world, phase) if won else None
     if chance is not None and chance < HOPELESS:
         cause = f"The best chance of reaching a goal within {count(level.max_steps, 'step')} is {percent(chance, 2)}."
         fault(min(won), cause, "Raise max_steps, or make the way shorter or safer.")
@@ -132,8 +132,8 @@ def _examine(document: Document, phase: int) -> tuple[list[Problem], MapFacts]:
             fault(min(won), "The best policy never goes to a goal.", fix)
     if problems:
         return problems, MapFacts()
-    facts = MapFacts(best_return=best_return(level, level.max_steps, phase), success=chance)
-    if stats := optimum(level, level.gamma, level.max_steps, phase).stats:
+    facts = MapFacts(best_return=best_return(world, level.max_steps, phase), success=chance)
+    if stats := optimum(world, level.gamma, level.max_steps, phase).stats:
         steps, wins = stats.steps if stats.ends else None, stats.wins if won else None
         facts = replace(facts, optimal_return=stats.total, route_length=steps, optimal_success=wins)
     return [], facts

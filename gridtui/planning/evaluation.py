@@ -8,20 +8,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.compiling import jitable, kernel
+from gridtui.compiling import Kernel, jitable, kernel
 from gridtui.quantity import Quantity
-from gridtui.world.mdp import FELL, LOST, MDP, WON, Bools, Floats, Ints
+from gridtui.world.mdp import FELL, LOST, MDP, WON, Bools, Floats, Ints, is_terminal, restart
 from gridtui.world.sampling import Rng, uniform
 
 NEGLIGIBLE = 1e-17
 """A chance of being somewhere that is too small to move a sum of doubles."""
 BUDGET, WALKERS = 100_000_000, 32
 """After that many visits to states, which takes seconds, the rest is estimated by that many random walkers."""
-PATIENCE = 8000
-"""Visits to states that take, uncompiled, about as long as loading the compiled code."""
+FEW_VISITS = 16_000
+"""So many visits to states take under half a second uncompiled, which is less than the wait for the compiler."""
 REPEATS = 4e-15
 """Chances that differ by a smaller share are the same, when looking for a cycle."""
 _FALLS, _MARKED = 2, 3
+
+Weights = Floats | Bools
+"""A policy, by state and action. Each action is taken in proportion to its weight."""
 
 
 class EpisodeStats(NamedTuple):
@@ -42,7 +45,7 @@ STATS = np.dtype([(name, "f8") for name in ("total", "steps", "wins", "truncated
 """The same, as a row of an array."""
 
 
-class Scratch(NamedTuple):
+class EvaluationScratch(NamedTuple):
     """Room to work in. Rows 0 and 1 take turns to be now and next, and there is one for falls and one for a mark."""
 
     mass: Floats
@@ -50,28 +53,12 @@ class Scratch(NamedTuple):
     rng: Rng
 
 
-def make_scratch(states: int) -> Scratch:
-    return Scratch(np.zeros((4, states)), np.zeros((4, states), np.int64), np.zeros(1, np.uint64))
+def make_scratch(states: int) -> EvaluationScratch:
+    return EvaluationScratch(np.zeros((4, states)), np.zeros((4, states), np.int64), np.zeros(1, np.uint64))
 
 
 @jitable
-def mark_greedy(mdp: MDP, q: Floats, policy: Bools, slack: float) -> bool:
-    """Mark the best legal actions, to within a share `slack` of the best. Says whether a mark changed."""
-    changed = False
-    for state in range(len(q)):
-        best = -np.inf
-        for action in range(len(mdp.actions)):
-            if mdp.legal[state, action] and q[state, action] > best:
-                best = q[state, action]
-        for action in range(len(mdp.actions)):
-            marked = mdp.legal[state, action] and not q[state, action] < best - slack * abs(best)
-            changed |= marked != policy[state, action]
-            policy[state, action] = marked
-    return changed
-
-
-@jitable
-def _add(scratch: Scratch, row: int, size: int, state: int, mass: float) -> int:
+def _add(scratch: EvaluationScratch, row: int, size: int, state: int, mass: float) -> int:
     if scratch.mass[row, state] == 0:
         scratch.states[row, size] = state
         size += 1
@@ -80,23 +67,23 @@ def _add(scratch: Scratch, row: int, size: int, state: int, mass: float) -> int:
 
 
 @jitable
-def _clear(scratch: Scratch, row: int, size: int) -> None:
+def _clear(scratch: EvaluationScratch, row: int, size: int) -> None:
     for index in range(size):
         scratch.mass[row, scratch.states[row, index]] = 0
 
 
 @jitable
-def _chance_of_move(mdp: MDP, policy: Bools, state: int, move: int) -> float:
-    total, marked = 0.0, 0
+def _chance_of_move(mdp: MDP, policy: Weights, state: int, move: int) -> float:
+    total = weights = 0.0
     for action in range(len(mdp.actions)):
-        if policy[state, action]:
-            total += mdp.chance[mdp.slip_class[state], action, move]
-            marked += 1
-    return total / marked if total else 0.0
+        weight = policy[state, action] * 1.0
+        if weight:
+            total, weights = total + weight * mdp.chance[mdp.slip_class[state], action, move], weights + weight
+    return total / weights if total else 0.0
 
 
 @jitable
-def _can_end(mdp: MDP, policy: Bools, scratch: Scratch) -> bool:
+def _can_end(mdp: MDP, policy: Weights, scratch: EvaluationScratch) -> bool:
     found = falls = visited = 0
     for start in mdp.starts:
         found = _add(scratch, 0, found, int(start), 1.0)
@@ -107,19 +94,19 @@ def _can_end(mdp: MDP, policy: Bools, scratch: Scratch) -> bool:
         for move in range(len(mdp.moves)):
             if _chance_of_move(mdp, policy, state, move) > 0:
                 to = int(mdp.next_state[state, move])
-                ends |= mdp.event[state, move] >= LOST
+                ends |= is_terminal(mdp.event[state, move])
                 found = _add(scratch, 0, found, to, 1.0)
                 if mdp.event[state, move] == FELL and scratch.mass[_FALLS, to] == 0:
                     falls = _add(scratch, _FALLS, falls, to, 1.0)
                     for start in mdp.starts:
-                        found = _add(scratch, 0, found, to - int(mdp.starts[0]) + int(start), 1.0)
+                        found = _add(scratch, 0, found, restart(mdp.starts, to, int(start)), 1.0)
     _clear(scratch, 0, found)
     _clear(scratch, _FALLS, falls)
     return ends
 
 
 @jitable
-def _thin(scratch: Scratch, row: int, size: int) -> int:
+def _thin(scratch: EvaluationScratch, row: int, size: int) -> int:
     """Move all the mass onto a few of the states, each picked as often as its own mass deserves."""
     share, kept = 0.0, 0
     for index in range(size):
@@ -134,7 +121,7 @@ def _thin(scratch: Scratch, row: int, size: int) -> int:
 
 
 @jitable
-def _is_as_marked(scratch: Scratch, row: int, size: int) -> bool:
+def _is_as_marked(scratch: EvaluationScratch, row: int, size: int) -> bool:
     for index in range(size):
         state = scratch.states[row, index]
         if abs(scratch.mass[row, state] - scratch.mass[_MARKED, state]) > REPEATS * scratch.mass[row, state]:
@@ -144,7 +131,7 @@ def _is_as_marked(scratch: Scratch, row: int, size: int) -> bool:
 
 @jitable
 def push_forward(
-    mdp: MDP, policy: Bools, epsilon: float, max_steps: int, first: int, budget: int, scratch: Scratch
+    mdp: MDP, policy: Weights, max_steps: int, first: int, budget: int, scratch: EvaluationScratch
 ) -> tuple[float, float, float, float, bool]:
     """Gives the first four of `EpisodeStats`, and whether they are exact.
 
@@ -183,9 +170,7 @@ def push_forward(
             mass, scratch.mass[now, state] = scratch.mass[now, state], 0
             steps += mass
             for move in range(len(mdp.moves)):
-                share = mass * (1 - epsilon) * _chance_of_move(mdp, policy, state, move)
-                if epsilon:
-                    share += mass * epsilon * _chance_of_move(mdp, mdp.legal, state, move)
+                share = mass * _chance_of_move(mdp, policy, state, move)
                 if share < NEGLIGIBLE:
                     continue
                 total += share * mdp.reward[state, move]
@@ -201,7 +186,7 @@ def push_forward(
         for index in range(falls):
             fall = scratch.states[_FALLS, index]
             for start in mdp.starts:
-                to = fall - int(mdp.starts[0]) + int(start)
+                to = restart(mdp.starts, fall, int(start))
                 following = _add(scratch, 1 - now, following, to, scratch.mass[_FALLS, fall] / len(mdp.starts))
         _clear(scratch, _FALLS, falls)
         now, size, time = 1 - now, following, time + 1
@@ -215,39 +200,40 @@ def push_forward(
 
 @jitable
 def _evaluate(
-    mdp: MDP,
-    policies: Bools,
-    epsilon: float,
-    max_steps: int,
-    first: int,
-    budget: int,
-    scratch: Scratch,
-    stats: NDArray[Any],
+    mdp: MDP, policies: Floats, max_steps: int, first: int, budget: int, scratch: EvaluationScratch, stats: NDArray[Any]
 ) -> None:
     for index in range(len(policies)):
-        row, found = stats[index], push_forward(mdp, policies[index], epsilon, max_steps, first, budget, scratch)
+        row, found = stats[index], push_forward(mdp, policies[index], max_steps, first, budget, scratch)
         row["total"], row["steps"], row["wins"], row["truncated"], row["exact"] = found
+        if budget < 0 and not row["exact"]:
+            return
         row["ends"] = row["truncated"] < 0.5 or _can_end(mdp, policies[index], scratch)
 
 
-def evaluate_policies(mdp: MDP, policies: Bools, max_steps: int, epsilon: float = 0.0, start: int = -1) -> NDArray[Any]:
-    """A row of `STATS` for each policy. A policy marks the actions that it takes, equally often, when not exploring."""
+def evaluation_kernel(mdp: MDP) -> tuple[Kernel[None], tuple[Any, ...]]:
+    """Gives the kernel that evaluates policies on maps like this one, and arguments of the types that it takes."""
+    example = mdp, np.zeros((0, 0, 0)), 0, 0, 0, make_scratch(0), np.zeros(0, STATS)
+    return kernel(_evaluate, variant=mdp.variant), example
+
+
+def evaluate_policies(
+    mdp: MDP, policies: Weights, max_steps: int, start: int = -1, *, many: bool = False
+) -> NDArray[Any]:
+    """Gives a row of `STATS` for each of a stack of policies. `many` says that hundreds are to be evaluated."""
     count, states, _ = policies.shape
-    evaluate, stats, scratch = kernel(_evaluate, variant=mdp.variant), np.zeros(count, STATS), make_scratch(states)
-    task = mdp, np.require(policies, requirements=["C", "W"]), float(epsilon), int(max_steps), int(start)
-    if not evaluate.is_compiled and count * states <= PATIENCE // 2:
-        evaluate.uncompiled(*task, -PATIENCE // count, scratch, stats)
+    evaluate, stats, scratch = evaluation_kernel(mdp)[0], np.zeros(count, STATS), make_scratch(states)
+    task = mdp, np.require(policies, np.float64, ["C", "W"]), int(max_steps), int(start)
+    if not (many or states > FEW_VISITS // 4 or evaluate.is_worth_compiling):
+        evaluate.uncompiled(*task, -max(FEW_VISITS // count, 1), scratch, stats)
         if stats["exact"].all():
             return stats
-    evaluate.run(*task, BUDGET, scratch, stats, compile=True)
+    evaluate.compile(*task, BUDGET, scratch, stats)(*task, BUDGET, scratch, stats)
     return stats
 
 
-def evaluate_policy(mdp: MDP, policy: Bools, max_steps: int, epsilon: float = 0.0, start: int = -1) -> EpisodeStats:
-    """From the state `start`, if one is given, and otherwise on average over the starts."""
-    total, steps, wins, truncated, exact, ends = evaluate_policies(mdp, policy[None], max_steps, epsilon, start)[
-        0
-    ].item()
+def evaluate_policy(mdp: MDP, policy: Weights, max_steps: int, start: int = -1) -> EpisodeStats:
+    """Works out what a policy can expect from the state `start` or, if none is given, on average over the starts."""
+    total, steps, wins, truncated, exact, ends = evaluate_policies(mdp, policy[None], max_steps, start)[0].item()
     return EpisodeStats(
         Quantity(total, exact), Quantity(steps, exact), Quantity(wins, exact), Quantity(truncated, exact), ends
     )

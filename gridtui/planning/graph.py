@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from gridtui.compiling import jitable, kernel
-from gridtui.world.mdp import FELL, LOST, MDP, WON, Bools, Floats, Ints, expectation
+from gridtui.world.mdp import FELL, MDP, WON, Bools, Floats, Ints, expectation, is_terminal, restart
 
 Indexes = NDArray[np.int32]
 
@@ -30,7 +30,7 @@ class Spread(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """The nodes are the states, then a hub for each layer if a fall can lead to several starts, then the end."""
+    """The nodes are the states, then a hub for each fall that can lead to several starts, then the end."""
 
     chances: sparse.csr_array
     """From `node * actions + action` to the next node."""
@@ -139,9 +139,8 @@ class Graph:
 
     def _spread(self, seeds: Bools, allowed: Bools, needed: Indexes, *, compile: bool = False) -> Spread:
         order, depth = np.zeros(self.nodes, np.int32), np.where(seeds, np.int32(0), np.int32(-1))
-        size = kernel(_spread).run(
-            *self._arrivals, allowed.flatten(), needed, order, depth, compile=compile or self.is_big
-        )
+        spread, arguments = kernel(_spread), (*self._arrivals, allowed.flatten(), needed, order, depth)
+        size = (spread.compile(*arguments) if compile or self.is_big else spread)(*arguments)
         return Spread(order[:size], depth)
 
 
@@ -168,14 +167,21 @@ def _spread(starts: Indexes, rows: Indexes, open_: Bools, needed: Indexes, order
     return size
 
 
+def reachable_states(mdp: MDP) -> Bools:
+    """Marks the states that legal actions can lead to from a start."""
+    graph = as_graph(mdp)
+    return graph.reachable(mdp.starts, graph.legal)
+
+
 def as_graph(mdp: MDP) -> Graph:
     (states, actions), moves = mdp.legal.shape, len(mdp.moves)
-    hubs = states // mdp.cells if len(mdp.starts) > 1 and (mdp.event == FELL).any() else 0
+    fell = mdp.event == FELL
+    falls = np.unique(mdp.next_state[fell]) if len(mdp.starts) > 1 else np.zeros(0, np.uint32)
+    hubs, to = len(falls), mdp.next_state.astype(np.int32)
     nodes = states + hubs + 1
-    to = mdp.next_state.astype(np.int32)
     if hubs:
-        to = np.where(mdp.event == FELL, states + to // mdp.cells, to)
-    to[mdp.event >= LOST] = nodes - 1
+        to[fell] = states + np.searchsorted(falls, mdp.next_state[fell])
+    to[is_terminal(mdp.event)] = nodes - 1
 
     # Every action gets as many entries as the widest needs, and those that come out as zeros are then dropped.
     width = int((mdp.chance > 0).sum(axis=2).max())
@@ -190,7 +196,7 @@ def as_graph(mdp: MDP) -> Graph:
     data[~mdp.live] = 0
     rows = np.arange(0, data.size + 1, width, dtype=np.int32)
 
-    landings: Ints = (np.arange(hubs)[:, None] * mdp.cells + mdp.starts).ravel()
+    landings: Ints = restart(mdp.starts, falls[:, None].astype(np.int64), mdp.starts).ravel()
     hub_rows = np.zeros((hubs + 1, actions), np.int32)
     hub_rows[:-1, 0] = len(mdp.starts)
     rows = np.append(rows, data.size + hub_rows.cumsum(dtype=np.int32))

@@ -8,35 +8,34 @@ from gridtui.planning.evaluation import evaluate_policy
 from gridtui.planning.graph import as_graph
 from gridtui.planning.optimum import optimal_solution, optimum
 from gridtui.quantity import Quantity
-from gridtui.world.build import build
-from gridtui.world.level import Level
-from gridtui.world.mdp import LOST, MDP, ROUNDING, WON, Floats, expectation, row_max
+from gridtui.world.mdp import MDP, ROUNDING, WON, Floats, expectation, is_terminal, row_max
+from gridtui.world.world import World
 
 BUDGET = 400_000_000
 """Matrix entries to visit, about half a second. Past it, the best of a few good policies is the estimate."""
 
 
 @lru_cache(maxsize=16)
-def best_return(level: Level, max_steps: int | None = None, phase: int = 0) -> Quantity:
+def best_return(world: World, max_steps: int | None = None, phase: int = 0) -> Quantity:
     """The best possible expected return of an episode, undiscounted. An estimate may be too low."""
-    mdp, limit = build(level)[phase], max_steps or level.max_steps
-    if (best := _backwards(mdp, expectation(mdp, mdp.reward), limit)) is not None:
+    mdp, limit = world.maps[phase], max_steps or world.max_steps
+    if (best := _backwards(mdp, expectation(mdp, mdp.reward), limit, world.space.cells)) is not None:
         return Quantity(best[mdp.starts].mean())
-    if patient := optimum(level, 1.0, limit, phase).stats:
-        ceiling = _ceiling(level, limit, phase)
+    if patient := optimum(world, 1.0, limit, phase).stats:
+        ceiling = _ceiling(world, limit, phase)
         if patient.total.exact and patient.total >= ceiling - ROUNDING * abs(ceiling):
             return patient.total
-    others = (optimum(level, gamma, limit, phase).stats for gamma in {level.gamma, 1.0 if patient else 0.999})
+    others = (optimum(world, gamma, limit, phase).stats for gamma in {world.gamma, 1.0 if patient else 0.999})
     return Quantity(max((stats.total for stats in others if stats), default=np.nan), exact=False)
 
 
-def _ceiling(level: Level, max_steps: int, phase: int) -> float:
+def _ceiling(world: World, max_steps: int, phase: int) -> float:
     """A return that no player can expect to beat, found without working backwards."""
-    solution = optimal_solution(level, 1.0, phase)
+    solution = optimal_solution(world, 1.0, phase)
     mdp, values, graph = solution.mdp, solution.state_values, as_graph(solution.mdp)
     if (values[mdp.live] >= 0).all():  # being cut off never helps
         return float(values[mdp.starts].mean())
-    best_step = mdp.reward[mdp.live[:, None] & (mdp.event < LOST)].max(initial=-np.inf)
+    best_step = mdp.reward[mdp.live[:, None] & ~is_terminal(mdp.event)].max(initial=-np.inf)
     ceilings = np.full(len(mdp.starts), max_steps * best_step)  # for an episode that is cut off
     steps_to_end = graph.can_reach(graph.end, graph.legal).depth[mdp.starts]
     if (steps_to_end > max_steps).all() and graph.nodes == graph.states + 1:
@@ -44,13 +43,13 @@ def _ceiling(level: Level, max_steps: int, phase: int) -> float:
     return np.inf if mdp.chancy else float(np.maximum(ceilings, values[mdp.starts]).mean())
 
 
-def best_chance(level: Level, phase: int = 0) -> Quantity:
+def best_chance(world: World, phase: int = 0) -> Quantity:
     """The best possible chance of reaching a goal within the step limit. An estimate may be too low."""
-    mdp = build(level)[phase]
-    best = _backwards(mdp, expectation(mdp, mdp.event == WON), level.max_steps)
+    mdp = world.maps[phase]
+    best = _backwards(mdp, expectation(mdp, mdp.event == WON), world.max_steps, world.space.cells)
     if best is not None:
         return Quantity(min(best[mdp.starts].mean(), 1.0))
-    optimal = optimum(level, level.gamma, level.max_steps, phase).stats
+    optimal = optimum(world, world.gamma, world.max_steps, phase).stats
     wins = optimal.wins if optimal else Quantity(0.0)
     if wins < 0.999:
         graph = as_graph(mdp)
@@ -59,25 +58,25 @@ def best_chance(level: Level, phase: int = 0) -> Quantity:
         distance[winning] = -expectation(mdp, mdp.event == WON)[winning]
         distance[~mdp.legal] = np.inf
         shortest = distance == distance.min(axis=1, keepdims=True)
-        wins = max(wins, evaluate_policy(mdp, shortest, level.max_steps).wins)
+        wins = max(wins, evaluate_policy(mdp, shortest, world.max_steps).wins)
     return Quantity(wins, exact=wins.exact and (wins >= 1 - ROUNDING or not mdp.chancy))
 
 
-def _backwards(mdp: MDP, gain: Floats, steps: int) -> Floats | None:
-    if mdp.legal.size * min(steps, np.sqrt(mdp.cells)) > BUDGET:
+def _backwards(mdp: MDP, gain: Floats, steps: int, cells: int) -> Floats | None:
+    if mdp.legal.size * min(steps, np.sqrt(cells)) > BUDGET:
         return None
     graph = as_graph(mdp)
     gain = np.where(graph.legal[: graph.states], gain, -np.inf)
     gain[~mdp.live] = 0
-    values, hubs = np.zeros(graph.nodes), graph.nodes - graph.states - 1
+    values, hubs = np.zeros(graph.nodes), graph.chances[gain.size :: len(mdp.actions)]
     affordable = BUDGET // (graph.chances.nnz + 2 * gain.size + 10_000)
     for _ in range(min(steps, affordable)):
         longer = row_max(gain + graph.expected(values)[: graph.states])
         if (longer == values[: graph.states]).all():
             break
         values[: graph.states] = longer
-        if hubs:
-            values[graph.states : -1] = longer.reshape(hubs, -1)[:, mdp.starts].mean(axis=1)
+        if hubs.nnz:
+            values[graph.states :] = hubs @ values
     else:
         if affordable < steps:
             return None

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from gridtui.world.mdp import LOST, MDP, ROUNDING, WON, Bools, Ints
+from gridtui.world.mdp import LOST, MDP, ROUNDING, WON, Bools, Ints, is_terminal
 
 MAX_SEARCH = 100_000
 """States."""
@@ -58,7 +58,7 @@ def _walk(mdp: MDP, policy: Bools, state: int) -> tuple[list[Leg], Ending]:
         if not actions or (len(actions) > 1 and len(walked) >= cleared):
             return list(walked.values()), "tie" if actions else "unknown"
         walked[state] = leg = Leg(state, actions[0], int(likeliest[mdp.slip_class[state], actions[0]]))
-        if (event := mdp.event[state, leg.move]) >= LOST:
+        if is_terminal(event := mdp.event[state, leg.move]):
             return list(walked.values()), "goal" if event == WON else "loss"
         state = int(mdp.next_state[state, leg.move])
     return list(walked.values()), "loop" if state in walked else "too long"
@@ -73,7 +73,7 @@ def _steps_to_agree(mdp: MDP, policy: Bools, likeliest: Ints, tied: int) -> int:
         which, actions = np.nonzero(policy[states])
         taken = states[which], likeliest[mdp.slip_class[states[which]], actions]
         events, sums = mdp.event[taken], totals[which] + mdp.reward[taken]
-        terminated = (events >= LOST).any()
+        terminated = is_terminal(events).any()
         states, first, same = np.unique(events if terminated else mdp.next_state[taken], True, True)
         totals = sums[first]
         if (np.abs(sums - totals[same]) > ROUNDING * np.abs(sums)).any():

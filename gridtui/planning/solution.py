@@ -7,14 +7,15 @@ from typing import Literal, get_args
 import numpy as np
 
 from gridtui.errors import InputError
-from gridtui.options import OPTIONS
-from gridtui.planning.graph import Graph, as_graph
+from gridtui.options import EPSILON, GAMMA
+from gridtui.planning.graph import Graph, as_graph, reachable_states
 from gridtui.planning.values import Values, action_values, optimal_values, rounding
 from gridtui.text import quoted, suggest
-from gridtui.world.build import build
-from gridtui.world.level import Cell, Level
-from gridtui.world.library import LevelSpec, as_level
-from gridtui.world.mdp import LOST, MDP, Bools, Floats, row_max
+from gridtui.world.level import Level
+from gridtui.world.library import WorldSpec, as_world
+from gridtui.world.mdp import MDP, Bools, Floats, epsilon_greedy_chances, is_terminal, row_max
+from gridtui.world.states import Place
+from gridtui.world.world import World
 
 Policy = Literal["optimal", "random", "epsilon-greedy", "epsilon-soft"]
 POLICIES: tuple[Policy, ...] = get_args(Policy)
@@ -29,7 +30,7 @@ class Solution:
     `values`, `q` and `policy` are by row and column, with empty hands. The `state_` arrays cover all states.
     """
 
-    level: Level
+    world: World
     mdp: MDP
     name: Policy
     gamma: float
@@ -50,8 +51,12 @@ class Solution:
     cancelling_loops: Bools
 
     @property
+    def level(self) -> Level:
+        return self.world.level
+
+    @property
     def actions(self) -> tuple[str, ...]:
-        return self.level.actions
+        return self.world.actions
 
     @cached_property
     def start_value(self) -> float | None:
@@ -71,15 +76,15 @@ class Solution:
 
     @property
     def values(self) -> Floats:
-        return self.state_values[: self.mdp.cells].reshape(self.level.shape)
+        return self.world.space.at_start(self.state_values)
 
     @property
     def q(self) -> Floats:
-        return self.state_q[: self.mdp.cells].reshape(*self.level.shape, -1)
+        return self.world.space.at_start(self.state_q)
 
     @property
     def policy(self) -> Bools:
-        return self.state_policy[: self.mdp.cells].reshape(*self.level.shape, -1)
+        return self.world.space.at_start(self.state_policy)
 
     @property
     def complete_policy(self) -> Bools:
@@ -87,24 +92,21 @@ class Solution:
         return np.where(self.state_policy.any(axis=1, keepdims=True), self.state_policy, self.mdp.legal)
 
     @cached_property
-    def no_way_out(self) -> list[Cell]:
-        """Trapped cells. Being behind a door without its key does not count, unless that can really happen."""
+    def no_way_out(self) -> list[Place]:
+        """The trapped cells. Being behind a door without its key does not count, unless that can really happen."""
         trapped = self.trapped
-        if self.level.items and trapped.any():
-            graph = as_graph(self.mdp)
-            full_handed = np.arange(len(trapped)) >= len(trapped) - self.mdp.cells
-            trapped = trapped & (full_handed | graph.reachable(self.mdp.starts, graph.legal))
+        if len(self.world.space.parts) > 1 and trapped.any():
+            always = ~self.world.space.anywhere(self.mdp.live & ~trapped)
+            trapped = trapped & (always | reachable_states(self.mdp))
         return self.cells(trapped)
 
-    def cells(self, states: Bools) -> list[Cell]:
-        """The cells of the marked states, whatever is held."""
-        return [
-            (row, column) for row, column in np.argwhere(states.reshape(-1, *self.level.shape).any(axis=0)).tolist()
-        ]
+    def cells(self, states: Bools) -> list[Place]:
+        """Lists the cells of the marked states, whatever their configuration."""
+        return self.world.space.places(states)
 
 
 def solve(
-    level: LevelSpec,
+    level: WorldSpec,
     policy: Policy = "optimal",
     *,
     gamma: float | None = None,
@@ -117,32 +119,31 @@ def solve(
     `epsilon-soft` is the best policy that must explore, and is what SARSA heads for.
     `phase` picks the map of a level that changes, from 0.
     """
-    level = as_level(level)
+    world = as_world(level)
     if not isinstance(policy, str) or policy not in POLICIES:
         raise InputError(f"There is no policy {quoted(policy)}. {suggest(str(policy), POLICIES)}")
-    if not isinstance(phase, int | np.integer) or phase not in range(len(level.maps)):
-        raise InputError(f"There is no such map: the level has {len(level.maps)}.")
-    gamma = OPTIONS["gamma"].check(level.gamma if gamma is None else gamma)
-    epsilon = OPTIONS["epsilon"].check(
-        level.agent.get("epsilon", OPTIONS["epsilon"].default) if epsilon is None else epsilon
-    )
+    if not isinstance(phase, int | np.integer) or phase not in range(len(world.maps)):
+        raise InputError(f"There is no such map: the level has {len(world.maps)}.")
+    gamma = GAMMA.check(world.gamma if gamma is None else gamma)
+    epsilon = EPSILON.check(world.suggested.get("epsilon", EPSILON.default) if epsilon is None else epsilon)
     epsilon = {"optimal": 0.0, "random": 1.0}.get(policy, epsilon)
-    mdp = build(level)[phase]
-    return solve_graph(level, mdp, as_graph(mdp), policy, gamma, epsilon)
+    mdp = world.maps[phase]
+    return solve_graph(world, mdp, as_graph(mdp), policy, gamma, epsilon)
 
 
-def solve_graph(level: Level, mdp: MDP, graph: Graph, policy: Policy, gamma: float, epsilon: float) -> Solution:
+def solve_graph(world: World, mdp: MDP, graph: Graph, policy: Policy, gamma: float, epsilon: float) -> Solution:
     chooser, best = graph, None
     if policy == "epsilon-soft":
-        chooser = graph.under(_exploring(graph, np.eye(graph.legal.shape[1]) * graph.legal[:, None], epsilon))
+        legal = graph.legal[:, None]  # one mixture for each legal action, which is the greedy one in it
+        mixtures = epsilon_greedy_chances(np.eye(legal.shape[2], dtype=np.bool_), legal, epsilon)
+        chooser = graph.under(mixtures * graph.legal[..., None])
     elif policy == "random":
-        chooser = graph.under(_shared(graph.legal))
+        chooser = graph.under(epsilon_greedy_chances(graph.legal, graph.legal, 1.0)[:, None])
     elif policy == "epsilon-greedy":
         optimal = optimal_values(graph, gamma)
         best = _best_actions(graph, optimal.values, _q_and_loss(graph, gamma, optimal)[1] == 0)
-        chooser = graph.under(
-            _exploring(graph, _shared(np.where(best.any(axis=1, keepdims=True), best, graph.legal)), epsilon)
-        )
+        greedy = np.where(best.any(axis=1, keepdims=True), best, graph.legal)
+        chooser = graph.under(epsilon_greedy_chances(greedy, graph.legal, epsilon)[:, None])
     solved = optimal_values(chooser, gamma)
     values, (q, loss) = solved.values, _q_and_loss(graph, gamma, solved)
     if best is None:
@@ -151,11 +152,11 @@ def solve_graph(level: Level, mdp: MDP, graph: Graph, policy: Policy, gamma: flo
     states, live = slice(graph.states), mdp.live
     state_values = np.where(live & np.isfinite(values[states]), values[states], np.nan)
     if not live.all():
-        endings = mdp.next_state[mdp.event >= LOST]
+        endings = mdp.next_state[is_terminal(mdp.event)]
         state_values[endings[~live[endings]]] = 0
     best[~np.isfinite(values)] = False
     return Solution(
-        level=level,
+        world=world,
         mdp=mdp,
         name=policy,
         gamma=gamma,
@@ -184,17 +185,6 @@ def _q_and_loss(graph: Graph, gamma: float, solved: Values) -> tuple[Floats, Flo
     loss[q + noise >= row_max(q - noise)[:, None]] = 0
     q[~valued], loss[~valued] = np.nan, np.inf
     return q, loss
-
-
-def _shared(marked: Bools) -> Floats:
-    """One mixture for each node: its marked actions, equally."""
-    shares: Floats = marked / np.maximum(marked.sum(axis=1, keepdims=True), 1)
-    return shares[:, None, :]
-
-
-def _exploring(graph: Graph, intent: Floats, epsilon: float) -> Floats:
-    mixed: Floats = (1 - epsilon) * intent + epsilon * _shared(graph.legal) * intent.any(axis=2, keepdims=True)
-    return mixed
 
 
 def _best_actions(chooser: Graph, values: Floats, best: Bools) -> Bools:

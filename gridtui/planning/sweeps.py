@@ -65,7 +65,8 @@ class Waves:
     def settle(self, waves: int) -> bool:
         """Send up to that many. Says whether `values` are now the answer."""
         wave = kernel(_wave, variant=str(len(self._backups.actions)))
-        return any(wave.run(self._backups, self.values, self._stride, compile=True) for _ in range(waves))
+        arguments = self._backups, self.values, self._stride
+        return any(wave.compile(*arguments)(*arguments) for _ in range(waves))
 
 
 @jitable

@@ -12,7 +12,7 @@ Reader = Callable[[str, Any, tuple[int, ...]], NDArray[Any]]
 """Gives the array of that name, type and shape, or raises."""
 
 
-_OLD_NAMES = {"env_rng": "dice", "memory.model.terminated": "memory.model.ended"}
+_OLD_NAMES = {"memory.q": "q", "env_rng": "dice", "memory.model.terminated": "memory.model.ended"}
 
 
 def from_version_2(read: Reader) -> Reader:
@@ -20,16 +20,19 @@ def from_version_2(read: Reader) -> Reader:
     return lambda name, dtype, shape: read(_OLD_NAMES.get(name, name), dtype, shape)
 
 
-def from_version_1(read: Reader, outcomes: int) -> Reader:
-    """A reader of version 2, given one of version 1. `outcomes` is how many the model now keeps for each action.
+def from_version_1(read: Reader) -> Reader:
+    """A reader of version 2, given one of version 1.
 
     Version 1's model kept only an action's last outcome. That becomes its first one, seen once.
     """
 
+    outcomes = 1
+
     def migrated(name: str, dtype: Any, shape: tuple[int, ...]) -> NDArray[Any]:
+        nonlocal outcomes  # the model is read before the lists
         owner, _, field = name.rpartition(".")
         if owner == "memory.model" and len(shape) == 3:
-            array = np.zeros(shape, dtype)
+            array, outcomes = np.zeros(shape, dtype), shape[2]
             array[..., 0] = (
                 read(f"{owner}.known", np.bool_, shape[:2]) if field == "counts" else read(name, dtype, shape[:2])
             )
@@ -39,8 +42,6 @@ def from_version_1(read: Reader, outcomes: int) -> Reader:
             array, links = np.full(shape, NONE, dtype), read(name, dtype, (shape[0] // stride,))
             array[::stride] = links if field == "owner" else np.where(links == NONE, NONE, links * outcomes)
             return array
-        if name == "memory.sweeping.score":  # a planner's Q was one sweep behind, and must be worked out again
-            return np.zeros(shape, dtype)
         return read(name, dtype, shape)
 
     return migrated

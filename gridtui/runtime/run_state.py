@@ -1,36 +1,53 @@
-"""Setting up what the loop works on. All of a learner's arrays share one block, so one copy resets or rewinds it."""
+"""Everything that changes while an agent learns. It all shares one block, so one copy resets or rewinds a run."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.agents.algorithm import Algorithm, Options, Sizes
-from gridtui.compiling import Kernel, Returned, kernel
-from gridtui.runtime.loop import COUNTERS, FOREVER, RunState, Task, act, sweep_once
-from gridtui.world.build import build_maps
-from gridtui.world.level import Level
-from gridtui.world.mdp import FELL
+from gridtui.agents.memory import Role, Scratch, arrays
+from gridtui.world.mdp import Ints
+from gridtui.world.sampling import Rng
 
 Block = NDArray[np.uint64]
 
+COUNTERS = np.dtype(
+    [
+        ("steps", np.int64),
+        ("episodes", np.int64),  # finished ones
+        ("time", np.float64),  # steps in this episode; for a planner, their expected number
+        ("earned", np.float64),  # in this episode
+        ("banked", np.float64),  # in all finished ones
+        ("alpha", np.float64),  # as decayed so far
+        ("epsilon", np.float64),
+        ("wins", np.int64),
+        ("falls", np.int64),  # off a cliff or into a hole
+        ("action", np.int64),  # already chosen for the next step, or NO_ACTION
+        ("state", np.uint32),
+        ("explored", np.bool_),
+    ],
+    align=True,
+)
 
-def make_task(level: Level, options: Options) -> Task:
-    changes_at = np.array([*level.changes_at, FOREVER], np.int64)
-    decays = options.get("alpha_decay", 1.0), options.get("epsilon_decay", 1.0)
-    return Task(build_maps(level), changes_at, options["gamma"], int(options["max_steps"]), *decays)
+
+class RunState(NamedTuple):
+    """An algorithm's memory, and what the loop keeps beside it."""
+
+    memory: Any
+    visits: Annotated[Ints, Role.BY_ACTION]
+    rng: Annotated[Rng, Role.CONSTANT_SHAPE]
+    """The agent's random numbers. The world's are kept apart, so that matched agents meet the same world."""
+    env_rng: Annotated[Rng, Role.CONSTANT_SHAPE]
+    counters: Annotated[NDArray[Any], Role.CONSTANT_SHAPE]
+    scoring: Scratch[Any]
+    """Room to score a planner's sweeps in."""
 
 
-def make_state(task: Task, algorithm: Algorithm, options: Options) -> tuple[RunState, Block]:
-    shape = task.maps.stacked.legal.shape[1:]
-    counters = np.zeros(1, COUNTERS)
-    counters["alpha"], counters["epsilon"] = options.get("alpha", 0), options.get("epsilon", 0)
-    q, visits, stream = np.full(shape, options["initial_q"]), np.zeros(shape, np.int64), np.zeros(1, np.uint64)
-    apart = RunState(q, visits, stream, stream, counters, algorithm.memory(_sizes(task), options))
-
-    margin = 16  # words at each end, so that learners on different cores share no cache line
-    block = np.zeros(sum(-(-array.nbytes // 8) for _, array in arrays(apart)) + 2 * margin, np.uint64)
+def pack(apart: RunState) -> tuple[RunState, Block]:
+    """Move a state's arrays into one block. Gives a state that is made of views of it, and the block."""
+    margin = 16  # words at each end, so that runs on different cores share no cache line
+    block = np.zeros(sum(-(-array.nbytes // 8) for _, array, _ in arrays(apart)) + 2 * margin, np.uint64)
     used = margin
 
     def move_in(array: NDArray[Any]) -> NDArray[Any]:
@@ -43,28 +60,13 @@ def make_state(task: Task, algorithm: Algorithm, options: Options) -> tuple[RunS
     return _mapped(move_in, apart), block
 
 
-def _sizes(task: Task) -> Sizes:
-    mdp, starts = task.maps.stacked, int(np.diff(task.maps.first_start).max())
-    outcomes = int((mdp.chance > 0).sum(axis=2).max()) + (starts - 1 if starts > 1 and (mdp.event == FELL).any() else 0)
-    return Sizes(mdp.legal.shape[1], len(mdp.actions), outcomes, mdp.chancy)
-
-
-def arrays(tree: Any, path: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
-    """Every array in nested named tuples, with a name such as `memory.model.reward`."""
-    if isinstance(tree, np.ndarray):
-        yield path, tree
-    for name in getattr(tree, "_fields", ()):
-        yield from arrays(getattr(tree, name), f"{path}.{name}" if path else name)
+def across(array: NDArray[Any], block: Block, blocks: Block) -> NDArray[Any]:
+    """Given a view of `block`, gives the same view of every row of `blocks`, with a first axis by row."""
+    offset = array.__array_interface__["data"][0] - block.__array_interface__["data"][0]
+    return np.ndarray((len(blocks), *array.shape), array.dtype, blocks, offset, (blocks.strides[0], *array.strides))
 
 
 def _mapped(change: Callable[[NDArray[Any]], NDArray[Any]], tree: Any) -> Any:
     if isinstance(tree, np.ndarray):
         return change(tree)
     return type(tree)(*(_mapped(change, part) for part in tree)) if hasattr(tree, "_fields") else tree
-
-
-def loop_kernel(function: Callable[..., Returned], algorithm: Algorithm, task: Task) -> Kernel[Returned]:
-    """`function(drive, rule, on_policy, ...)`, specialised to one algorithm and one kind of world."""
-    drive, on_policy = sweep_once if algorithm.kind == "planner" else act, algorithm.kind == "on-policy"
-    variant = f"{on_policy} {task.maps.stacked.variant}"
-    return kernel(function, drive, algorithm.rule, on_policy, variant=variant)

@@ -7,25 +7,29 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.agents.catalogue import ALGORITHMS, AgentSpec, find_algorithm
+from gridtui.agents.catalogue import ALGORITHMS
+from gridtui.agents.memory import Role, arrays
 from gridtui.errors import InputError, LevelError
 from gridtui.files import check_replaceable, checked_path, writing
 from gridtui.options import find_option
 from gridtui.runtime.history import EDGES, History
 from gridtui.runtime.migration import Reader, from_version_1, from_version_2
 from gridtui.runtime.run import Recent, Run
-from gridtui.runtime.run_state import arrays
 from gridtui.runtime.soundness import is_plausible, is_sound
 from gridtui.text import plain, quoted
+from gridtui.usercode.finding import AgentSpec, find_algorithm
+from gridtui.world.build import build
 from gridtui.world.format.parser import parse
 from gridtui.world.format.writer import write
 from gridtui.world.level import MAX_BYTES, Level
-from gridtui.world.library import LevelSpec, as_level
+from gridtui.world.library import WorldSpec, as_world
+from gridtui.world.tabular import ARRAYS, as_arrays, tabular_world
+from gridtui.world.world import World
 
 FORMAT, VERSION = "gridtui run", 3
 MAX_UNPACKED = 2 * 2**30
@@ -57,16 +61,20 @@ def save_run(run: Run, path: str | os.PathLike[str], *, force: bool = False) -> 
     setup, path = checked_run(run).setup, checked_path(path)
     if not force and os.path.isfile(path) and not is_saved_run(path):
         check_replaceable(path, (".run",), "pass force=True")
+    world = setup.world
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "level": write(setup.level),
+        "level": world.drawn and write(world.drawn),
         "agent": setup.algorithm.name,
-        "built_in": setup.algorithm in ALGORITHMS.values(),
+        "built_in": ALGORITHMS.get(setup.algorithm.name) == setup.algorithm,
         "options": setup.options,
         "counters": {name: run.counters[name].item() for name in run.counters.dtype.names},
     }
     content = dict(_stored(run), history=run.recent.history.sums)
+    if not world.drawn:
+        header["world"] = {name: getattr(world, name) for name in ("name", "actions", "gamma", "max_steps")}
+        content |= {f"world.{name}": array for name, array in as_arrays(world).items()}
     if run.every_episode is not None:
         content["every_episode"] = run.every_episode
     with writing(path) as stream, zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -77,16 +85,17 @@ def save_run(run: Run, path: str | os.PathLike[str], *, force: bool = False) -> 
 
 
 def load_run(
-    path: str | os.PathLike[str], level: LevelSpec | None = None, agent: AgentSpec | None = None, **options: float
+    path: str | os.PathLike[str], level: WorldSpec | None = None, agent: AgentSpec | None = None, **options: float
 ) -> Run:
     """Open a saved run, to go on with any `options` changed.
 
     It must be of `level` and of `agent`, if they are given. A user's rule must be given, and is then run.
     """
-    run = _read(checked_path(path), None if level is None else as_level(level), agent)
-    given = {find_option(name).name: find_option(name).check(value) for name, value in options.items()}
+    run = _read(checked_path(path), None if level is None else as_world(level), agent)
+    named = {name: find_option(name, run.algorithm.options) for name in options}
+    given = {named[name].name: named[name].check(value) for name, value in options.items()}
     changes = {name: value for name, value in given.items() if value != run.setup.options.get(name, value)}
-    for name in sorted(changes.keys() & {"seed", "initial_q"}):
+    for name in sorted(name for name in changes if not run.algorithm.all_options[name].live):
         raise InputError(f"The saved run began with {name} {run.setup.options[name]}, and that cannot change now.")
     if changes:
         run.change(**changes)
@@ -95,13 +104,13 @@ def load_run(
 
 def saved_level(path: Path) -> Level:
     """The level that a saved run was learned on."""
-    with _reading(path) as (header, _):
-        return parse(header["level"])
-
-
-def _read(path: Path, level: Level | None, agent: AgentSpec | None) -> Run:
     with _reading(path) as (header, archive):
-        run = _fresh_run(header, plain(str(path)), level, agent)
+        return _world(header, archive).level
+
+
+def _read(path: Path, world: World | None, agent: AgentSpec | None) -> Run:
+    with _reading(path) as (header, archive):
+        run = _fresh_run(header, plain(str(path)), _world(header, archive), world, agent)
         _fill(run, header, archive)
         return run
 
@@ -133,45 +142,69 @@ def _reading(path: Path) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile]]:
     raise InputError(f"{name} is damaged, or is not a run saved by gridtui.")
 
 
-def _stored(run: Run) -> Iterator[tuple[str, NDArray[Any]]]:
-    return (
-        (name, array) for name, array in arrays(run.setup.learner) if name != "counters" and ".scratch." not in name
-    )
+def _stored(run: Run) -> list[tuple[str, NDArray[Any]]]:
+    return [
+        (name, array)
+        for name, array, role in arrays(run.setup.state)
+        if name != "counters" and role is not Role.SCRATCH
+    ]
 
 
-def _fresh_run(header: dict[str, Any], name: str, level: Level | None, agent: AgentSpec | None) -> Run:
-    own_level, own_agent = parse(header["level"]), plain(header["agent"])
-    if level and level.fingerprint != own_level.fingerprint:
-        which = "another version of this level" if level.name == own_level.name else f"another level, {own_level.title}"
+def _array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
+    with archive.open(f"{name}.npy") as member:
+        array: NDArray[Any] = np.lib.format.read_array(member, allow_pickle=False)
+        if member.read(1):
+            raise ValueError
+    return array
+
+
+def _world(header: dict[str, Any], archive: zipfile.ZipFile) -> World:
+    if header["level"]:
+        return build(parse(header["level"]))
+    try:
+        return tabular_world(**header["world"] | {name: _array(archive, f"world.{name}") for name in ARRAYS})
+    except InputError as error:
+        raise ValueError from error
+
+
+def _is_same(one: World, other: World) -> bool:
+    if one.drawn or other.drawn:
+        return bool(one.drawn and other.drawn and one.drawn.fingerprint == other.drawn.fingerprint)
+    return all(map(np.array_equal, as_arrays(one).values(), as_arrays(other).values()))
+
+
+def _fresh_run(header: dict[str, Any], name: str, own: World, world: World | None, agent: AgentSpec | None) -> Run:
+    own_agent = plain(header["agent"])
+    if world and not _is_same(world, own):
+        which = "another version of this level" if world.name == own.name else f"another level, {own.name}"
         raise InputError(f"{name} is a run on {which}. Leave out LEVEL to open it with the level it was saved with.")
     if not header["built_in"] and not agent:
         raise InputError(
             f"{name} was learned by the rule {own_agent}. A saved run never runs code: add --agent FILE.py."
         )
     algorithm = find_algorithm(agent) if agent else ALGORITHMS[own_agent]
-    if algorithm is not ALGORITHMS[own_agent] if header["built_in"] else algorithm in ALGORITHMS.values():
+    if algorithm.name != own_agent and (header["built_in"] or not algorithm.source):
         raise InputError(f"{name} was learned by {own_agent}, not {plain(algorithm.name)}.")
-    return Run(level or own_level, algorithm, header["options"])
+    return Run(world or own, algorithm, header["options"])
 
 
 def _fill(run: Run, header: dict[str, Any], archive: zipfile.ZipFile) -> None:
     def read(name: str, dtype: Any, shape: tuple[int, ...]) -> NDArray[Any]:
-        with archive.open(f"{name}.npy") as member:
-            array: NDArray[Any] = np.lib.format.read_array(member, allow_pickle=False)
-            if array.shape != shape or not np.can_cast(array.dtype, dtype, "equiv") or member.read(1):
-                raise ValueError
+        array = _array(archive, name)
+        if array.shape != shape or not np.can_cast(array.dtype, dtype, "equiv"):
+            raise ValueError
         return array
 
-    memory, reader = run.setup.learner.memory, cast(Reader, read)
+    reader: Reader = read
     if header["version"] <= 2:
         reader = from_version_2(reader)
     if header["version"] == 1:
-        reader = from_version_1(reader, memory.model.counts.shape[2] if hasattr(memory, "model") else 1)
+        reader = from_version_1(reader)
     for name, array in _stored(run):
         array[...] = reader(name, array.dtype, array.shape)
     for name in run.counters.dtype.names:
         run.counters[name] = header["counters" if header["version"] > 2 else "clock"][name]
-    if not is_sound(run.setup.task, run.setup.learner):
+    if not is_sound(run.setup):
         raise ValueError
     run.recent = Recent(
         History(run.episodes, read("history", np.float64, (2, int(np.searchsorted(EDGES, run.episodes)))))

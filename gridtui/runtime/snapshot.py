@@ -3,21 +3,25 @@
 from dataclasses import dataclass
 
 from gridtui.agents.algorithm import Algorithm, Options, Step, Update
-from gridtui.agents.support.backup import is_scored_exactly
 from gridtui.runtime.history import History
+from gridtui.runtime.sweeping import is_scored_exactly
 from gridtui.world.level import Level
 from gridtui.world.mdp import MDP, Bools, Floats, Ints, best_actions
+from gridtui.world.world import World
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    level: Level
+    """A run at one moment. Its arrays are its own."""
+
+    world: World
     phase: int
-    mdp: MDP
     algorithm: Algorithm
     options: Options
     """With alpha and epsilon as they have decayed."""
     q: Floats
+    """The algorithm's scores by state and action, which for most are Q-values."""
+    initial_q: float
     visits: Ints
     values: Floats | None
     """By state, if the algorithm has values other than the best Q."""
@@ -38,12 +42,20 @@ class Snapshot:
     """False while a planner's sweeps wait for their scores."""
 
     @property
+    def level(self) -> Level:
+        return self.world.level
+
+    @property
+    def mdp(self) -> MDP:
+        return self.world.maps[self.phase]
+
+    @property
     def step(self) -> Step | None:
         return self.trail[-1] if self.trail else None
 
     @property
     def between_episodes(self) -> bool:
-        return self.step is not None and (self.step.terminated or self.step.truncated)
+        return self.step is not None and self.step.is_last
 
     @property
     def episode(self) -> int:
@@ -53,14 +65,18 @@ class Snapshot:
     @property
     def is_sampled(self) -> bool:
         """Whether a planner's score is that of one episode, and not the exact expectation."""
-        return self.algorithm.kind == "planner" and not is_scored_exactly(len(self.q), int(self.options["max_steps"]))
+        return self.algorithm.plans and not is_scored_exactly(len(self.q), int(self.options["max_steps"]))
 
     def greedy(self, states: Ints | slice = slice(None)) -> tuple[Floats, Bools]:
         """By state: the best Q, and the actions that the agent chooses among when it does not explore."""
         return best_actions(self.q[states], self.mdp.legal[states], self.algorithm.tie)
 
+    def chances(self, states: Ints | slice) -> Floats:
+        """Gives the chance that the agent takes each action in those states."""
+        return self.algorithm.policy.chances(self.q[states], self.mdp.legal[states], self.options)
+
     def known(self, states: Ints | slice | int = slice(None)) -> Bools:
         """By action: whether its value rests on anything. Planning can change a value that was never tried."""
-        swept = self.algorithm.kind == "planner" and self.steps > 0
-        known: Bools = (self.visits[states] > 0) | (self.q[states] != self.options["initial_q"])
+        swept = self.algorithm.plans and self.steps > 0
+        known: Bools = (self.visits[states] > 0) | (self.q[states] != self.initial_q)
         return known | swept

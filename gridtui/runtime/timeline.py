@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
 from gridtui.runtime.loop import FOREVER
-from gridtui.runtime.run import TRAIL, Recent, Run, Setup
+from gridtui.runtime.run import TRAIL, Recent, Run
 from gridtui.runtime.run_state import Block
+from gridtui.runtime.setup import Setup
 
 REACH = 1000
 """Steps between checkpoints. At least two are kept, so one can always go back this far."""

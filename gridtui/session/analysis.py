@@ -6,16 +6,17 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 import numpy as np
 
-from gridtui.agents.catalogue import ALGORITHMS, find_algorithm
+from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.planning.evaluation import EpisodeStats, evaluate_policy
 from gridtui.planning.route import Route, find_route
 from gridtui.runtime.history import EXACT
 from gridtui.runtime.run import Run
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.session.frame import AgentFrame
+from gridtui.session.review import is_success
 from gridtui.session.slot import Belief
-from gridtui.world.level import Level
-from gridtui.world.mdp import LOST, WON, Bools, Floats
+from gridtui.world.mdp import Floats, epsilon_greedy_chances
+from gridtui.world.world import World
 
 if TYPE_CHECKING:
     from gridtui.experiments.result import Result
@@ -46,7 +47,7 @@ def greedy_stats(snapshot: Snapshot) -> EpisodeStats | None:
 class Yardstick(NamedTuple):
     """What the optimal policy's return depends on."""
 
-    level: Level
+    world: World
     gamma: float
     max_steps: int
     phase: int
@@ -61,13 +62,13 @@ class Yardstick(NamedTuple):
         """The most that a player who ignored the discount could expect, if there is a discount."""
         from gridtui.planning.horizon import best_return
 
-        return best_return(self.level, self.max_steps, self.phase) if self.gamma < 1 else None
+        return best_return(self.world, self.max_steps, self.phase) if self.gamma < 1 else None
 
 
 class Target(NamedTuple):
     """What an agent's answer key depends on."""
 
-    level: Level
+    world: World
     phase: int
     converges_to: Literal["optimal", "epsilon-soft"]
     gamma: float
@@ -81,7 +82,7 @@ class Target(NamedTuple):
         if options.get("epsilon_decay", 1) < 1:  # or it would be solved again for every episode
             epsilon = round(epsilon, 2)
         return cls(
-            snapshot.level,
+            snapshot.world,
             snapshot.phase,
             snapshot.algorithm.converges_to,
             options["gamma"],
@@ -98,14 +99,11 @@ class Truth(NamedTuple):
 
 @lru_cache(maxsize=2)
 def truth(target: Target) -> Truth:
-    from gridtui.planning.graph import as_graph
+    from gridtui.planning.graph import reachable_states
     from gridtui.planning.solution import solve
 
-    solution = solve(target.level, target.converges_to, gamma=target.gamma, epsilon=target.epsilon, phase=target.phase)
-    mdp, graph = solution.mdp, as_graph(solution.mdp)
-    values = solution.state_values
-    counted: Bools = graph.reachable(mdp.starts, graph.legal) & np.isfinite(values)
-    return Truth(solution, np.where(counted, values, np.nan))
+    solution = solve(target.world, target.converges_to, gamma=target.gamma, epsilon=target.epsilon, phase=target.phase)
+    return Truth(solution, np.where(reachable_states(solution.mdp), solution.state_values, np.nan))
 
 
 def exploring_return(target: Target) -> "Quantity | None":
@@ -113,7 +111,8 @@ def exploring_return(target: Target) -> "Quantity | None":
     solution = truth(target).solution
     if solution.start_value is None or not target.epsilon:
         return None
-    return evaluate_policy(solution.mdp, solution.complete_policy, target.max_steps, target.epsilon).total
+    policy = epsilon_greedy_chances(solution.complete_policy, solution.mdp.legal, target.epsilon)
+    return evaluate_policy(solution.mdp, policy, target.max_steps).total
 
 
 def errors(side: AgentFrame, true: Truth) -> tuple[Floats, Floats]:
@@ -135,12 +134,12 @@ def what_if(sides: Sequence[AgentFrame], give_way: Callable[[float], None]) -> l
 
     results = []
     for side in sides:
-        level, options = side.snapshot.level, cast(dict[str, Any], side.given)
-        trial = train(level, side.spec, progress=give_way, **options)
-        cost = 1 + options.get("planning", 0) + 500 * (side.spec not in ALGORITHMS)
+        world, algorithm, options = side.snapshot.world, side.snapshot.algorithm, cast(dict[str, Any], side.given)
+        trial = train(world, algorithm, progress=give_way, **options)
+        cost = 1 + options.get("planning", 0) + 500 * bool(algorithm.source)
         runs = min(int(WHAT_IF_UPDATES / len(sides) / (trial.steps * cost + side.snapshot.q.size * 20)), WHAT_IF_RUNS)
-        few = runs <= 1 or side.snapshot.algorithm.kind == "planner"
-        results.append(trial if few else train(level, side.spec, runs=runs, progress=give_way, **options))
+        few = runs <= 1 or side.snapshot.algorithm.plans
+        results.append(trial if few else train(world, algorithm, runs=runs, progress=give_way, **options))
     return results
 
 
@@ -157,20 +156,19 @@ def episodes_needed(side: AgentFrame) -> Needed:
     """It is judged as the player is. A planner is given the map, so Q-learning stands in for one."""
     from gridtui.planning.optimum import optimal_solution
 
-    level, walks = side.snapshot.level, side.snapshot.algorithm.kind != "planner"
-    run = Run(level, find_algorithm(side.spec if walks else "q-learning"), side.given)
+    world, algorithm = side.snapshot.world, side.snapshot.algorithm
+    run = Run(world, ALGORITHMS["q-learning"] if algorithm.plans else algorithm.afresh(), side.given)
     run.compile()
-    visits, to_goal, to_best = run.setup.learner.visits, None, None
+    visits, to_goal, to_best = run.setup.state.visits, None, None
     budget, most = 3_000_000 // (1 + int(side.given.get("planning", 0))), min(EXACT, 100_000_000 // visits.size)
     while run.steps < budget and run.episodes < most and not to_best:
         episode, faultless = run.episodes, True
         while run.steps < budget and run.episodes == episode:  # once for each map that the episode meets
-            phase, mdp = level.phase_at(run.steps), run.mdp
-            losing = optimal_solution(level, level.gamma, phase).state_loss > 0
+            phase, mdp = world.phase_at(run.steps), run.mdp
+            losing = optimal_solution(world, world.gamma, phase).state_loss > 0
             before = visits[losing].sum()
-            run.advance(min((*level.changes_at, budget)[phase], budget) - run.steps, episodes=1)
+            run.advance(min((*world.changes_at, budget)[phase], budget) - run.steps, episodes=1)
             faultless &= visits[losing].sum() == before
-        event = run.recent.trail[-1].event
-        if run.episodes > episode and (event == WON or (event != LOST and not (mdp.event[mdp.live] == WON).any())):
+        if run.episodes > episode and is_success(mdp, run.recent.trail[-1].event):
             to_goal, to_best = to_goal or run.episodes, run.episodes if faultless else None
-    return Needed(run.setup.algorithm.title, to_goal, to_best, run.episodes)
+    return Needed(run.algorithm.title, to_goal, to_best, run.episodes)

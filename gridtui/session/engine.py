@@ -59,11 +59,8 @@ class Engine:
                         timeout=(frame_due if wait is None else min(wait, frame_due)) if stale else wait
                     )
                 except queue.Empty:
-                    if session.pace.wait() == 0:
+                    if session.pace.wait() == 0 or session.is_scoring:
                         self._obey(Session.tick)
-                        stale = True
-                    elif session.is_scoring:
-                        self._obey(Session.score_sweeps)
                         stale = True
                 else:
                     if command is None:
@@ -81,7 +78,7 @@ class Engine:
 
     def _obey(self, command: Command) -> None:
         session = self._session
-        printed, yours = io.StringIO(), any(slot.watch for slot in session.shown)
+        printed, yours = io.StringIO(), session.runs_user_code
         try:
             with (
                 redirect_stdout(printed) if yours else nullcontext(),

@@ -2,10 +2,11 @@
 
 import os
 
-from gridtui.agents.catalogue import ALGORITHMS, settle_options
+from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.errors import InputError
 from gridtui.files import unused_path
 from gridtui.options import OPTIONS
+from gridtui.runtime.setup import settle_options
 from gridtui.session.frame import Frame
 from gridtui.session.session import Session, SessionConfig
 from gridtui.text import path_argument, shell_command
@@ -16,24 +17,25 @@ from gridtui.world.level_file import LevelFile
 def save(session: Session, file: LevelFile) -> str:
     from gridtui.runtime.saving import save_run
 
-    slot = session.slot
+    slot = session.mode.slot
+    built_in = slot.name in ALGORITHMS
     slot.score_sweeps(wait=True)
-    path = unused_path(f"{file.stem}-{'rule' if slot.watch else slot.spec}", ".run")
+    path = unused_path(f"{file.stem}-{slot.name if built_in else 'rule'}", ".run")
     try:
         save_run(slot.run, path)
     except InputError as error:
         return str(error)
-    command = ["gridtui", "play", "--load", path_argument(path), *(["--agent", slot.spec] if slot.watch else [])]
+    command = ["gridtui", "play", "--load", path_argument(path), *([] if built_in else ["--agent", slot.name])]
     return f"Saved the run of {session.label(slot)}. To go on from here: {shell_command(command)}"
 
 
 def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tuple[str, str]:
     """The command, and a warning if it will not give this very run. Raises `InputError` if no command can."""
     sides, saved = frame.sides, ["--load", path_argument(config.saved)]
-    agents = ["--agent", ",".join(side.spec for side in sides)]
+    agents = ["--agent", ",".join(side.snapshot.algorithm.name for side in sides)]
     if sides[0].loaded:
-        words = [*saved, *agents * (sides[0].spec not in ALGORITHMS)]
-        words += [word for name, value in config.entries[0].given.items() for word in _flag(name, [value])]
+        words = [*saved, *agents * (agents[1] not in ALGORITHMS)]
+        words += [word for name, value in config.agents[0][1].items() for word in _flag(name, [value])]
     else:
         if file.path and os.path.exists(file.path):
             words = [file.path.stem if is_bundled(file.path) else path_argument(file.path), *agents]
@@ -42,7 +44,7 @@ def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tupl
             words = [*saved, "--fresh", *agents]
         else:
             raise InputError("A command needs a file to open. Save the level first.")
-        usual = [settle_options(side.snapshot.level, side.snapshot.algorithm, {}) for side in sides]
+        usual = [settle_options(side.snapshot.world, side.snapshot.algorithm, {}) for side in sides]
         for name in OPTIONS:
             pairs = [(side.given[name], own[name]) for side, own in zip(sides, usual, strict=True) if name in own]
             if name == "seed" or any(value != default for value, default in pairs):

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
+from gridtui.agents.algorithm import Algorithm, Step, Update
 from gridtui.runtime.history import History
 from gridtui.runtime.snapshot import Snapshot
-from gridtui.session.game import Player
+from gridtui.session.review import Review
 from gridtui.session.slot import Belief
+from gridtui.session.store import Score
 from gridtui.world.mdp import Ints
 
 
@@ -14,7 +16,6 @@ class AgentFrame(NamedTuple):
 
     key: object
     """The same from frame to frame, until a reset."""
-    spec: str
     label: str
     color: int
     snapshot: Snapshot
@@ -29,23 +30,62 @@ class AgentFrame(NamedTuple):
 
 
 class Learning(NamedTuple):
+    """An agent's curve on the chart."""
+
     label: str
     color: int
     history: History
     unit: str
 
 
+class EpisodeResult(NamedTuple):
+    """How an episode that was played by hand came out."""
+
+    earned: float
+    start: int
+    review: Review
+    record: Score | None
+    """The player's best before this episode."""
+    saved: bool
+    """Whether the score was kept. A failure never is."""
+
+
+class Player(NamedTuple):
+    """The person's side of a frame."""
+
+    phase: int
+    steps: int
+    """The world's clock."""
+    state: int
+    trail: tuple[Step, ...]
+    time: int
+    earned: float
+    episode: int
+    returns: tuple[float, ...]
+    seen: dict[int, float | None]
+    teaching: bool
+    lesson: tuple[Step, Update] | None
+    result: EpisodeResult | None
+    first_goal: int | None
+    first_best: int | None
+    showing_best: bool
+
+
 class Frame(NamedTuple):
+    """A session at one moment. It is all that the app's own thread ever sees of one."""
+
     sides: tuple[AgentFrame, ...]
     focus: int
     curves: tuple[Learning, ...]
     player: Player | None
     running: bool
     speed: int | None
-    """None at full speed."""
+    """It is None at full speed."""
     compiling: bool
     fault: str
     printed: str
+    guests: tuple[Algorithm, ...]
+    """The algorithms in use that are not built in."""
 
     @property
     def side(self) -> AgentFrame:
@@ -55,12 +95,9 @@ class Frame(NamedTuple):
     def snapshot(self) -> Snapshot:
         return self.side.snapshot
 
-    @property
-    def state(self) -> int:
-        """Where the player, or else the agent in focus, is drawn."""
-        return self.player.state if self.player else shown_state(self.snapshot)
-
-
-def shown_state(snapshot: Snapshot) -> int:
-    """An agent is seen to arrive at its ending before it is put back at a start."""
-    return int(snapshot.step.next_state) if snapshot.step and snapshot.between_episodes else snapshot.state
+    def state_of(self, side: AgentFrame) -> int:
+        """Gives where the player or else that agent is drawn. An agent is seen to arrive before it starts again."""
+        step = side.snapshot.step
+        return (
+            self.player.state if self.player else int(step.next_state) if step and step.is_last else side.snapshot.state
+        )

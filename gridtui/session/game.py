@@ -1,116 +1,122 @@
-"""Playing by hand: the result of an episode, and a demonstration of the best route."""
+"""The mode for playing by hand: the result of an episode, and a demonstration of the best route."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from gridtui.agents.algorithm import Step, Update
-from gridtui.runtime.timeline import Timeline
+from gridtui.agents.algorithm import Algorithm, Options
+from gridtui.session.frame import EpisodeResult, Player
 from gridtui.session.human import HumanPlayer
-from gridtui.session.review import Review, review
+from gridtui.session.modes import Mode, Solo
+from gridtui.session.review import review
+from gridtui.session.slot import AgentSlot
 from gridtui.session.store import Score, Store
 
 if TYPE_CHECKING:
     from gridtui.planning.solution import Solution
 
 
-class EpisodeResult(NamedTuple):
-    earned: float
-    start: int
-    review: Review
-    record: Score | None
-    """The player's best before this episode."""
-    saved: bool
-    """Whether the score was kept. A failure never is."""
+class Game(Mode):
+    """A person plays, and the agent that was on show looks on."""
 
-
-class Player(NamedTuple):
-    """The person's side of a frame."""
-
-    phase: int
-    steps: int
-    """The world's clock."""
-    state: int
-    trail: tuple[Step, ...]
-    time: int
-    earned: float
-    episode: int
-    returns: tuple[float, ...]
-    seen: dict[int, float | None]
-    teaching: bool
-    lesson: tuple[Step, Update] | None
-    result: EpisodeResult | None
-    first_goal: int | None
-    first_best: int | None
-    showing_best: bool
-
-
-class Game:
-    def __init__(self, observer: Timeline, store: Store) -> None:
-        self.hand, self._store = HumanPlayer(observer), store
+    def __init__(self, solo: Solo, store: Store) -> None:
+        self.human, self._solo, self._store = HumanPlayer(solo.slot.timeline), solo, store
         self._result: EpisodeResult | None = None
         self._first_goal: int | None = None
         self._first_best: int | None = None
         self._demo: HumanPlayer | None = None
 
     @property
+    def slots(self) -> list[AgentSlot]:
+        return self._solo.slots
+
+    @property
+    def shown(self) -> list[AgentSlot]:
+        return self._solo.shown
+
+    def choose(self, algorithm: Algorithm) -> "Game":
+        self.human.observer = self._solo.choose(algorithm).slot.timeline
+        return self
+
+    def afresh(self, options: Options) -> "Game":
+        """It is the player who starts again. The agents keep what they have learned."""
+        game = Game(self._solo, self._store)
+        game.human.teaching = self.human.teaching
+        return game
+
+    def settle(self) -> None:
+        self.human.end_lesson()
+
+    @property
     def is_demonstrating(self) -> bool:
         return self._demo is not None and not self._demo.finished
 
-    def move(self, action: int) -> None:
-        if self._demo:
+    def move(self, direction: str) -> None:
+        """Make the player's move, if the world has that one."""
+        actions, episodes = self.human.world.actions, len(self.human.returns)
+        if self._demo or direction not in actions:
             return
-        returns = len(self.hand.returns)
         try:
-            self.hand.move(action)
+            self.human.move(actions.index(direction))
         finally:  # a user's rule that fails on the last step must not cost the player the score
-            if len(self.hand.returns) > returns:
+            if len(self.human.returns) > episodes:
                 self._finish()
 
     def retry(self) -> None:
+        """Start a new episode."""
         self._result = self._demo = None
-        self.hand.new_episode()
+        self.human.new_episode()
+
+    def toggle_teaching(self) -> None:
+        """Let the agent learn from the player's moves, or stop it."""
+        self.settle()
+        self.human.teaching = not self.human.teaching
 
     def demonstrate(self) -> str | None:
         """Start showing the optimal policy from the player's start, or say why there is none."""
-        if cause := self._solution(self.hand).why_no_value:
+        if cause := _solution(self.human).why_no_value:
             return f"There is no best route, because {cause}."
-        self._demo = demo = HumanPlayer(self.hand.observer)
-        demo.teaching, demo.state, demo.steps = False, self.hand.start, self.hand.steps
+        self._demo = demo = HumanPlayer(self.human.observer)
+        demo.teaching, demo.state, demo.steps = False, self.human.start, self.human.steps
         return None
 
     def step_demonstration(self) -> None:
+        """Make the optimal policy's next move."""
         if demo := self._demo:
-            best = self._solution(demo).state_policy[demo.state]
+            best = _solution(demo).state_policy[demo.state]
             demo.move(int((best if best.any() else demo.mdp.legal[demo.state]).argmax()))
 
-    def _solution(self, hand: HumanPlayer) -> "Solution":
-        from gridtui.planning.optimum import optimal_solution
-
-        level = hand.observer.run.setup.level
-        return optimal_solution(level, level.gamma, hand.phase)
-
     def player(self) -> Player:
-        own = self.hand
-        shown = self._demo or own
-        position = shown.phase, shown.steps, shown.state, shown.trail, shown.time, shown.earned
-        firsts = self._first_goal, self._first_best
+        """Gives a copy of what there is to draw of the game."""
+        own, shown = self.human, self._demo or self.human
         return Player(
-            *position,
-            len(own.returns) + (not own.finished),
-            tuple(own.returns),
-            dict(own.seen),
-            own.teaching,
-            shown.lesson,
-            None if self._demo else self._result,
-            *firsts,
-            bool(self._demo),
+            phase=shown.phase,
+            steps=shown.steps,
+            state=shown.state,
+            trail=shown.trail,
+            time=len(shown.episode),
+            earned=shown.earned,
+            episode=len(own.returns) + (not own.finished),
+            returns=tuple(own.returns),
+            seen=dict(own.seen),
+            teaching=own.teaching,
+            lesson=shown.lesson,
+            result=None if self._demo else self._result,
+            first_goal=self._first_goal,
+            first_best=self._first_best,
+            showing_best=bool(self._demo),
         )
 
     def _finish(self) -> None:
-        hand, setup = self.hand, self.hand.observer.run.setup
-        level, judged = setup.level, review(setup.level, hand.episode, hand.steps - hand.time)
+        human, level = self.human, self.human.world.level
+        judged = review(human.world, human.episode, human.steps - len(human.episode))
         record = self._store.scores().get(level.fingerprint)
-        counts = judged.succeeded and setup.options["max_steps"] == level.max_steps
-        saved = counts and self._store.record(level.fingerprint, Score(hand.earned, judged.stars))
-        self._result = EpisodeResult(hand.earned, hand.start, judged, record, saved)
-        self._first_goal = self._first_goal or (len(hand.returns) if judged.succeeded else None)
-        self._first_best = self._first_best or (len(hand.returns) if judged.stars == 3 else None)
+        counts = judged.succeeded and self.slot.run.setup.options["max_steps"] == level.max_steps
+        saved = counts and self._store.record(level.fingerprint, Score(human.earned, judged.stars))
+        self._result = EpisodeResult(human.earned, human.start, judged, record, saved)
+        self._first_goal = self._first_goal or (len(human.returns) if judged.succeeded else None)
+        self._first_best = self._first_best or (len(human.returns) if judged.stars == 3 else None)
+
+
+def _solution(human: HumanPlayer) -> "Solution":
+    from gridtui.planning.optimum import optimal_solution
+
+    return optimal_solution(human.world, human.world.gamma, human.phase)

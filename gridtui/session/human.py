@@ -2,23 +2,26 @@
 
 import numpy as np
 
-from gridtui.agents.algorithm import NO_ACTION, Step, Update
+from gridtui.agents.algorithm import Step, Update
+from gridtui.runtime.reference import take_step
 from gridtui.runtime.run import TRAIL
 from gridtui.runtime.timeline import Timeline
-from gridtui.world.mdp import BUMPED, LOST, MDP, map_at
-from gridtui.world.sampling import draw_start, sample_step, seed_rng
+from gridtui.world.mdp import BUMPED, MDP
+from gridtui.world.sampling import draw_start, seed_rng
 
 _HAND_STREAM = 2**61
 
 
 class HumanPlayer:
+    """A person's episodes in the observing agent's world. The agent can learn from each move."""
+
     def __init__(self, observer: Timeline) -> None:
-        self.observer = observer
+        self.observer, self.world = observer, observer.run.world
         self.steps = observer.run.steps
         """The world's clock, which decides the map of a level that changes. It goes on from the agent's."""
         self.teaching = True
         self.returns: list[float] = []
-        """Of the finished episodes."""
+        """The return of each finished episode."""
         self.seen: dict[int, float | None] = {}
         """The cells that have been entered, with what they last paid."""
         self.lesson: tuple[Step, Update] | None = None
@@ -32,51 +35,48 @@ class HumanPlayer:
 
     @property
     def finished(self) -> bool:
-        return bool(self.episode) and (self.episode[-1].terminated or self.episode[-1].truncated)
+        return bool(self.episode) and self.episode[-1].is_last
 
     @property
     def phase(self) -> int:
         """The map that the next move is made on or, when the episode is over, that the last one was."""
-        return self.observer.run.setup.level.phase_at(self.steps - self.finished)
+        return self.world.phase_at(self.steps - self.finished)
 
     @property
     def mdp(self) -> MDP:
-        return map_at(self.observer.run.setup.task.maps, self.phase)
+        return self.world.maps[self.phase]
 
     @property
     def trail(self) -> tuple[Step, ...]:
         return tuple(self.episode[-TRAIL:])
 
     def new_episode(self) -> None:
+        """Go back to a start."""
         self.end_lesson()
         self.episode: list[Step] = []
         with np.errstate(over="ignore"):
-            self.state = draw_start(self.mdp, self._env_rng)
-        self.start, self.time, self.earned, self.lesson = self.state, 0, 0.0, None
-        self.seen.setdefault(self.state % self.observer.run.mdp.cells, None)
+            self.start = self.state = int(draw_start(self.mdp.starts, self._env_rng))
+        self.earned = 0.0
+        self.seen.setdefault(self.world.space.cell(self.state), None)
 
     def move(self, action: int) -> bool:
-        """Take an action, if it is on offer and the episode is not over."""
+        """Take an action, if it is on offer and the episode is not over. Says whether it did."""
         run, mdp = self.observer.run, self.mdp
         if self.finished or not mdp.legal[self.state, action]:
             return False
         with np.errstate(over="ignore"):
-            move, reward, next_state, event = sample_step(mdp, self.state, action, self._env_rng)
-        terminated = event >= LOST
-        truncated = not terminated and self.time + 1 >= run.setup.options["max_steps"]
-        step = Step(
-            self.state, action, reward, next_state, NO_ACTION, terminated, truncated, self.time, False, move, event
-        )
-        if event != BUMPED:
-            self.seen[int(mdp.entered[self.state, move])] = float(reward)
-        self.seen.setdefault(next_state % mdp.cells, None)
-        self.state, self.time, self.earned = next_state, self.time + 1, self.earned + float(reward)
+            step = take_step(
+                mdp, self.state, action, len(self.episode), int(run.setup.options["max_steps"]), self._env_rng
+            )
+        if step.event != BUMPED:
+            self.seen[int(mdp.entered[self.state, step.move])] = float(step.reward)
+        self.seen.setdefault(self.world.space.cell(step.next_state), None)
         self.episode.append(step)
-        self.steps += 1
+        self.state, self.earned, self.steps = step.next_state, self.earned + float(step.reward), self.steps + 1
         if self.finished:
             self.returns.append(self.earned)
         self.lesson = None
-        if self.teaching and run.setup.algorithm.kind != "planner":
+        if self.teaching and not run.algorithm.plans:
             self._show(step)
         return True
 
@@ -94,7 +94,7 @@ class HumanPlayer:
         waiting, self._waiting = self._waiting, None
         if waiting:
             self._teach(waiting._replace(next_action=step.action))
-        if self.observer.run.setup.algorithm.kind == "on-policy" and not self.finished:
+        if self.observer.run.algorithm.on_policy and not self.finished:
             self._waiting = step
         else:
             self._teach(step)

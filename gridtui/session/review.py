@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from gridtui.agents.algorithm import Step
 from gridtui.errors import InputError
-from gridtui.world.build import build
-from gridtui.world.level import Level
-from gridtui.world.mdp import LOST, ROUNDING, WON
+from gridtui.world.mdp import LOST, MDP, ROUNDING, WON, has_ending
+from gridtui.world.world import World
 
 CLOSE = 0.25
 """Two stars allow losses up to this share of the start's value."""
@@ -19,6 +18,8 @@ MARKED = 3
 
 
 class Mistake(NamedTuple):
+    """A move that was worth less than the best one."""
+
     state: int
     action: int
     better: int
@@ -26,8 +27,9 @@ class Mistake(NamedTuple):
 
 
 class Review(NamedTuple):
+    """The verdict on one episode."""
+
     succeeded: bool
-    """It reached a goal or, on a map that has none, lasted to the step limit."""
     stars: int
     loss: float | None
     """The sum over its moves, discounted to the start. None if the level has no optimal policy to judge them by."""
@@ -43,31 +45,35 @@ class Review(NamedTuple):
     """It failed by chance alone."""
 
 
-def review(level: Level, episode: Sequence[Step], first_step: int) -> Review:
-    """`first_step` is the world's clock at its start. Where the map changes, a move is judged on the map in force."""
+def is_success(mdp: MDP, event: int) -> bool:
+    """Says whether an episode that ended so reached a goal or, on a map that has none, lasted to the step limit."""
+    return event == WON or (event != LOST and not has_ending(mdp, goal=True))
+
+
+def review(world: World, episode: Sequence[Step], first_step: int) -> Review:
+    """Judge an episode that began at the world's step `first_step`. Each move is judged on the map then in force."""
     from gridtui.planning.optimum import optimal_solution
 
-    maps, last = build(level), episode[-1]
-    mdp = maps[level.phase_at(first_step + len(episode) - 1)]
-    succeeded = last.event == WON or (last.event != LOST and not (mdp.event[mdp.live] == WON).any())
+    mdp = world.maps[world.phase_at(first_step + len(episode) - 1)]
+    succeeded = is_success(mdp, episode[-1].event)
     try:
         promised = float(
-            optimal_solution(level, level.gamma, level.phase_at(first_step)).state_values[episode[0].state]
+            optimal_solution(world, world.gamma, world.phase_at(first_step)).state_values[episode[0].state]
         )
     except InputError:
         promised = math.nan
-    earned = sum(level.gamma**time * step.reward for time, step in enumerate(episode))
+    earned = sum(world.gamma**time * step.reward for time, step in enumerate(episode))
     if math.isnan(promised):
         return Review(succeeded, int(succeeded), None, earned, promised, (), lucky=False, unlucky=False)
 
     mistakes, total = [], 0.0
     for time, step in enumerate(episode):
-        solution = optimal_solution(level, level.gamma, level.phase_at(first_step + time))
+        solution = optimal_solution(world, world.gamma, world.phase_at(first_step + time))
         if solution.state_policy[step.state].any() and (loss := float(solution.state_loss[step.state, step.action])):
             mistakes.append(Mistake(step.state, step.action, int(solution.state_policy[step.state].argmax()), loss))
-            total += level.gamma**time * loss if math.isfinite(loss) else loss
+            total += world.gamma**time * loss if math.isfinite(loss) else loss
     stars = 0 if not succeeded else 3 if not mistakes else 2 if total <= CLOSE * abs(promised) else 1
-    worst = {each.state % mdp.cells: each for each in sorted(mistakes, key=lambda each: each.loss)}  # one a cell
+    worst = {world.space.cell(each.state): each for each in sorted(mistakes, key=lambda each: each.loss)}  # one a cell
     marked = tuple(sorted(worst.values(), key=lambda each: -each.loss)[:MARKED])
     lucky = bool(mdp.chancy and succeeded and mistakes and earned >= promised - ROUNDING * abs(promised))
     return Review(

@@ -2,359 +2,314 @@
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from gridtui.agents.algorithm import Algorithm, Options
-from gridtui.agents.catalogue import ALGORITHMS, distinct_titles, find_algorithm
+from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.errors import InputError
-from gridtui.files import Watch
 from gridtui.options import draw_seed
 from gridtui.runtime.history import History
 from gridtui.runtime.run import Run
 from gridtui.session.frame import AgentFrame, Frame, Learning
 from gridtui.session.game import Game
+from gridtui.session.modes import Mode, Race, Solo
 from gridtui.session.pace import Pace
 from gridtui.session.slot import AgentSlot
 from gridtui.session.store import Store
 from gridtui.text import setting
+from gridtui.usercode.finding import distinct_titles, find_algorithm
+from gridtui.world.build import build
 from gridtui.world.level import Level
-from gridtui.world.mdp import HURT, map_at
+from gridtui.world.mdp import BUMPED, WALKED
 
 UNDOABLE_RESETS = 3
-QUICK_SWEEP = 20_000
+QUICK_SWEEP = 2000
 """States. A planner on a bigger map waits for the compiler, and the status line says so."""
 
 
-class Entry(NamedTuple):
-    spec: str
-    algorithm: Algorithm
-    given: Options
-
-
 class SessionConfig(NamedTuple):
-    """How a session starts. Two entries make a race."""
+    """How a session starts. Two agents make a race."""
 
-    entries: Sequence[Entry] = (Entry("q-learning", ALGORITHMS["q-learning"], {}),)
+    agents: Sequence[tuple[Algorithm, Options]] = ((ALGORITHMS["q-learning"], {}),)
     loaded: Run | None = None
     manual: bool = False
     paused: bool = False
     saved: Path | None = None
     """The saved run that `loaded`, or at least the level, came from."""
 
-    @classmethod
-    def of(cls, specs: Sequence[str], given: Sequence[Options], loaded: Run | None = None) -> "SessionConfig":
-        if loaded:
-            return cls([Entry(loaded.setup.algorithm.name, loaded.setup.algorithm, given[0])], loaded)
-        algorithms = list(map(find_algorithm, specs))
-        return cls(
-            [Entry(algorithm.name, algorithm, options) for algorithm, options in zip(algorithms, given, strict=True)]
-        )
-
 
 class Session:
+    """Its methods are the commands that keys send. One that gives text has that shown to the user."""
+
     def __init__(self, level: Level, config: SessionConfig, store: Store) -> None:
-        self.level, self._store, self.pace = level, store, Pace()
+        self._store, self.pace = store, Pace()
         self.fault = self.printed = ""
-        self.game: Game | None = None
-        self.focus = 0
         self._until: dict[str, int] | None = None
-        self._compiled = self._compiling = False
-        self._resets: deque[tuple[dict[str, AgentSlot], list[AgentSlot]]] = deque(maxlen=UNDOABLE_RESETS)
+        self._compiling = False
+        self._resets: deque[tuple[Solo, Mode]] = deque(maxlen=UNDOABLE_RESETS)
+        self.world = config.loaded.world if config.loaded else build(level)
         seed = {"seed": level.agent.get("seed", draw_seed())}
-        entries = [entry._replace(given={**seed, **entry.given}) for entry in config.entries]
-        self.current = entries[0].spec
-        self.slots = {
-            self.current: AgentSlot(self.current, config.loaded, 0) if config.loaded else self._slot(entries[0], 0)
-        }
-        self.racers = [self._slot(entry, side) for side, entry in enumerate(entries)] if len(entries) > 1 else []
+        runs = [config.loaded or Run(self.world, algorithm, {**seed, **given}) for algorithm, given in config.agents]
+        slots = [AgentSlot(run, color) for color, run in enumerate(runs)]
+        self.solo = Solo([slots[0].afresh()] if len(slots) > 1 else slots)
+        """The agents that learn alone. During a race they wait where they were."""
+        self.mode: Mode = Race(slots) if len(slots) > 1 else self.solo
         self.pace.running = not config.paused
         self.pace.hold(0.3)
         if config.manual:
             self.play_by_hand(True)
 
     @property
-    def shown(self) -> list[AgentSlot]:
-        return self.racers or [self.slots[self.current]]
+    def _everyone(self) -> list[AgentSlot]:
+        return list(dict.fromkeys([*self.mode.slots, *self.solo.slots]))
 
     @property
-    def slot(self) -> AgentSlot:
-        return self.shown[self.focus]
-
-    def own_rules(self) -> dict[str, Watch]:
-        """The user's rules that are in use. Any thread may ask."""
-        return {slot.spec: slot.watch for slot in (*self.racers, *self.slots.values()) if slot.watch}
+    def runs_user_code(self) -> bool:
+        return any(slot.run.algorithm.source for slot in self.mode.shown)
 
     # Going forward and back
 
     @property
     def is_scoring(self) -> bool:
         """Whether a planner's sweeps are waiting for their scores."""
-        return not all(slot.run.scored for slot in (*self.racers, *self.slots.values()))
-
-    def score_sweeps(self) -> None:
-        for slot in (*self.racers, *self.slots.values()):
-            slot.score_sweeps()
+        return not all(slot.run.scored for slot in self._everyone)
 
     def wait(self) -> float | None:
-        """Seconds until there may be something to do, or None if only a command can bring that about."""
+        """Gives the seconds until `tick` may have something to do, or None if only a command can bring that about."""
         wait = self.pace.wait()
         return min(0.1 if wait is None else wait, 0.1) if self.is_scoring else wait
 
-    def _must_compile(self, *, fast: bool) -> bool:
-        planners = [slot.run for slot in self.shown if slot.run.setup.algorithm.kind == "planner"]
-        return any(not run.compile(wait=False) and (fast or len(run.mdp.live) > QUICK_SWEEP) for run in planners)
-
     def tick(self) -> None:
         """Take the steps that are due."""
-        if self.game:
-            self.game.step_demonstration()
-            self.pace.running = self.game.is_demonstrating
-            self.pace.hold(max(0.2 * 0.985 ** self.game.player().time, 0.02))
+        for slot in self._everyone:
+            slot.score_sweeps()
+        if self.pace.wait() != 0:
             return
-        flat_out = self.pace.full or self._until is not None
+        if isinstance(game := self.mode, Game):
+            game.step_demonstration()
+            self.pace.running = game.is_demonstrating
+            self.pace.hold(max(0.2 * 0.985 ** game.player().time, 0.02))
+            return
+        flat_out, shown = self.pace.full or self._until is not None, self.mode.shown
         waiting = self._must_compile(fast=flat_out or self.pace.speed > 20)
-        self._compiled = all([slot.run.compile(wait=False) for slot in self.shown])  # noqa: C419 - each must be asked
-        self._compiling = not self._compiled and (flat_out or waiting)
+        compiled = all([slot.run.compile(wait=False) for slot in shown])  # noqa: C419 - each must be asked
+        self._compiling = not compiled and (flat_out or waiting)
         if waiting:
             self.pace.hold(0.05)
             return
         steps, began = self.pace.steps(flat_out=flat_out), time.perf_counter()
         if self.advance(steps, **self._until or {}):
             self.pause()
-        last = self.slot.run.recent.trail[-1:]
-        beat = not self.racers and any(step.event >= HURT or step.truncated for step in last)
-        rest = 5 if not self._compiled else any(slot.watch for slot in self.shown)
+        last = shown[0].run.recent.trail[-1:] if len(shown) == 1 else ()
+        beat = any(step.event not in (WALKED, BUMPED) or step.truncated for step in last)
+        rest = self.runs_user_code if compiled else 5
         self.pace.took(steps, time.perf_counter() - began, flat_out=flat_out, beat=beat, rest=rest)
 
     def advance(self, steps: int, **until: int) -> bool:
-        """A rival takes as many steps as the agent in focus. Says whether `until` stopped them."""
-        before = self.slot.run.steps
-        stopped = self.slot.advance(steps, **until)
-        for other in self.shown:
-            if other is not self.slot:
-                other.advance(self.slot.run.steps - before)
-        if any(not abs(slot.run.recent.update.after) < 1e200 for slot in self.shown if slot.run.recent.update):
+        """Take steps, and say whether `until` stopped them. A rival takes as many as the agent in focus."""
+        slot = self.mode.slot
+        before, stopped = slot.run.steps, slot.advance(steps, **until)
+        for other in self._rivals:
+            other.advance(slot.run.steps - before)
+        if any(not abs(update.after) < 1e200 for each in self.mode.shown if (update := each.run.recent.update)):
             raise InputError("The values have grown without bound. Lower alpha or gamma with p, and reset with r.")
         return stopped
 
     def pause(self) -> None:
+        """Stop running."""
         self.pace.running, self._until = False, None
 
-    def toggle_running(self) -> None:
-        if self.pace.running:
-            self.pause()
-        else:
-            self.go()
-
     def go(self, until: dict[str, int] | None = None) -> None:
-        """`until` is as for `Run.advance`. Until then it goes at full speed."""
+        """Start running. `until` is as for `Run.advance`, and until then it goes at full speed."""
         self.fault, self.pace.running, self._until = "", True, until
         self.pace.hold(0)
 
+    def toggle_running(self) -> None:
+        """Run or pause."""
+        self.pause() if self.pace.running else self.go()
+
     def toggle_full_speed(self) -> None:
+        """Run at full speed, or go back to the speed that was set."""
         self.pace.full = not self.pace.full
         if self.pace.full:
             self.go()
 
     def step(self) -> None:
+        """Pause, and take one step."""
         self.pause()
         self.fault = ""
-        if self.slot.run.setup.algorithm.kind == "planner" and self._must_compile(fast=False):
+        if self.mode.slot.run.algorithm.plans and self._must_compile(fast=False):
             self.go({"episodes": 1})
             self._compiling = True
         else:
             self.advance(1)
 
     def back(self) -> str | None:
+        """Pause, and undo one step or, at the very start, a reset."""
         self.pause()
         self.fault = ""
-        if self.slot.run.steps == 0 and self._resets:
+        if self.mode.slot.run.steps == 0 and self._resets:
             return self.undo_reset()
-        if not self.slot.back():
+        if not self.mode.slot.back():
             return "That is as far back as it goes."
-        for other in self.shown:
-            if other is not self.slot:
-                other.back()
+        for other in self._rivals:
+            other.back()
         return None
 
     # Choosing agents
 
     def toggle_agent(self) -> None:
-        if self.racers:
-            self.focus = 1 - self.focus
-        else:
-            self.choose("sarsa" if self.current == "q-learning" else "q-learning")
-
-    def choose(self, spec: str) -> None:
-        """In a race, it replaces the side in focus, and the race starts again."""
-        entry = self._entry(self.slot)._replace(spec=spec, algorithm=find_algorithm(spec))
+        """Turn to the other agent."""
         self._settle()
-        if self.racers:
-            entries = [entry if slot is self.slot else self._entry(slot) for slot in self.racers]
-            self._resets.append((dict(self.slots), self.racers))
-            self.racers = [self._slot(each, side) for side, each in enumerate(entries)]
-            return
-        if spec not in self.slots:
-            self.slots[spec] = self._slot(entry, len(self.slots))
-        self.current = spec
-        if self.game:
-            self.game.hand.observer = self.slot.timeline
+        self.mode.switch()
+
+    def choose(self, algorithm: Algorithm) -> None:
+        """Put an algorithm in focus."""
+        self._settle()
+        if (mode := self.mode.choose(algorithm)) is not self.mode:
+            self._start(mode)
 
     def toggle_race(self) -> None:
-        """A race starts from nothing, to be fair. The agents that were learning alone wait where they were."""
+        """Start a race, or leave one."""
         self._settle()
-        if self.racers:
-            self._resets.append((dict(self.slots), self.racers))
-            self.racers = []
+        if isinstance(self.mode, Race):
+            self._start(self.solo)
         else:
-            own = self._entry(self.slot)
-            rival = "sarsa" if own.spec == "q-learning" else "q-learning"
-            self.racers = [self._slot(own, 0), self._slot(Entry(rival, ALGORITHMS[rival], own.given), 1)]
-        self.focus = 0
+            self.mode = Race.against_rival(self.mode.slot)
 
     def reset(self, *, new_seed: bool = False) -> str:
+        """Forget all that the agents of this mode have learned."""
         self._settle()
-        seed = {"seed": draw_seed()} if new_seed else {}
-
-        def fresh(slot: AgentSlot) -> AgentSlot:
-            entry = self._entry(slot)
-            return self._slot(entry._replace(given={**entry.given, **seed}), slot.color)
-
-        if self.racers:
-            renewed = self.slots, list(map(fresh, self.racers))
-        else:
-            renewed = {spec: fresh(slot) for spec, slot in self.slots.items()}, []
-        self._resets.append((dict(self.slots), self.racers))
-        self.slots, self.racers = renewed
+        self._start(self.mode.afresh({"seed": draw_seed()} if new_seed else {}))
         return "Reset. Press u to undo."
 
     def undo_reset(self) -> str:
+        """Bring back the agents as they were before the last reset, or the race that was last left."""
         if not self._resets:
             return "There is no reset to undo."
         self._settle()
-        slots, self.racers = self._resets.pop()
-        self.slots, self.focus = self.slots | slots, 0
-        self.set_level(self.level)
+        solo, mode = self._resets.pop()
+        self.solo = Solo([*self.solo.slots, *solo.slots], self.solo.slot.name)
+        self.mode = mode if isinstance(mode, Race) else self.solo
+        self.set_level(self.world.level)
         return "Undone."
 
     # Changing the rules
 
     def set_option(self, name: str, value: float, *, both: bool = True) -> None:
-        """Agents that learn alone share their options, so that flipping between them is a fair comparison."""
+        """Change an option in mid-run. `both` says whether it is meant for both sides of a race."""
         self._settle()
-        slots = list(self.slots.values()) if not self.racers else self.racers if both else [self.slot]
-        for slot in slots:
-            slot.change(lambda run: run.change(**{name: value}))
-        if self.game and name == "max_steps":
-            self.game.retry()
+        for slot in self.mode.tuned(both=both):
+            slot.change(**{name: value})
+        if name == "max_steps":
+            self.in_game(Game.retry)
 
     def set_level(self, level: Level) -> None:
+        """Go on in an edited level."""
         self._settle()
-        changed, self.level = level != self.level, level
-        for slot in (*self.slots.values(), *self.racers):
-            if slot.run.setup.level != level:
-                slot.change(lambda run: run.change(level))
-        if self.game and changed:
-            self.game = Game(self.slot.timeline, self._store)
+        changed = level != self.world.level
+        self.world = build(level) if changed else self.world
+        for slot in self._everyone:
+            if slot.run.world is not self.world:
+                slot.change(self.world)
+        if changed and isinstance(self.mode, Game):
+            self.mode = self.mode.afresh({})
 
-    def reload_rule(self, spec: str) -> str:
-        algorithm = find_algorithm(spec)
+    def reload_rule(self, name: str) -> str:
+        """Run a user's file again, and go on with the rule as it now is."""
+        algorithm = find_algorithm(name)
         self._settle()
-        for slot in (*self.slots.values(), *self.racers):
-            if slot.spec == spec:
-                slot.change(lambda run: run.change(None, algorithm))
+        for slot in self._everyone:
+            if slot.name == name:
+                slot.change(None, algorithm)
         self.printed = ""
         return "Reloaded your rule. The table is kept; r resets it."
 
     # Playing by hand
 
     def play_by_hand(self, on: bool) -> None:
+        """Start a new game, or hand back to the agent."""
         self._settle()
-        if on and self.racers:
-            self.toggle_race()
         self.pause()
-        self.game = Game(self.slot.timeline, self._store) if on else None
+        if on and isinstance(self.mode, Race):
+            self.toggle_race()
+        if on:
+            self.mode = self.mode.afresh({}) if isinstance(self.mode, Game) else Game(self.solo, self._store)
+        elif isinstance(self.mode, Game):
+            self.mode = self.solo
 
-    def new_game(self) -> None:
-        if self.game:
-            teaching = self.game.hand.teaching
-            self.play_by_hand(True)
-            self.game.hand.teaching = teaching
-
-    def move(self, direction: str) -> None:
-        if self.game and direction in self.level.actions:
-            self.fault = ""
-            self.game.move(self.level.actions.index(direction))
-
-    def retry(self) -> None:
-        if self.game:
-            self.pause()
-            self.game.retry()
-
-    def toggle_teaching(self) -> None:
-        if self.game:
-            self._settle()
-            self.game.hand.teaching = not self.game.hand.teaching
-
-    def show_best(self) -> str | None:
-        refusal = self.game.demonstrate() if self.game else None
-        if self.game and not refusal:
-            self.pace.running = True
+    def in_game(self, command: Callable[[Game], str | None]) -> str | None:
+        """Give a command to the game, if one is being played."""
+        if not isinstance(game := self.mode, Game):
+            return None
+        demonstrating, self.fault = game.is_demonstrating, ""
+        reply = command(game)
+        self.pace.running = game.is_demonstrating
+        if self.pace.running and not demonstrating:
             self.pace.hold(0.3)
-        return refusal
+        return reply
+
+    # What is shown
 
     def frame(self) -> Frame:
-        player = self.game.player() if self.game else None
-        everyone = self.racers or list(self.slots.values())
-        sides = [self._side(slot) for slot in self.shown]
+        """Gives a copy of all that there is to draw."""
+        player = self.mode.player() if isinstance(self.mode, Game) else None
+        sides, flat_out = list(map(self._side, self.mode.shown)), self.pace.full or self._until is not None
         if player:
-            mdp, update = map_at(self.slot.run.setup.task.maps, player.phase), player.lesson and player.lesson[1]
-            sides[0] = sides[0]._replace(
-                snapshot=replace(sides[0].snapshot, update=update, phase=player.phase, mdp=mdp)
-            )
-        curves = tuple(map(self._learning, everyone))
-        flat_out = self.pace.full or self._until is not None
-        speed, compiling = None if flat_out else self.pace.speed, self._compiling
+            seen = replace(sides[0].snapshot, update=player.lesson and player.lesson[1], phase=player.phase)
+            sides[0] = sides[0]._replace(snapshot=seen)
+        guests = {slot.name: slot.run.algorithm for slot in self._everyone if slot.name not in ALGORITHMS}
         return Frame(
-            tuple(sides), self.focus, curves, player, self.pace.running, speed, compiling, self.fault, self.printed
-        )
-
-    def _learning(self, slot: AgentSlot) -> Learning:
-        history = slot.run.recent.history if slot.run.scored else History()
-        return Learning(self.label(slot), slot.color, history, slot.run.setup.algorithm.unit)
-
-    def _side(self, slot: AgentSlot) -> AgentFrame:
-        state = slot.run.snapshot(), dict(slot.run.setup.options), slot.sample, slot.beliefs
-        return AgentFrame(
-            slot.key, slot.spec, self.label(slot), slot.color, *state, slot.timeline.untouched, slot.loaded
+            sides=tuple(sides),
+            focus=self.mode.focus,
+            curves=tuple(map(self._learning, self.mode.slots)),
+            player=player,
+            running=self.pace.running,
+            speed=None if flat_out else self.pace.speed,
+            compiling=self._compiling,
+            fault=self.fault,
+            printed=self.printed,
+            guests=tuple(guests.values()),
         )
 
     def label(self, slot: AgentSlot) -> str:
-        """In a race, with whatever sets it apart from its rival."""
-        own = slot.run.setup
-        rivals = [other.run.setup.options for other in self.racers if other is not slot]
+        """Gives an agent's title, with whatever sets it apart from its rival."""
+        slots, options = self.mode.slots, slot.run.setup.options
+        rivals = [other.run.setup.options for other in self.mode.shown if other is not slot and slot in self.mode.shown]
         apart = [
             f"{name} {setting(value)}"
-            for name, value in own.options.items()
+            for name, value in options.items()
             for rival in rivals
             if rival.get(name, value) != value
         ]
-        everyone = self.racers or list(self.slots.values())
-        title = distinct_titles([each.run.setup.algorithm for each in everyone])[everyone.index(slot)]
-        return ", ".join([title, *apart])
+        return ", ".join([distinct_titles([each.run.algorithm for each in slots])[slots.index(slot)], *apart])
 
-    def _slot(self, entry: Entry, color: int) -> AgentSlot:
-        return AgentSlot(entry.spec, Run(self.level, entry.algorithm, entry.given), color)
+    def _learning(self, slot: AgentSlot) -> Learning:
+        history = slot.run.recent.history if slot.run.scored else History()
+        return Learning(self.label(slot), slot.color, history, slot.run.algorithm.unit)
 
-    def _entry(self, slot: AgentSlot) -> Entry:
-        return Entry(slot.spec, slot.run.setup.algorithm, slot.run.setup.given)
+    def _side(self, slot: AgentSlot) -> AgentFrame:
+        state = slot.run.snapshot(), dict(slot.run.setup.options), slot.sample, slot.beliefs
+        return AgentFrame(slot.key, self.label(slot), slot.color, *state, slot.timeline.untouched, slot.loaded)
+
+    @property
+    def _rivals(self) -> list[AgentSlot]:
+        return [slot for slot in self.mode.shown if slot is not self.mode.slot]
+
+    def _must_compile(self, *, fast: bool) -> bool:
+        planners = [slot.run for slot in self.mode.shown if slot.run.algorithm.plans]
+        return any(not run.compile(wait=False) and (fast or len(run.world.space) > QUICK_SWEEP) for run in planners)
+
+    def _start(self, mode: Mode) -> None:
+        """Go on in another mode, in a way that can be undone."""
+        self._resets.append((self.solo, self.mode))
+        self.mode, self.solo = mode, mode if isinstance(mode, Solo) else self.solo
 
     def _settle(self) -> None:
-        """Before any change of agent, level or option."""
-        self.fault, self._compiled = "", False
+        """Get ready for a change of agent, world or option."""
+        self.fault = ""
         self.pace.restart()
-        if self.game:
-            self.game.hand.end_lesson()
+        self.mode.settle()

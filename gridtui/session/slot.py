@@ -1,23 +1,22 @@
 """One agent in the app: its run, its colour, and a record of what it believed along the way."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.catalogue import ALGORITHMS
-from gridtui.files import Watch
+from gridtui.agents.algorithm import Algorithm, Options
 from gridtui.runtime.run import Run
 from gridtui.runtime.timeline import Timeline
-from gridtui.usercode.rule_file import split_spec
 from gridtui.world.mdp import Bools, Floats, Ints, best_actions
+from gridtui.world.states import StateSpace
+from gridtui.world.world import World
 
 SAMPLE = 500
 """The most states whose values are recorded, for the chart of error over time."""
 
 
 class Belief(NamedTuple):
-    """What an agent's table said of some states. A policy's value lies between the best Q and the mean one."""
+    """What an agent's table said of some states. An epsilon-greedy policy's value lies between these two."""
 
     episode: int
     best: Floats
@@ -25,30 +24,40 @@ class Belief(NamedTuple):
 
     @classmethod
     def of(cls, episode: int, q: Floats, values: Floats | None, legal: Bools, states: Ints) -> "Belief":
+        """Reads it from state values if there are any, and otherwise from Q."""
         if values is not None:
             return cls(episode, values[states], values[states])
         return cls(episode, best_actions(q[states], legal[states])[0], q[states].mean(axis=1, where=legal[states]))
 
 
 class AgentSlot:
-    def __init__(self, spec: str, run: Run, color: int) -> None:
-        self.spec, self.timeline, self.color = spec, Timeline(run), color
-        self.watch = None if run.setup.algorithm in ALGORITHMS.values() else Watch(split_spec(spec)[0])
+    """A run that can be stepped back, with what the screen keeps about it."""
+
+    def __init__(self, run: Run, color: int) -> None:
+        self.run, self.timeline, self.color = run, Timeline(run), color
         self.key = object()
         self.loaded = run.steps > 0
         self.sample: Ints = np.zeros(0, np.int64)
         self.beliefs: tuple[Belief, ...] = ()
-        self._layout: object = None
+        self._space: StateSpace | None = None
         self._unscored_since = 0
         self._note_beliefs()
 
     @property
-    def run(self) -> Run:
-        return self.timeline.run
+    def name(self) -> str:
+        return self.run.algorithm.name
+
+    def afresh(
+        self, algorithm: Algorithm | None = None, color: int | None = None, options: Options | None = None
+    ) -> "AgentSlot":
+        """Gives a slot that has learned nothing, and is like this one but for what is given."""
+        run = Run(self.run.world, algorithm or self.run.algorithm, {**self.run.setup.given, **(options or {})})
+        return AgentSlot(run, self.color if color is None else color)
 
     def advance(self, steps: int, **until: int) -> bool:
+        """Take steps, as `Timeline.advance` does."""
         self.score_sweeps()
-        if self.run.setup.algorithm.kind == "planner" and self.run.scored and not self.run.compile(wait=False):
+        if self.run.algorithm.plans and self.run.scored and not self.run.compile(wait=False):
             self.run.scored, self._unscored_since = False, self.run.steps
         stopped = self.timeline.advance(steps, **until)
         self._note_beliefs()
@@ -61,23 +70,24 @@ class AgentSlot:
             self.timeline.replay(self._unscored_since, self.run.steps)
 
     def back(self) -> bool:
+        """Undo one step, and say whether there was one within reach."""
         went = self.timeline.back()
         self._unscored_since = min(self._unscored_since, self.run.steps)
         self.beliefs = tuple(belief for belief in self.beliefs if belief.episode <= self.run.episodes)
         self._note_beliefs()
         return went
 
-    def change(self, change: Callable[[Run], object]) -> None:
-        self.timeline.change(change)
+    def change(self, world: World | None = None, algorithm: Algorithm | None = None, /, **options: float) -> None:
+        """Go on with another world, rule or options, in a way that stepping back can undo."""
+        self.timeline.change(lambda run: run.change(world, algorithm, **options))
         self._note_beliefs()
 
     def _note_beliefs(self) -> None:
-        """At episodes that are 3% apart, so that billions of them need only hundreds of notes."""
-        run, level = self.run, self.run.setup.level
-        if (layout := (level.shape, level.items)) != self._layout:
+        """They are noted at episodes that are 3% apart, so that billions of episodes need only hundreds of notes."""
+        run, space = self.run, self.run.world.space
+        if not self._space or not space.is_numbered_like(self._space):
             live = np.flatnonzero(run.mdp.live)
-            self._layout, self.sample, self.beliefs = layout, live[:: len(live) // SAMPLE + 1], ()
+            self.sample, self.beliefs = live[:: len(live) // SAMPLE + 1], ()
+        self._space = space
         if not self.beliefs or run.episodes > 1.03 * self.beliefs[-1].episode:
-            learner, read_values = run.setup.learner, run.setup.algorithm.values
-            values = read_values(learner.memory) if read_values else None
-            self.beliefs += (Belief.of(run.episodes, learner.q, values, run.mdp.legal, self.sample),)
+            self.beliefs += (Belief.of(run.episodes, run.setup.scores, run.setup.values, run.mdp.legal, self.sample),)

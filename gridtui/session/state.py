@@ -38,7 +38,7 @@ class PlayState:
         self.engine = Engine(session, post, self._show, say)
         self.redraw: Callable[[], object] = lambda: None
         self.view = _usual_view(self.frame)
-        self.by_hand = session.game is not None
+        self.by_hand = self.frame.player is not None
         self.peeking = self.fog = self.answer_key = False
         self.panel: Literal["options", "inspector"] | None = None
         self.cursor: Cell = (0, 0)
@@ -81,10 +81,10 @@ class PlayState:
         return str(self._truths.error or "")
 
     def route(self, side: AgentFrame) -> Route | None:
-        return (self._routes.answer or {}).get((side.key, id(side.snapshot.level)))
+        return (self._routes.answer or {}).get((side.key, side.snapshot.world))
 
     def greedy_stats(self, side: AgentFrame) -> EpisodeStats | None:
-        return (self._greedy.answer or {}).get((side.key, id(side.snapshot.level)))
+        return (self._greedy.answer or {}).get((side.key, side.snapshot.world))
 
     def yardstick(self, side: AgentFrame) -> Yardstick:
         """An agent is measured at its own gamma, and a person at the level's, from the start that they were given."""
@@ -92,7 +92,7 @@ class PlayState:
         gamma, start = snapshot.level.gamma if player else snapshot.options["gamma"], -1
         if player and player.result and len(snapshot.mdp.starts) > 1:
             start = player.result.start
-        return Yardstick(snapshot.level, gamma, max_steps, snapshot.phase, start)
+        return Yardstick(snapshot.world, gamma, max_steps, snapshot.phase, start)
 
     def optimum(self, side: AgentFrame) -> "Optimum | None":
         return (self._optima.answer or {}).get(self.yardstick(side))
@@ -138,7 +138,7 @@ class PlayState:
         else:
             self.what_if.cancel()
         if self.fog and finished:
-            question = snapshot.level, frame.side.spec, frame.side.given
+            question = snapshot.level, snapshot.algorithm, frame.side.given
             self.needed.ask(question, partial(analysis.episodes_needed, frame.side))
         self.redraw()
 
@@ -166,7 +166,7 @@ class PlayState:
 
 def _for_each(sides: Sequence[AgentFrame], work: Callable[[Snapshot], Answer]) -> dict[object, Answer]:
     """An answer stands for a few frames, until the next is ready, but never for another agent or level."""
-    return {(side.key, id(side.snapshot.level)): work(side.snapshot) for side in sides}
+    return {(side.key, side.snapshot.world): work(side.snapshot) for side in sides}
 
 
 def _for_target(side: AgentFrame, answers: dict[Target, Answer]) -> Answer | None:

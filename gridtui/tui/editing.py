@@ -130,7 +130,7 @@ class Editing:
         solution = answer.solution if answer else None
         if answer and solution and (solution.level.shape, solution.actions) == (level.shape, level.actions):
             scene = replace(scene, read=solution_scene(solution, answer.phase).read)
-            return scene.with_route(answer.route, solution.mdp)
+            return scene.with_route(answer.route, solution.world, answer.phase)
         return scene
 
     def _verdict(self, canvas: Canvas) -> list[Span]:

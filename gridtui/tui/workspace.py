@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gridtui.errors import InputError
-from gridtui.files import unused_path, write_text
+from gridtui.files import Watch, unused_path, write_text
 from gridtui.session.background import Background, Post
 from gridtui.session.session import Session, SessionConfig
 from gridtui.session.state import PlayState
 from gridtui.session.store import Store
 from gridtui.text import plain
+from gridtui.usercode.rule_file import split_spec
 from gridtui.usercode.watchdog import Watchdog
 from gridtui.world.level_file import LevelFile
 
@@ -31,6 +32,7 @@ class Workspace:
         self._was_running = self._began_editing = False
         self.reopening: Background[LevelFile] = Background(post, self._reopened)
         self._watchdog = Watchdog()
+        self._rules = {each.name: Watch(split_spec(each.name)[0]) for each, _ in config.agents if each.source}
 
     @property
     def place(self) -> Path | None:
@@ -83,11 +85,11 @@ class Workspace:
         file = self.file
         if file.path and file.watch and file.watch.changed():
             self.reopening.ask(object(), partial(LevelFile.open, file.path, file.rules))
-        if self.playing and (rules := self.playing.session.own_rules()):
+        if self.playing and self._rules:
             self._watchdog.look()
-            for spec, watch in rules.items():
+            for name, watch in self._rules.items():
                 if watch.changed():
-                    self.playing.engine.do(partial(Session.reload_rule, spec=spec))
+                    self.playing.engine.do(partial(Session.reload_rule, name=name))
 
     def _reopened(self) -> None:
         reopened, error = self.reopening.answer, self.reopening.error

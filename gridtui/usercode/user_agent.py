@@ -4,14 +4,17 @@ import ctypes
 import random
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random.mtrand import get_bit_generator, set_bit_generator
 
-from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Step, Update
+from gridtui.agents.algorithm import TD_OPTIONS, Algorithm, Explanation, Options, RuleContext, Step, Update, q_table
+from gridtui.agents.memory import ByAction, Scratch, Sizes
+from gridtui.agents.policies import EPSILON_GREEDY
 from gridtui.compiling import jitable
 from gridtui.text import count, plain
 from gridtui.usercode.rule_file import load_rule
@@ -24,8 +27,11 @@ _one_at_a_time = threading.RLock()  # np.random is shared by the whole process
 
 
 class Memory(NamedTuple):
+    """The table, and a way for compiled code to call the rule."""
+
+    q: ByAction
     call: Any
-    hidden: Floats
+    hidden: Scratch[Floats]
     """The values of illegal moves, while the rule sees -inf in their place."""
 
 
@@ -35,7 +41,7 @@ class _Failed(Exception):
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
-    q, hidden, before = agent.q, agent.memory.hidden, agent.q[step.state, step.action]
+    q, hidden, before = agent.memory.q, agent.memory.hidden, agent.memory.q[step.state, step.action]
     states = step.state, step.next_state
     for row in range(2 if agent.restricted else 0):
         for action in range(len(agent.actions)):
@@ -52,12 +58,14 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
                 q[states[row], action] = hidden[row, action]
     if not worked:
         raise _Failed
-    return Update(step.state, step.action, np.nan, np.nan, agent.alpha, before, q[step.state, step.action], -1)
+    return Update(
+        step.state, step.action, np.nan, np.nan, agent.alpha, before, q[step.state, step.action], 1, 0, 0.0, False
+    )
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
-    """`detail` is how many other entries changed, or -1 if they were not counted."""
-    return Explanation("", f"It also changed {count(update.detail, 'other value')}." if update.detail > 0 else "")
+    others = update.changed - 1
+    return Explanation("", f"It also changed {count(others, 'other value')}." if others else "")
 
 
 class _Caller:
@@ -74,6 +82,9 @@ class _Caller:
         self._bits = np.random.PCG64(0)
         self._rng_state: Any = self._bits.state
         self.pointer = _Callback(self._call)
+
+    def new_memory(self, sizes: Sizes, options: Options) -> Memory:
+        return Memory(q_table(sizes, options), self.pointer, np.zeros((2, sizes.actions)))
 
     def _call(
         self, state: int, action: int, reward: float, next_state: int, next_action: int,
@@ -114,20 +125,42 @@ class _Caller:
                 raise RuleError(plain(f"{self._rule.file}: The rule put NaN or infinity in another state's values."))
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _UserAlgorithm(Algorithm):
+    caller: _Caller
+
+    def afresh(self) -> Algorithm:
+        """The file is run again, so that what it keeps cannot leak from run to run."""
+        assert self.source
+        return user_algorithm(self.source)
+
+    def running(self, memory: Memory) -> AbstractContextManager[object]:
+        return self.caller.running(memory.q)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return user_algorithm, (self.source,)
+
+    def __deepcopy__(self, memo: object) -> Algorithm:
+        return self
+
+
 def user_algorithm(spec: str | Callable[..., Any]) -> Algorithm:
+    """Make an algorithm of a function, or of the rule in `FILE.py[:function]`, which is run to find it."""
     with _one_at_a_time:
         rule = load_rule(spec)
     caller, title = _Caller(rule), plain(getattr(rule.function, "__name__", "your rule"))
     on_policy = rule.next_action_place is not None
-    return Algorithm(
+    return _UserAlgorithm(
         name=spec if isinstance(spec, str) else title,
         title=plain(Path(spec).name) if isinstance(spec, str) else title,
         about=f"Your rule, from {plain(rule.file)}.",
         rule=learn,
         explain=explain,
-        kind="on-policy" if on_policy else "off-policy",
+        policy=EPSILON_GREEDY,
+        options=TD_OPTIONS,
+        on_policy=on_policy,
         converges_to="epsilon-soft" if on_policy or "sarsa" in title.lower() else "optimal",
-        memory=lambda sizes, options: Memory(caller.pointer, np.zeros((2, sizes.actions))),
-        running=caller.running,
+        memory=caller.new_memory,
+        caller=caller,
         source=spec,
     )

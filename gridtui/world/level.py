@@ -2,9 +2,7 @@
 
 import hashlib
 import json
-import math
 import re
-from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -111,17 +109,6 @@ class Level:
             return False  # a short episode may be a lost one
         others = {self.step_reward, self.bump_reward, *(tile.reward for tile in self.used if tile.effect != "end")}
         return len(endings) == 1 and len(next(iter(endings)) or (0,)) == 1 and others <= {None, (0.0,)}
-
-    @cached_property
-    def reward_scale(self) -> float:
-        """1, unless every reward is 0.1 or less in size: then the power of ten that covers them."""
-        rewards = (self.step_reward, self.bump_reward, *(tile.reward for tile in self.used))
-        largest = max(abs(value) for reward in rewards for value in reward or (0,))
-        return min(10.0 ** math.ceil(math.log10(largest)), 1.0) if largest else 1.0
-
-    def phase_at(self, steps: int) -> int:
-        """Which map is in force, from 0, once that many steps have been taken."""
-        return bisect_right(self.changes_at, steps)
 
     def is_start(self, tile: Tile) -> bool:
         roles = ("start", "floor") if self.start == "anywhere" else ("start",)

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from gridtui.errors import InputError, LevelError, Problem
 from gridtui.text import plain, quoted
+from gridtui.world.build import build
 from gridtui.world.bundled import bundled
 from gridtui.world.format.parser import TOO_LARGE, Document, parse_document
 from gridtui.world.level import MAX_BYTES, Level
+from gridtui.world.world import World
 
-LevelSpec = Level | str | os.PathLike[str]
-"""A level, the path of its file, or the name of a bundled one."""
+WorldSpec = World | Level | str | os.PathLike[str]
+"""A world, a level, the path of a level's file, or the name of a bundled level."""
 
 
 def find(level: str | os.PathLike[str]) -> Path:
@@ -78,5 +80,6 @@ def load(level: str | os.PathLike[str], *, rules: str | None = None) -> Level:
     return load_document(find(level), rules).level
 
 
-def as_level(level: LevelSpec) -> Level:
-    return level if isinstance(level, Level) else load(level)
+def as_world(world: WorldSpec) -> World:
+    """Gives the world that any of the ways of naming one stands for."""
+    return world if isinstance(world, World) else build(world if isinstance(world, Level) else load(world))

@@ -1,17 +1,17 @@
-"""A level as arrays: a Markov decision process that knows nothing of tiles.
+"""A Markov decision process as arrays. It knows nothing of tiles, and a state is only a number to it.
 
-A state is `held * cells + row * columns + column`, where `held` has a bit for each key and coin.
 Chance is kept apart from geometry, so that slipping costs no memory: the action chosen turns into
 a *move* by chance, and a move from a state has one outcome.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.compiling import Flag, jitable
+from gridtui.compiling import Flag, flag, jitable
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -27,33 +27,40 @@ DRAWS = 2**53
 WALKED, BUMPED, HURT, COLLECTED, JUMPED, FELL, LOST, WON = range(8)
 
 
+@jitable
+def is_terminal(event: Any) -> Any:
+    """Says whether an event, or each of an array of them, ends the episode."""
+    return event >= LOST
+
+
 class MDP(NamedTuple):
+    """The dynamics of one map: where each move leads from each state, what it pays, and how likely it is."""
+
     actions: tuple[int, ...]
-    """0, 1, 2...: a tuple's length is known when it is compiled, so loops over it unroll."""
+    """The actions are 0, 1, 2 and so on. A tuple's length is known when it is compiled, so loops over it unroll."""
     moves: tuple[int, ...]
-    """Likewise."""
-    cells: int
+    """The moves are numbered in the same way."""
     starts: NDArray[np.uint32]
     live: Bools
     """By state: whether the agent can stand there."""
     legal: Bools
-    """By state and action."""
+    """By state and action: whether that action is on offer."""
     slip_class: NDArray[np.uint16]
     """By state: which table of `chance` holds there."""
     chance: Floats
-    """By ground, action and move. With no slip and no gust, action `a` makes move `a`."""
+    """By slip class, action and move. With no slip and no gust, action `a` makes move `a`."""
     thresholds: Ints
-    """The same as a lottery: how many of the TICKETS go to this move and those before it."""
+    """The running totals of `chance`, out of DRAWS."""
     next_state: NDArray[np.uint32]
-    """By state and move, like the four below. After a fall it is the first start, and stands for any."""
+    """By state and move, like the four below. After a fall, `restart` turns it into the real next state."""
     entered: NDArray[np.uint32]
     """The cell that the move reached, before any fall or jump."""
     event: NDArray[np.uint8]
     reward: Floats
-    """The mean of the prize."""
+    """The mean reward."""
     reward_id: NDArray[np.uint16]
     reward_values: Floats
-    """By prize: its equally likely rewards, of which there are `reward_counts`."""
+    """By reward id: its equally likely rewards, of which there are `reward_counts`."""
     reward_counts: Ints
     restricted: Flag
     """Whether actions can be illegal."""
@@ -61,6 +68,10 @@ class MDP(NamedTuple):
     noisy: Flag
     chancy: Flag
     """Whether an action can have more than one outcome: by a slip, a noisy reward, or a fall to one of many starts."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy must be read-only too, or compiled code would take it for another type."""
+        return _read_only, tuple(self)
 
     @property
     def varies(self) -> bool:
@@ -73,42 +84,52 @@ class MDP(NamedTuple):
         return str((self.actions, self.moves, self.restricted, self.slippery, self.noisy, self.chancy))
 
 
-class Maps(NamedTuple):
-    """The MDPs of all a level's maps. Its type does not depend on how many there are, so neither does compiling."""
+def make_mdp(
+    chance: Floats, rewards: Sequence[Sequence[float]], *, slippery: bool, chancy: bool = False, **arrays: Any
+) -> MDP:
+    """Complete an MDP from the arrays that nothing else implies. `rewards` lists each reward id's values."""
+    values, totals = np.zeros((len(rewards), max(map(len, rewards)))), chance.cumsum(axis=2)
+    for index, reward in enumerate(rewards):
+        values[index, : len(reward)] = reward
+    mdp = MDP(
+        actions=tuple(range(chance.shape[1])),
+        moves=tuple(range(chance.shape[2])),
+        chance=chance,
+        # Dividing by the last total leaves no draw for a move that cannot happen.
+        thresholds=np.ceil(totals / totals[..., -1:] * DRAWS).astype(np.int64),
+        reward=np.array([fmean(reward) for reward in rewards]).take(arrays["reward_id"]),
+        reward_values=values,
+        reward_counts=np.array([len(reward) for reward in rewards], np.int64),
+        slippery=flag(slippery),
+        noisy=flag(values.shape[1] > 1),
+        chancy=flag(chancy or slippery or values.shape[1] > 1),
+        **arrays,
+    )
+    return _read_only(*mdp)
 
-    stacked: MDP
-    """Each array by state has a first axis by map, and `starts` has each map's starts in turn."""
-    first_start: Ints
+
+def _read_only(*parts: Any) -> MDP:
+    for array in parts:
+        if isinstance(array, np.ndarray):
+            array.flags.writeable = False
+    return MDP(*parts)
 
 
 @jitable
-def map_at(maps: Maps, phase: int) -> MDP:
-    each, starts = maps.stacked, maps.stacked.starts[maps.first_start[phase] : maps.first_start[phase + 1]]
-    return MDP(
-        each.actions,
-        each.moves,
-        each.cells,
-        starts,
-        each.live[phase],
-        each.legal[phase],
-        each.slip_class[phase],
-        each.chance,
-        each.thresholds,
-        each.next_state[phase],
-        each.entered[phase],
-        each.event[phase],
-        each.reward[phase],
-        each.reward_id[phase],
-        each.reward_values,
-        each.reward_counts,
-        each.restricted,
-        each.slippery,
-        each.noisy,
-        each.chancy,
-    )
+def restart(starts: NDArray[np.uint32], fall: Any, start: Any) -> Any:
+    """Gives the state that a fall leads to, if it is to that start. An MDP records the one at the first start."""
+    return fall - int(starts[0]) + start
+
+
+def has_ending(mdp: MDP, *, goal: bool = False) -> bool:
+    """Says whether any move can end an episode or, with `goal`, win it."""
+    events = mdp.event[mdp.live]
+    return bool((events == WON if goal else is_terminal(events)).any())
 
 
 class Outcome(NamedTuple):
+    """One thing that an action can lead to."""
+
     chance: float
     next_state: int
     reward: float
@@ -129,7 +150,7 @@ def _branches(mdp: MDP, state: int, action: int) -> Iterator[Outcome]:
         if not chance:
             continue
         to, event, reward_id = int(mdp.next_state[state, move]), int(mdp.event[state, move]), mdp.reward_id[state, move]
-        landings = (mdp.starts + (to - to % mdp.cells)).tolist() if event == FELL else [to]
+        landings = restart(mdp.starts, to, mdp.starts).tolist() if event == FELL else [to]
         rewards = mdp.reward_values[reward_id, : mdp.reward_counts[reward_id]].tolist()
         for landing in landings:
             for reward in rewards:
@@ -163,3 +184,9 @@ def best_actions(q: Floats, legal: Bools, slack: float = ROUNDING) -> tuple[Floa
     best = row_max(offered)
     with np.errstate(invalid="ignore"):
         return best, legal & (offered >= (best - slack * np.abs(best) if slack else best)[:, None])
+
+
+def epsilon_greedy_chances(greedy: Bools, legal: Bools, epsilon: float) -> Floats:
+    """Gives each action's chance, by state. Greedy actions share 1 - epsilon, and all legal ones share epsilon."""
+    shares = [marked / np.maximum(marked.sum(axis=-1, keepdims=True), 1) for marked in (greedy, legal)]
+    return np.asarray((1 - epsilon) * shares[0] + epsilon * shares[1])

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.world.level import DIRECTIONS, Level
-from gridtui.world.mdp import DRAWS, Bools, Floats, Ints
+from gridtui.world.mdp import Bools, Floats
 
 Cells = NDArray[np.int32]
 
@@ -27,13 +27,6 @@ def move_chances(level: Level, slip: float, windy: bool) -> Floats:
             for gust in gusts:
                 chances[action, made.index((direction, gust))] += chance / len(gusts)
     return chances
-
-
-def thresholds(chances: Floats) -> Ints:
-    """Running totals along the last axis. Dividing by the last leaves no ticket for a move that cannot happen."""
-    totals = chances.cumsum(axis=-1)
-    shares: Floats = totals / totals[..., -1:]
-    return np.ceil(shares * DRAWS).astype(np.int64)
 
 
 def _slips(level: Level, chosen: str) -> list[str]:

@@ -1,16 +1,17 @@
 """Random numbers, and sampling one step of a world.
 
 The generator is SplitMix64 (Steele, Lea and Flood, 2014). Its whole state is one number in an array,
-so a compiled loop can start thousands of runs by itself, and saving a run saves its luck with it.
+so saving a run saves its random numbers with it, and NumPy can seed a whole row of runs at once.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.compiling import jitable
-from gridtui.world.mdp import DRAWS, FELL, MDP
+from gridtui.world.mdp import DRAWS, FELL, MDP, Ints, restart
 
 Rng = NDArray[np.uint64]
 
@@ -46,13 +47,12 @@ def happens(rng: Rng, chance: float) -> bool:
 
 
 @jitable
-def below(rng: Rng, count: int) -> int:
-    """One of 0 to count - 1."""
-    return int(np.int64((random_bits(rng) >> _32) * np.uint64(count) >> _32))
+def below(rng: Rng, count: int) -> Any:
+    """Draws one of 0 to count - 1."""
+    return np.int64((random_bits(rng) >> _32) * np.uint64(count) >> _32)
 
 
-@jitable
-def seed_rng(rng: Rng, seed: int, which: int) -> None:
+def seed_rng(rng: Rng, seed: int, which: int | Ints) -> None:
     """Start the `which`-th of a seed's unrelated streams."""
     rng[0] = np.uint64(seed)
     rng[0] = random_bits(rng) + np.uint64(which)
@@ -60,8 +60,9 @@ def seed_rng(rng: Rng, seed: int, which: int) -> None:
 
 
 @jitable
-def draw_start(mdp: MDP, rng: Rng) -> int:
-    return int(mdp.starts[below(rng, len(mdp.starts)) if len(mdp.starts) > 1 else 0])
+def draw_start(starts: NDArray[np.uint32], rng: Rng) -> Any:
+    """Draws one of the starts. A lone start takes no random number."""
+    return starts[below(rng, len(starts)) if len(starts) > 1 else 0]
 
 
 @jitable
@@ -77,5 +78,5 @@ def sample_step(mdp: MDP, state: int, action: int, rng: Rng) -> tuple[int, float
         reward_id = mdp.reward_id[state, move]
         reward = mdp.reward_values[reward_id, below(rng, mdp.reward_counts[reward_id])]
     if len(mdp.starts) > 1 and event == FELL:
-        next_state = int(np.uint32(next_state - int(mdp.starts[0]) + draw_start(mdp, rng)))
+        next_state = int(np.uint32(restart(mdp.starts, next_state, int(draw_start(mdp.starts, rng)))))
     return move, reward, next_state, event

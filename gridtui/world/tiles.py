@@ -6,7 +6,8 @@ from typing import Literal
 
 from gridtui.text import number, setting
 
-Effect = Literal["none", "wall", "end", "restart", "jump", "collect"]
+EFFECTS = ("none", "wall", "end", "restart", "jump")
+"""The effects that need no mechanic. Each mechanic adds one more."""
 Reward = tuple[float, ...]
 """Equally likely values. A fixed reward has one."""
 
@@ -19,7 +20,7 @@ class Tile:
     name: str
     reward: Reward | None = None
     """Paid in place of the level's step reward."""
-    effect: Effect = "none"
+    effect: str = "none"
     when: Literal["enter", "leave"] = "enter"
     to: str | None = None
     opens: str | None = None
@@ -54,7 +55,7 @@ class Tile:
         pushes += [f"{abs(columns)} {'left' if columns < 0 else 'right'}"] if columns else []
         facts = [
             self.reward and describe_reward(self.reward),
-            effects.get(self.effect),
+            effects.get(self.effect, self.effect * (self.effect != "none")),
             self.when == "leave" and "on leaving",
             pushes and "pushes " + " and ".join(pushes),
             self.slip is not None and f"slip {setting(self.slip)}",
@@ -66,10 +67,12 @@ def describe_reward(reward: Reward) -> str:
     return " or ".join(("+" if value > 0 else "") + number(value) for value in reward)
 
 
+BARE_FLOOR = Tile(FLOOR, "floor", role="floor")
+"""What is left where something has been taken away, whatever the level makes of its own floor."""
 BUILT_IN = {
     tile.char: tile
     for tile in (
-        Tile(FLOOR, "floor", role="floor"),
+        BARE_FLOOR,
         Tile("#", "wall", effect="wall"),
         Tile("S", "start", role="start"),
         Tile("G", "goal", effect="end", role="goal"),

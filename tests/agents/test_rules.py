@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from gridtui.agents.policies import epsilon_greedy, greedy
-from gridtui.runtime.loop import rule_context
 
 from helpers import DOWN, LEFT, RIGHT, UP, run_of, step_of, table
 
@@ -40,9 +39,9 @@ def test_double_q_lets_one_table_choose_and_the_other_judge():
     seen = {}
     for seed in range(10):
         run = run_of(MAP, "double-q", alpha=0.5, gamma=1, seed=seed)
-        run.setup.learner.memory.tables[:, 1] = [[9, 1, 0, 0], [2, 7, 0, 0]]
+        run.setup.state.memory.tables[:, 1] = [[9, 1, 0, 0], [2, 7, 0, 0]]
         update = run.teach(step_of(0, RIGHT, -1, 1))[1]
-        seen[update.detail] = update.after, table(run)[0, RIGHT]
+        seen[update.table] = update.after, table(run)[0, RIGHT]
     assert seen == {0: (0.5, 0.25), 1: (0, 0)}
 
 
@@ -121,7 +120,7 @@ def test_where_there_is_chance_the_model_counts_outcomes(agent):
     for step in SLIPS:
         run.teach(step)
     assert table(run)[0, RIGHT] == 2.25
-    assert run.setup.learner.memory.model.counts[0, RIGHT].tolist() == [3, 1, 0]
+    assert run.setup.state.memory.model.counts[0, RIGHT].tolist() == [3, 1, 0]
 
 
 def test_where_there_is_none_it_keeps_the_last():
@@ -137,9 +136,9 @@ def test_policy_iteration_starts_by_valuing_the_random_policy():
 def test_policy_iteration_does_not_flip_between_equal_policies():
     run = run_of("S.|.G", "policy-iteration")
     run.advance(60)
-    assert "stable" in run.setup.algorithm.explain(run.recent.trail[-1], run.recent.update, run.setup.options).remark
+    assert "stable" in run.algorithm.explain(run.recent.trail[-1], run.recent.update, run.setup.options).remark
     assert run.snapshot().values[0] == -2
-    assert run.setup.learner.memory.policy[0].tolist() == [False, True, True, False]
+    assert run.setup.state.memory.policy[0].tolist() == [False, True, True, False]
 
 
 @pytest.mark.parametrize(
@@ -171,7 +170,7 @@ def test_one_algorithm_reduces_to_another(agent, options, simpler):
 def test_epsilon_greedy_shares(values, epsilon, shares):
     run = run_of("S.G")
     table(run)[0] = values
-    agent = rule_context(run.setup.task, run.setup.learner, epsilon)
+    agent = run.setup.context(run.mdp)._replace(epsilon=epsilon)
     with np.errstate(over="ignore"):
         chosen = np.bincount([epsilon_greedy(agent, 0)[0] for _ in range(20_000)]) / 20_000
     assert (np.abs(chosen - shares) < 4 * np.sqrt(np.array(shares) / 20_000)).all()
@@ -180,9 +179,9 @@ def test_epsilon_greedy_shares(values, epsilon, shares):
 @pytest.mark.parametrize("state", [0, 1, 4])
 def test_greedy_picks_each_best_legal_action_and_no_other(state):
     run = run_of('blocked = "illegal"|---|S..|...|..G')
-    agent, legal = rule_context(run.setup.task, run.setup.learner, 0.0), run.mdp.legal[state]
+    agent, legal = run.setup.context(run.mdp), run.mdp.legal[state]
     for values in product([-np.inf, -0.0, 0.0, 1.0], repeat=4):
-        agent.q[state] = values
-        best = np.flatnonzero(legal & (agent.q[state] == agent.q[state, legal].max()))
+        agent.memory.q[state] = values
+        best = np.flatnonzero(legal & (agent.memory.q[state] == agent.memory.q[state, legal].max()))
         with np.errstate(over="ignore"):
-            assert {greedy(agent, agent.q, state) for _ in range(15 * len(best))} == set(best)
+            assert {greedy(agent, agent.memory.q, state) for _ in range(15 * len(best))} == set(best)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from gridtui.compiling import _toolchain
+from gridtui.code_cache import toolchain
 
 from helpers import GRIDTUI, posix_only, written
 
@@ -95,13 +95,11 @@ def test_a_crash_of_the_input_thread_is_no_success():
 
 
 def test_the_compilers_settings_and_the_processor_are_in_the_cache_key(monkeypatch):
-    import numba
-
-    keys = {_toolchain()}
-    monkeypatch.setattr(numba.config, "OPT", 0)
-    keys.add(_toolchain())
+    keys = {toolchain()}
+    monkeypatch.setenv("NUMBA_OPT", "0")
+    keys.add(toolchain())
     monkeypatch.setattr("llvmlite.binding.get_host_cpu_name", lambda: "another")
-    assert len(keys | {_toolchain()}) == 3
+    assert len(keys | {toolchain()}) == 3
 
 
 @posix_only

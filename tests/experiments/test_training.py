@@ -32,7 +32,7 @@ def test_a_process_pool_gives_what_threads_give():
 def test_the_statistics_are_those_of_the_single_runs():
     result, returns = gridtui.train(CLIFF, runs=5, episodes=120, seed=3), []
     for index in range(5):
-        run = Run(CLIFF, ALGORITHMS["q-learning"], {"seed": 3}, index)
+        run = Run(build(CLIFF), ALGORITHMS["q-learning"], {"seed": 3}, index)
         run.advance(episodes=120)
         returns.append(run.recent.history.sums[0])
     finals = np.array(returns)[:, -100:].mean(axis=1)
@@ -73,7 +73,7 @@ def test_nor_is_one_with_actions_that_were_never_tried():
 
 
 def test_a_policy_shares_its_ties_and_a_loop_earns_what_it_does_within_the_limit():
-    mdp, (tied, stuck) = build(level_of("S.G"))[0], np.zeros((2, 3, 4), np.bool_)
+    mdp, (tied, stuck) = build(level_of("S.G")).maps[0], np.zeros((2, 3, 4), np.bool_)
     tied[:, RIGHT] = tied[1, LEFT] = stuck[:, LEFT] = True
     assert evaluate_policy(mdp, tied, 1000) == pytest.approx((-4, 4, 1, 0, True))
     assert evaluate_policy(mdp, stuck, 999_999) == (-999_999, 999_999, 0, 1, False)
@@ -253,7 +253,7 @@ def test_a_wrong_argument_is_an_input_error(call, message):
 
 def test_compiled_code_does_not_depend_on_the_number_of_maps():
     many = level_of(f"changes_at = {list(range(10, 1000, 10))}" + "|---|S.G|---|.SG" * 50)
-    runs = [Run(level, ALGORITHMS["sarsa"], {}) for level in (level_of("S.G"), many)]
+    runs = [Run(build(level), ALGORITHMS["sarsa"], {}) for level in (level_of("S.G"), many)]
     runs[0].compile()
     assert runs[1].compile(wait=False)
     runs[1].advance(2000)

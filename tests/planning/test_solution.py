@@ -9,9 +9,9 @@ from gridtui.planning.graph import as_graph
 from gridtui.planning.horizon import best_chance, best_return
 from gridtui.world.build import build
 from gridtui.world.generate import generate
-from gridtui.world.mdp import LOST, outcomes
+from gridtui.world.mdp import is_terminal, outcomes
 
-from helpers import DOWN, LEFT, RIGHT, level_of, level_texts
+from helpers import DOWN, LEFT, RIGHT, level_of, level_texts, world_of
 
 
 def solved(text, *policy, **options):
@@ -67,10 +67,10 @@ def test_q_values():
 
 
 def test_the_best_within_the_step_limit():
-    assert best_chance(level_of("frozen-lake")) == as_printed("0.7442")
-    assert best_chance(level_of("frozen-lake-8x8")) == as_printed("0.9132")
-    assert best_return(level_of("snakes-tiny")) == 9  # undiscounted
-    assert best_return(level_of("cliff"), max_steps=5) == -5
+    assert best_chance(world_of("frozen-lake")) == as_printed("0.7442")
+    assert best_chance(world_of("frozen-lake-8x8")) == as_printed("0.9132")
+    assert best_return(world_of("snakes-tiny")) == 9  # undiscounted
+    assert best_return(world_of("cliff"), max_steps=5) == -5
 
 
 def test_a_loop_that_pays_is_unbounded():
@@ -110,7 +110,7 @@ def plain_sweeps(mdp, gamma, epsilon):
     for state, action in np.argwhere(mdp.legal & mdp.live[:, None]).tolist():
         for chance, to, reward, event in outcomes(mdp, state, action):
             rewards[state, action] += chance * reward
-            chances[state, action, to] += chance * (event < LOST)
+            chances[state, action, to] += chance * (not is_terminal(event))
     found = np.zeros(len(mdp.live))
     for _ in range(300):
         q = rewards + gamma * chances @ found
@@ -122,7 +122,7 @@ def plain_sweeps(mdp, gamma, epsilon):
 @given(level_texts())
 def test_values_agree_with_plain_sweeps(text):
     level = gridtui.parse(text)
-    mdp = build(level)[0]
+    mdp = build(level).maps[0]
     for policy, epsilon in ("optimal", 0), ("epsilon-soft", 0.3), ("random", 1):
         exact = gridtui.solve(level, policy, epsilon=epsilon).state_values
         assert exact[mdp.live] == pytest.approx(plain_sweeps(mdp, level.gamma, epsilon)[mdp.live], abs=1e-7)
@@ -142,7 +142,7 @@ def test_at_gamma_one_the_policy_earns_what_the_value_promises(text):
 @pytest.mark.parametrize("gamma", [0.99, 1])
 @pytest.mark.parametrize("kind", ["lake", "rooms", "maze"])
 def test_the_sweeps_for_big_maps_agree_with_linear_solves(kind, gamma, monkeypatch):
-    graph = as_graph(build(gridtui.parse(generate(kind, (70, 70), 3).replace("slip = 0\n", "slip = 0.3\n")))[0])
+    graph = as_graph(build(gridtui.parse(generate(kind, (70, 70), 3).replace("slip = 0\n", "slip = 0.3\n"))).maps[0])
     assert graph.is_big
     swept = values.optimal_values(graph, gamma).values
     monkeypatch.setattr(values, "FIRST_WAVES", 1)
@@ -199,7 +199,7 @@ def test_a_loop_whose_rewards_cancel_is_named_where_it_matters(level, value, loo
     ],
 )
 def test_past_its_budget_the_best_return_is_proved_or_called_an_estimate(level, exact, monkeypatch):
-    true = best_return(level_of(level))
+    true = best_return(world_of(level))
     monkeypatch.setattr(horizon, "BUDGET", 0)
-    found = best_return.__wrapped__(level_of(level))
+    found = best_return.__wrapped__(world_of(level))
     assert (true.exact, found.exact, found) == (True, exact, pytest.approx(true))

@@ -10,7 +10,7 @@ from gridtui.runtime.timeline import Timeline
 from gridtui.session.human import HumanPlayer
 from gridtui.world.mdp import FELL
 
-from helpers import DOWN, LEFT, RIGHT, UP, level_of, run_of, table
+from helpers import DOWN, LEFT, RIGHT, UP, run_of, table, world_of
 
 
 def steps_of(run, count):
@@ -72,7 +72,7 @@ def test_an_edited_level_keeps_what_was_learned():
     run = run_of("S..G|....")
     run.advance(200)
     before = table(run).reshape(2, 4, 4).copy()
-    run.change(level_of("S#.G$|.....|....."))
+    run.change(world_of("S#.G$|.....|....."))
     assert (table(run).reshape(2, 3, 5, 4)[:, :2, :4] == before).all()
 
 

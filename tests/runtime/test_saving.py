@@ -39,7 +39,7 @@ def as_npy(array):
     return stream.getvalue()
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 @pytest.mark.parametrize("agent", ALGORITHMS)
 def test_a_stored_run_opens_whole_and_goes_on_as_it_did(agent, version):
     expected = json.loads((STORED / f"runs-{version}/expected.json").read_text())[agent]
@@ -58,14 +58,14 @@ def stored_array(path, name):
 @pytest.mark.parametrize("agent", ["dyna-q", "dyna-q-plus", "prioritized-sweeping"])
 def test_a_version_1_model_becomes_one_that_has_seen_each_outcome_once(agent):
     run = gridtui.load_run(path := STORED / f"runs-1/{agent}.run")
-    model = run.setup.learner.memory.model
+    model = run.setup.state.memory.model
     assert (model.counts.sum(axis=2) == stored_array(path, "memory.model.known")).all()
     for name in "reward", "next_state", "terminated":
         assert (
             getattr(model, name)[..., 0] == stored_array(path, f"memory.model.{name}".replace("terminated", "ended"))
         ).all()
     gridtui.save_run(gridtui.resume(run, steps=2000).first_run, "later.run")
-    assert gridtui.load_run("later.run").setup.learner.memory.model.counts.max() > 1
+    assert gridtui.load_run("later.run").setup.state.memory.model.counts.max() > 1
 
 
 @pytest.mark.parametrize("agent", ["dyna-q", "dyna-q-plus", "prioritized-sweeping"])
@@ -77,7 +77,7 @@ def test_with_no_chance_a_version_1_model_goes_on_bit_for_bit(agent):
 @pytest.mark.parametrize("agent", ["value-iteration", "policy-iteration"])
 def test_a_version_1_planner_goes_on_from_its_values(agent):
     resumed = gridtui.load_run(STORED / f"runs-1/{agent}.run")
-    fresh = Run(resumed.setup.level, resumed.setup.algorithm, resumed.setup.options)
+    fresh = Run(resumed.world, resumed.algorithm, resumed.setup.options)
     resumed.advance(1)
     fresh.advance(3)
     assert (resumed.snapshot().values == fresh.snapshot().values).all() and (table(resumed) == table(fresh)).all()
@@ -108,8 +108,8 @@ def test_a_damaged_file_is_refused_or_reads_the_same():
     ("member", "content"),
     [
         ("memory.model.next_state.npy", np.full((40, 4, 1), 10**6, np.int32)),
-        ("q.npy", np.full((40, 4), np.nan)),
-        ("q.npy", np.array([print])),
+        ("memory.q.npy", np.full((40, 4), np.nan)),
+        ("memory.q.npy", np.array([print])),
     ],
     ids=["index out of range", "NaN", "pickle"],
 )

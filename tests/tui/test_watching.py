@@ -203,7 +203,7 @@ async def test_a_saved_run_can_be_repeated_and_found_again():
     command("train cliff --episodes 3 --alpha 0.3 --seed 1 --save a.run")
     run = gridtui.load_run("a.run")
     app = GridApp(
-        LevelFile.unsaved(run.setup.level), SessionConfig.of([], [{}], run)._replace(paused=True, saved=Path("a.run"))
+        LevelFile.unsaved(run.world.level), SessionConfig([(run.algorithm, {})], run, paused=True, saved=Path("a.run"))
     )
     async with driven(app) as ui:
         await ui.press("y r y u L enter")

@@ -19,11 +19,9 @@ from helpers import level_of, level_texts
 def results(text, cell, action, held=0):
     """Chances by next cell and reward. An ending has no next cell."""
     level, found = level_of(text), Counter()
-    mdp, columns = build(level)[0], level.shape[1]
-    for chance, to, reward, event in outcomes(
-        mdp, held * mdp.cells + cell[0] * columns + cell[1], level.actions.index(action)
-    ):
-        found[None if event >= LOST else divmod(to % mdp.cells, columns), reward] += chance
+    mdp, space = build(level).maps[0], build(level).space
+    for chance, to, reward, event in outcomes(mdp, space.state(held, space.cell_at(cell)), level.actions.index(action)):
+        found[None if event >= LOST else space.place(to), reward] += chance
     return dict(found)
 
 
@@ -69,21 +67,21 @@ def test_a_move(text, cell, action, expected):
 def test_what_is_held_opens_doors_empties_cells_and_survives_a_fall():
     assert results("KSD", (0, 1), "right", held=1) == {((0, 2), -1): 1}
     assert results("S$", (0, 0), "right", held=1) == {((0, 1), -1): 1}
-    assert outcomes(build(level_of("SKC"))[0], 3 + 1, 1)[0].next_state == 3 + 0
+    assert outcomes(build(level_of("SKC")).maps[0], 3 + 1, 1)[0].next_state == 3 + 0
 
 
 def test_illegal_moves_are_not_offered():
-    mdp = build(level_of("blocked = 'illegal'|stay = true|---|S#|.G"))[0]
+    mdp = build(level_of("blocked = 'illegal'|stay = true|---|S#|.G")).maps[0]
     assert mdp.legal[0].tolist() == [False, False, True, False, True]
 
 
 def test_anywhere_starts_on_floor_and_start_cells():
-    assert build(level_of("start = 'anywhere'|---|S.X#.G"))[0].starts.tolist() == [0, 1, 4]
+    assert build(level_of("start = 'anywhere'|---|S.X#.G")).maps[0].starts.tolist() == [0, 1, 4]
 
 
 @given(level_texts())
 def test_chances_sum_to_one_and_lead_where_the_agent_can_stand(text):
-    mdp = build(gridtui.parse(text))[0]
+    mdp = build(gridtui.parse(text)).maps[0]
     for state in np.flatnonzero(mdp.live):
         for action in mdp.actions:
             found = outcomes(mdp, int(state), action)
@@ -94,7 +92,7 @@ def test_chances_sum_to_one_and_lead_where_the_agent_can_stand(text):
 @settings(max_examples=40)
 @given(level_texts(), st.data())
 def test_sampled_steps_match_the_model(text, data):
-    mdp, stream, draws = build(gridtui.parse(text))[0], np.ones(1, np.uint64), 1500
+    mdp, stream, draws = build(gridtui.parse(text)).maps[0], np.ones(1, np.uint64), 1500
     state, action = (data.draw(st.sampled_from(each)) for each in (np.flatnonzero(mdp.live).tolist(), mdp.actions))
     with np.errstate(over="ignore"):
         seen = Counter(sample_step(mdp, state, action, stream)[1:] for _ in range(draws))
@@ -108,7 +106,7 @@ def test_sampled_steps_match_the_model(text, data):
 
 @given(level_texts(), st.floats(0, 1))
 def test_every_ticket_goes_to_a_move_that_can_happen(text, slip):
-    mdp = build(gridtui.parse(re.sub(r"(?m)^slip = .*", f"slip = {slip!r}", text)))[0]
+    mdp = build(gridtui.parse(re.sub(r"(?m)^slip = .*", f"slip = {slip!r}", text))).maps[0]
     owned = np.diff(mdp.thresholds, prepend=0)
     assert (mdp.thresholds[..., -1] == DRAWS).all()
     assert not owned[mdp.chance == 0].any()

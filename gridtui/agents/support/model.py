@@ -7,9 +7,9 @@ led to each state, and planning makes expected updates (Sutton and Barto, sectio
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gridtui.agents.algorithm import RuleContext, Sizes, Update, td_update
+from gridtui.agents.algorithm import RuleContext, Update, td_update
+from gridtui.agents.memory import Sizes, States
 from gridtui.agents.policies import best_value
 from gridtui.compiling import Flag, jitable
 from gridtui.world.mdp import Bools, Floats, Ints
@@ -23,21 +23,29 @@ _STATES, _PLANNED = range(2)
 
 
 class Model(NamedTuple):
+    """The outcomes that each action has been seen to have."""
+
     counts: Floats
     """By state, action and outcome, like the three below. Outcomes that have not been seen come last, with 0."""
     reward: Floats
     """The mean of those that were seen."""
-    next_state: NDArray[np.int32]
+    next_state: States
     terminated: Bools
     known: Bools
     """By state and action."""
-    states: Ints
+    states: States
     """A list of the states that have a known action."""
-    planned: Ints
+    planned: States
     """A list of the states that were planned in since the last real step."""
     lengths: Ints
     """Of those two lists."""
     chancy: Flag
+
+    def is_sound(self, time: int) -> bool:
+        seen = np.flatnonzero(self.known.any(axis=1))
+        counted = (self.counts >= 0).all() and ((self.counts > 0).any(axis=2) == self.known).all()
+        listed = self.lengths[_STATES] == len(seen) and (np.sort(self.states[: len(seen)]) == seen).all()
+        return bool(counted and listed and self.lengths[_PLANNED] >= 0)
 
 
 def empty_model(sizes: Sizes) -> Model:
@@ -107,7 +115,7 @@ def model_target(agent: RuleContext[Any], model: Model, state: int, action: int,
         count = model.counts[at] if model.chancy else 1.0
         tries, reward = tries + count, reward + count * model.reward[at]
         if count and not model.terminated[at]:
-            next_value += count * best_value(agent, agent.q, int(model.next_state[at]))
+            next_value += count * best_value(agent, agent.memory.q, int(model.next_state[at]))
     return reward / tries + bonus + agent.gamma * (next_value / tries), next_value / tries
 
 
@@ -117,7 +125,7 @@ def plan(agent: RuleContext[Any], model: Model, state: int, action: int, bonus: 
     model.planned[model.lengths[_PLANNED] % LIT] = state
     model.lengths[_PLANNED] += 1
     target, next_value = model_target(agent, model, state, action, bonus)
-    return td_update(agent.q, state, action, agent.alpha, target, next_value, model.lengths[_PLANNED])
+    return td_update(agent.memory.q, state, action, agent.alpha, target, next_value, model.lengths[_PLANNED])
 
 
 def glow(memory: Any) -> tuple[Ints, Floats]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gridtui.agents.memory import all_within
 from gridtui.compiling import jitable
 from gridtui.world.mdp import Floats, Ints
 
@@ -19,6 +20,11 @@ class Queue(NamedTuple):
     place: Links
     priority: Floats
     length: Ints
+
+    def is_sound(self, time: int) -> bool:
+        if not all_within(self.heap, 0, len(self.heap)) or (self.place != NONE).sum() != self.length[0]:
+            return False
+        return bool((self.place[self.heap[: self.length[0]]] == np.arange(self.length[0])).all())
 
 
 def empty_queue(size: int) -> Queue:
@@ -73,6 +79,15 @@ class Lists(NamedTuple):
     """By number, like the two below."""
     before: Links
     after: Links
+
+    def is_sound(self, time: int) -> bool:
+        links = self.first, self.before, self.after
+        if not all_within(self.owner, NONE, len(self.first)) or not all(
+            all_within(each, NONE, len(self.owner)) for each in links
+        ):
+            return False
+        linked, heads = np.flatnonzero(self.after != NONE), self.first[self.first != NONE]
+        return bool((self.before[self.after[linked]] == linked).all() and (self.before[heads] == NONE).all())
 
 
 def empty_lists(lists: int, size: int) -> Lists:

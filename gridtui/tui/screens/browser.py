@@ -13,7 +13,7 @@ from textual.widgets.option_list import Option
 from gridtui.draw.board import draw_board
 from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.panels import tile_legend
-from gridtui.draw.scene import map_scene
+from gridtui.draw.scene import level_scene
 from gridtui.files import unused_path
 from gridtui.session.background import Background
 from gridtui.session.level_list import LevelEntry, bundled_paths, own_paths, read_entries
@@ -138,7 +138,7 @@ class BrowserScreen(KeyedScreen):
         ]
         legend = legend[: canvas.height // 5]
         board = Canvas(canvas.width - 1, canvas.height - 4 - len(legend), look)
-        draw_board(board, map_scene(level))
+        draw_board(board, level_scene(level))
         canvas.paste(0, 4, board)
         for y, spans in enumerate(legend, canvas.height - len(legend)):
             canvas.write(1, y, spans)

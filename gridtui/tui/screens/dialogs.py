@@ -13,6 +13,7 @@ from textual.widgets import Input, Label, OptionList, Static
 from textual.widgets.option_list import Option
 from textual.worker import Worker
 
+from gridtui.agents.algorithm import Algorithm
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.draw.look import Look
 from gridtui.errors import InputError
@@ -56,31 +57,31 @@ class SafeCommandPalette(CommandPalette):
         return super().run_worker(*args, **how)
 
 
-class AgentPicker(ModalScreen[str | None]):
+class AgentPicker(ModalScreen[Algorithm | None]):
     BINDINGS: ClassVar = [("escape,q,A", "dismiss")]
 
-    def __init__(self, current: str, own_rules: Sequence[str], look: Look) -> None:
+    def __init__(self, current: str, guests: Sequence[Algorithm], look: Look) -> None:
         super().__init__()
-        self._agents = {name: (look.words(each.title), each.about) for name, each in ALGORITHMS.items()}
-        self._agents |= {spec: (plain(spec), "Your own rule.") for spec in own_rules}
-        self._current = current
+        self._agents = ALGORITHMS | {each.name: each for each in guests}
+        self._current, self._look = current, look
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog", id="agents") as box:
             box.border_title, box.border_subtitle = "Choose an agent", "each keeps its own table"
             options = OptionList(
-                *(Option(Text(f" {title}"), spec) for spec, (title, _) in self._agents.items()), compact=True
+                *(Option(Text(f" {self._look.words(each.title)}"), name) for name, each in self._agents.items()),
+                compact=True,
             )
             options.highlighted = list(self._agents).index(self._current) if self._current in self._agents else 0
             yield options
             yield Static(id="about")
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self.query_one("#about", Static).update(Text(self._agents[event.option_id or ""][1]))
+        self.query_one("#about", Static).update(Text(self._agents[event.option_id or ""].about))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if self.is_active:
-            self.dismiss(event.option_id)
+            self.dismiss(self._agents[event.option_id or ""])
 
 
 _SETTINGS = {

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from textual import events
 from textual.app import ComposeResult
 
+from gridtui.agents.algorithm import Algorithm
 from gridtui.draw.canvas import Canvas
 from gridtui.errors import InputError
-from gridtui.options import OPTIONS
+from gridtui.options import Option
 from gridtui.session.engine import Command
 from gridtui.session.export import repeat_command, save
+from gridtui.session.game import Game
 from gridtui.session.session import Session
 from gridtui.session.state import VIEWS, PlayState
 from gridtui.tui import keys
@@ -60,7 +62,11 @@ class PlayScreen(KeyedScreen):
         frame, racing = self.state.frame, len(self.state.frame.sides) > 1
         labels = {
             "toggle_running": "Pause" if frame.running else "Run",
-            "toggle_agent": "Side" if racing else "SARSA" if frame.side.spec == "q-learning" else "Q-learn",
+            "toggle_agent": "Side"
+            if racing
+            else "SARSA"
+            if frame.snapshot.algorithm.name == "q-learning"
+            else "Q-learn",
             "toggle_both": key.label * racing,
         }
         return (
@@ -95,7 +101,7 @@ class PlayScreen(KeyedScreen):
         until = {"episode": {"episodes": 1}, "cell": {"cell": cell}}.get(what) or {"events": _EVENTS[what]}
         if state.by_hand:
             return
-        if state.frame.snapshot.algorithm.kind == "planner":
+        if state.frame.snapshot.algorithm.plans:
             self._do(Session.step if what == "episode" else lambda _: "A planner does not walk the map.")
         elif (
             what != "episode"
@@ -122,12 +128,12 @@ class PlayScreen(KeyedScreen):
     def action_choose_agent(self) -> None:
         from gridtui.tui.screens.dialogs import AgentPicker
 
-        def chosen(spec: str | None) -> None:
-            if spec:
-                self._do(lambda session: session.choose(spec))
+        def chosen(algorithm: Algorithm | None) -> None:
+            if algorithm:
+                self._do(lambda session: session.choose(algorithm))
 
         self.app.push_screen(
-            AgentPicker(self.state.frame.side.spec, list(self.state.session.own_rules()), self.look()), chosen
+            AgentPicker(self.state.frame.snapshot.algorithm.name, self.state.frame.guests, self.look()), chosen
         )
 
     def action_toggle_options(self) -> None:
@@ -147,8 +153,8 @@ class PlayScreen(KeyedScreen):
         name, both, self.state.typed = self._option(), self.state.both, ""
 
         def turn(session: Session) -> None:
-            if (value := session.slot.run.current_options.get(name)) is not None:
-                session.set_option(name, next_rung(name, value, by), both=both)
+            if (value := session.mode.slot.run.current_options.get(name.name)) is not None:
+                session.set_option(name.name, next_rung(name, value, by), both=both)
 
         self._do(turn)
 
@@ -160,13 +166,13 @@ class PlayScreen(KeyedScreen):
         name, both, typed, self.state.typed = self._option(), self.state.both, self.state.typed, ""
         if typed:
             try:
-                value = OPTIONS[name].read(typed)
-                self._do(lambda session: session.set_option(name, value, both=both))
+                value = name.read(typed)
+                self._do(lambda session: session.set_option(name.name, value, both=both))
             except InputError as error:
                 self.grid_app.say(str(error), trouble=True)
                 self.state.refresh()
 
-    def _option(self) -> str:
+    def _option(self) -> Option:
         names = live_options(self.state.frame.snapshot.algorithm)
         return names[self.state.row % len(names)]
 
@@ -188,7 +194,9 @@ class PlayScreen(KeyedScreen):
     def action_toggle_inspector(self) -> None:
         state = self.state
         state.panel = None if state.panel == "inspector" else "inspector"
-        state.cursor = divmod(state.frame.state % state.frame.snapshot.mdp.cells, state.level.shape[1])
+        state.cursor = divmod(
+            state.frame.snapshot.world.space.cell(state.frame.state_of(state.frame.side)), state.level.shape[1]
+        )
         state.refresh()
 
     def action_point(self, direction: str) -> None:
@@ -213,16 +221,16 @@ class PlayScreen(KeyedScreen):
         self.state.play_by_hand(not self.state.by_hand)
 
     def action_move(self, direction: str) -> None:
-        self._do(lambda session: session.move(direction))
+        self._do(lambda session: session.in_game(lambda game: game.move(direction)))
 
     def action_retry(self) -> None:
-        self._do(Session.retry)
+        self._do(lambda session: session.in_game(Game.retry))
 
     def action_show_best(self) -> None:
-        self._do(Session.show_best)
+        self._do(lambda session: session.in_game(Game.demonstrate))
 
     def action_toggle_teaching(self) -> None:
-        self._do(Session.toggle_teaching)
+        self._do(lambda session: session.in_game(Game.toggle_teaching))
 
     def action_peek(self) -> None:
         """Hidden, then each view in turn, then hidden again."""
@@ -236,7 +244,7 @@ class PlayScreen(KeyedScreen):
         """The fog falls on a fresh game, so that the episodes are counted fairly."""
         self.state.fog, self.state.peeking = not self.state.fog, False
         if self.state.fog:
-            self._do(Session.new_game)
+            self._do(lambda session: session.play_by_hand(True))
         self.state.refresh()
 
     # Taking it away

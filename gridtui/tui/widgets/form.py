@@ -9,7 +9,7 @@ from gridtui.compiling import is_compiling
 from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.chart import Series, draw_chart
 from gridtui.experiments.result import FINAL
-from gridtui.options import OPTIONS
+from gridtui.options import Option
 from gridtui.session.state import PlayState
 from gridtui.text import number, setting
 from gridtui.tui.widgets.marks import optimal_marks
@@ -22,12 +22,14 @@ _RUNGS = {"alpha": _SHARES, "epsilon": _SHARES} | dict.fromkeys(
 )
 
 
-def live_options(algorithm: Algorithm) -> list[str]:
-    return [name for name in algorithm.option_names if name not in ("seed", "initial_q")]
+def live_options(algorithm: Algorithm) -> list[Option]:
+    """Lists the options that can change in mid-run."""
+    return [option for option in algorithm.all_options.values() if option.live]
 
 
-def rungs(name: str) -> list[float]:
-    option = OPTIONS[name]
+def rungs(option: Option) -> list[float]:
+    """Lists the values that the arrow keys step through."""
+    name = option.name
     return [
         rung
         for rung in _RUNGS.get(name, _POWERS)
@@ -35,9 +37,9 @@ def rungs(name: str) -> list[float]:
     ]
 
 
-def next_rung(name: str, value: float, direction: int) -> float:
-    beyond = [rung for rung in rungs(name) if (rung - value) * direction > 0]
-    return OPTIONS[name].check(beyond[0 if direction > 0 else -1] if beyond else value)
+def next_rung(option: Option, value: float, direction: int) -> float:
+    beyond = [rung for rung in rungs(option) if (rung - value) * direction > 0]
+    return option.check(beyond[0 if direction > 0 else -1] if beyond else value)
 
 
 def draw_form(canvas: Canvas, state: PlayState) -> None:
@@ -49,8 +51,9 @@ def draw_form(canvas: Canvas, state: PlayState) -> None:
     seed = f"  seed {frame.snapshot.options['seed']}", muted
     canvas.write(0, 0, [("Parameters", look.style(bold=True)), (whose, look.style(look.palette.accent)), seed])
     chosen, room = state.row % len(names), max(canvas.height - 2, 1)
-    for y, name in enumerate(names[max(chosen - room + 1, 0) :][:room], 1):
-        value, ladder, active = frame.snapshot.options[name], rungs(name), name == names[chosen]
+    for y, option in enumerate(names[max(chosen - room + 1, 0) :][:room], 1):
+        name = option.name
+        value, ladder, active = frame.snapshot.options[name], rungs(option), option == names[chosen]
         notch = min(bisect_left(ladder, value), len(ladder) - 1) * 9 // (len(ladder) - 1)
         shown = state.typed + "_" if active and state.typed else setting(value)
         color = look.palette.accent if active else look.palette.faint
@@ -61,7 +64,7 @@ def draw_form(canvas: Canvas, state: PlayState) -> None:
         canvas.write(
             0, y, [*spans, ("━" * notch + "●", look.style(color)), ("─" * (9 - notch), look.style(look.palette.faint))]
         )
-    canvas.write(0, min(len(names), room) + 1, [(OPTIONS[names[chosen]].help.partition(":")[0], muted)])
+    canvas.write(0, min(len(names), room) + 1, [(names[chosen].help.partition(":")[0], muted)])
 
 
 def draw_what_if(canvas: Canvas, state: PlayState) -> None:

@@ -81,13 +81,15 @@ def _redraw(gauge: Gauge, state: PlayState, canvas: Canvas) -> None:
 def _compass(canvas: Canvas, state: PlayState) -> None:
     frame = state.frame
     trail = frame.player.trail if frame.player else frame.snapshot.trail
-    draw_compass(canvas, frame.snapshot, int(trail[-1].state) if trail and trail[-1].terminated else frame.state)
+    draw_compass(
+        canvas, frame.snapshot, int(trail[-1].state) if trail and trail[-1].terminated else frame.state_of(frame.side)
+    )
 
 
 def _inspector(canvas: Canvas, state: PlayState) -> None:
     frame = state.frame
-    truth, cells = state.truth(frame.side), frame.snapshot.mdp.cells
-    here = frame.state // cells * cells + state.cursor[0] * state.level.shape[1] + state.cursor[1]
+    truth, space = state.truth(frame.side), frame.snapshot.world.space
+    here = space.state(space.configuration(frame.state_of(frame.side)), space.cell_at(state.cursor))
     draw_inspector(canvas, frame.snapshot, here, truth.solution if truth else None)
 
 

@@ -14,7 +14,7 @@ def optimal_marks(state: PlayState, *, by_steps: bool = False, phase: int | None
         if not found or not found.stats or phase not in (None, yardstick.phase):
             continue
         label = "optimal" + f" policy for γ {setting(yardstick.gamma)}:" * (yardstick.gamma < 1)
-        label = f"map {yardstick.phase + 1} " * (len(yardstick.level.maps) > 1) + label
+        label = f"map {yardstick.phase + 1} " * (len(yardstick.world.maps) > 1) + label
         total = found.stats.steps if by_steps else found.stats.total
         marks.append(Mark(label, total, side.color if len(sides) > 1 else None))
         best = state.patient(side)

@@ -13,6 +13,7 @@ from gridtui.tui.widgets.gauges import draw_gauges, rows_needed
 from gridtui.tui.widgets.stage import Arrangement, arrangement, draw_stage
 
 _SYMBOLS = {"alpha": "α", "epsilon": "ε", "gamma": "γ", "lambda": "λ"}
+_UNSHOWN = ("theta", "alpha_decay", "epsilon_decay", "initial_q", "max_steps", "seed")
 
 
 def draw_page(canvas: Canvas, state: PlayState) -> None:
@@ -75,7 +76,7 @@ def _draw_status(canvas: Canvas, state: PlayState) -> None:
     episode, time, earned = (
         (player.episode, player.time, player.earned) if player else (snapshot.episode, snapshot.time, snapshot.earned)
     )
-    if not player and snapshot.algorithm.kind == "planner":
+    if not player and snapshot.algorithm.plans:
         episode = time = snapshot.history.episodes
     unit = "Episode" if player else snapshot.algorithm.unit.title()
     earns = number(earned if player else Quantity(earned, not snapshot.is_sampled))
@@ -106,11 +107,8 @@ def _draw_status(canvas: Canvas, state: PlayState) -> None:
 
 def _options(state: PlayState, look: Look) -> list[Span]:
     snapshot = state.frame.snapshot
-    names = [
-        name
-        for name in ("alpha", "epsilon", "gamma", *snapshot.algorithm.options[:1])
-        if name in snapshot.options and name != "theta"
-    ]
+    own = [name for name in snapshot.options if name not in _UNSHOWN and name not in ("alpha", "epsilon", "gamma")]
+    names = [name for name in ("alpha", "epsilon", "gamma", *own[:1]) if name in snapshot.options]
     facts = [f"{_SYMBOLS.get(name, name)} {setting(snapshot.options[name])}" for name in names]
     muted = look.style(look.palette.muted)
     return [("  ".join(facts), muted), (f"  seed {snapshot.options['seed']}", muted)]
@@ -129,21 +127,23 @@ def _story(state: PlayState, look: Look, width: int) -> list[list[Span]]:
     lesson = (step, snapshot.update) if step and snapshot.update else None
     if player:
         step, lesson = player.trail[-1] if player.trail else None, player.lesson if state.shows_values else None
-    if step and (player or algorithm.kind != "planner"):
+    if step and (player or not algorithm.plans):
         chooser = "" if not player else "The optimal policy" if player.showing_best else "You"
-        lines.append(tell_step(level, level.phase_at((player or snapshot).steps - 1), step, look, chooser=chooser))
+        phase = snapshot.world.phase_at((player or snapshot).steps - 1)
+        how = not player and "epsilon" in snapshot.options
+        lines.append(tell_step(snapshot.world, phase, step, look, chooser=chooser, how=how))
     elif player and not player.showing_best:
         others = ", the keypad" * (level.moves == 8) + ", or stay with ." * level.stay
         lines.append([(f"Move with the arrow keys{others}", look.style())])
     elif not lesson and not player:
         lines.append([(f"{algorithm.title}: ", look.style(bold=True)), (algorithm.about, muted)])
     if lesson:
-        lines += tell_update(level, algorithm, snapshot.options, *lesson, look)
-        if algorithm.kind == "planner":
+        lines += tell_update(snapshot.world, algorithm, snapshot.options, *lesson, look)
+        if algorithm.plans:
             earns = "earned in one episode" if snapshot.is_sampled else "earns"
             lines.append([(f"Arrows are greedy for V. Return is what following them {earns}.", muted)])
     elif player and not player.showing_best:
-        learns = player.teaching and algorithm.kind != "planner"
+        learns = player.teaching and not algorithm.plans
         lines.append([(f"{algorithm.title} is {'' if learns else 'not '}learning from your moves.", muted)])
     if frame.printed:
         lines.append([("print: ", muted), (frame.printed, look.style())])

@@ -4,12 +4,11 @@ import math
 
 from gridtui.draw.canvas import Canvas
 from gridtui.draw.look import ARROWS
-from gridtui.draw.matrix import state_name
-from gridtui.session.game import EpisodeResult, Player
+from gridtui.session.frame import EpisodeResult, Player
 from gridtui.session.review import Mistake, Review
 from gridtui.session.state import PlayState
 from gridtui.text import number, reads_larger, setting
-from gridtui.world.level import Level
+from gridtui.world.world import World
 
 ROWS = 7
 
@@ -33,7 +32,7 @@ def draw_score_card(canvas: Canvas, state: PlayState) -> None:
     for y, (name, value, note) in enumerate(rows, 1):
         canvas.write(0, y, [(name.ljust(names), look.style()), (value.rjust(values + 3), bold), (f"  {note}", muted)])
     # Through fog, the better moves would give the map away.
-    lines = _race_through_fog(state, player) if state.fog else _lessons(level, result.review)
+    lines = _race_through_fog(state, player) if state.fog else _lessons(state.frame.snapshot.world, result.review)
     for y, line in enumerate(lines, 4):
         canvas.write(0, y, [(line, look.style(look.palette.accent))])
 
@@ -76,19 +75,19 @@ def _agent_row(state: PlayState) -> tuple[str, str, str]:
     return snapshot.algorithm.title, greedy, f"{how}, playing greedily with what it has learned"
 
 
-def _lessons(level: Level, review: Review) -> list[str]:
+def _lessons(level: World, review: Review) -> list[str]:
     if review.loss is None:
         return ["With no optimal policy, your moves cannot be judged."]
     return [_mistake(level, each) for each in review.mistakes]
 
 
-def _mistake(level: Level, mistake: Mistake) -> str:
+def _mistake(level: World, mistake: Mistake) -> str:
     taken, better = (
         f"{ARROWS[level.actions[each]]} {level.actions[each]}" for each in (mistake.action, mistake.better)
     )
     gamma = f" at γ {setting(level.gamma)}" * (level.gamma < 1)
     cost = "risked having no way out" if math.isinf(mistake.loss) else f"lost {number(mistake.loss, 3)} in value{gamma}"
-    return f"At {state_name(level, mistake.state).split()[0]}, {taken} {cost}. {better} was better."
+    return f"At {level.space.address(mistake.state)}, {taken} {cost}. {better} was better."
 
 
 def _race_through_fog(state: PlayState, player: Player) -> list[str]:

@@ -9,16 +9,15 @@ from gridtui.draw.board import draw_board, most_detail
 from gridtui.draw.canvas import Canvas, Span, compact
 from gridtui.draw.layout import Detail, Layout, arrange
 from gridtui.draw.look import Look
-from gridtui.draw.matrix import draw_matrix, holding, rewards
+from gridtui.draw.matrix import draw_matrix, rewards
 from gridtui.draw.panels import heat_legend, policy_name
 from gridtui.draw.scene import Scene, View, learner_scene, map_scene, solution_scene, with_walker
 from gridtui.draw.story import tell_greedy, tell_route
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.session.analysis import Truth
-from gridtui.session.frame import AgentFrame, shown_state
+from gridtui.session.frame import AgentFrame
 from gridtui.session.state import VIEWS, PlayState
 from gridtui.text import count, number
-from gridtui.world.build import build
 
 
 class Arrangement(NamedTuple):
@@ -82,7 +81,7 @@ def draw_stage(canvas: Canvas, state: PlayState, arranged: Arrangement, top: int
 
 
 def _held(state: PlayState, side: AgentFrame) -> int:
-    return (state.frame.state if state.frame.player else shown_state(side.snapshot)) // side.snapshot.mdp.cells
+    return side.snapshot.world.space.configuration(state.frame.state_of(side))
 
 
 def _cursor(state: PlayState) -> int | None:
@@ -102,25 +101,26 @@ def _truth(state: PlayState, side: AgentFrame) -> Truth | None:
 
 def _learner(state: PlayState, side: AgentFrame, look: Look) -> Scene:
     frame, snapshot, held = state.frame, side.snapshot, _held(state, side)
-    level, mdp, player, racing = snapshot.level, snapshot.mdp, frame.player, len(frame.sides) > 1
+    world, player, racing = snapshot.world, frame.player, len(frame.sides) > 1
     route, truth = state.route(side), _truth(state, side)
-    scene = map_scene(level, snapshot.phase, held)
+    scene = map_scene(world, snapshot.phase, held)
     if state.shows_values:
         scene = learner_scene(snapshot, _view(state), held, truth.solution.epsilon if truth else 0.0)
     if truth:
         scene = replace(scene, truth=solution_scene(truth.solution, snapshot.phase, held))
     if route and state.shows_values and state.view == "route" and not truth:
         scene = replace(scene, route_color=look.series(side.color))
-        scene = scene.with_route(route if route.outcome not in ("unknown", "tie") or not racing else None, mdp)
-    walked_on = build(level)[level.phase_at((player or snapshot).steps - 1)] if level.changes_at else mdp
+        scene = scene.with_route(
+            route if route.outcome not in ("unknown", "tie") or not racing else None, world, snapshot.phase
+        )
     if player:
-        scene = with_walker(scene, walked_on, player.state, player.trail)
+        scene = with_walker(scene, world, player.steps, player.state, player.trail)
         if player.result and not state.fog and not state.shows_values:
-            corrections = {each.state % mdp.cells: each.better for each in player.result.review.mistakes}
+            corrections = {world.space.cell(each.state): each.better for each in player.result.review.mistakes}
             scene = replace(scene, corrections=corrections)
         scene = replace(scene, seen=player.seen if state.fog and not player.showing_best else None)
-    elif snapshot.algorithm.kind != "planner":
-        scene = with_walker(scene, walked_on, shown_state(snapshot), snapshot.trail)
+    elif not snapshot.algorithm.plans:
+        scene = with_walker(scene, world, snapshot.steps, frame.state_of(side), snapshot.trail)
 
     return replace(scene, cursor=_cursor(state))
 
@@ -133,7 +133,7 @@ def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, wid
     if racing:
         color, recent = look.series(side.color), snapshot.history.recent()
         title = f" {side.label} ", look.chip(color) if side is frame.side else look.style(color, bold=True)
-        if not state.shows_key and snapshot.algorithm.kind != "planner":
+        if not state.shows_key and not snapshot.algorithm.plans:
             record = [f"falls {compact(snapshot.falls, 5)}"]
             record += [f"last {compact(recent[0], 3)}: {number(recent[1], 3)}"] if recent else []
     elif state.shows_values:
@@ -149,10 +149,11 @@ def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, wid
         facts += [] if racing else ["✗ wrong arrow"]
     elif route and state.shows_values:
         facts.append(
-            tell_route(level, route, stats, snapshot.mdp, int(snapshot.options["max_steps"]), brief=racing and brief)
+            tell_route(
+                snapshot.world, route, stats, snapshot.mdp, int(snapshot.options["max_steps"]), brief=racing and brief
+            )
         )
-    if level.items:
-        facts.append(f"holding {holding(level, held)}" if held else "empty-handed")
+    facts += snapshot.world.space.describe(held)
     if len(level.maps) > 1:
         facts.append(
             f"map {snapshot.phase + 1} of {len(level.maps)}, {count((frame.player or snapshot).steps, 'step')} in all"
@@ -165,18 +166,21 @@ def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, wid
 
 def _view_name(state: PlayState, snapshot: Snapshot, layout: Layout) -> str:
     """What the cells show, which is less than every Q-value where they are small."""
+    letter = snapshot.algorithm.score_name
     if state.view == "value" or (state.view == "q" and layout.detail < Detail.Q):
         if snapshot.values is not None:
             return "State values"
-        return VIEWS["value"] if state.view == "value" else "Best Q-values"
-    return "R matrix (means)" if state.view == "r-matrix" and snapshot.mdp.chancy else VIEWS[state.view]
+        return VIEWS["value"] if state.view == "value" else f"Best {letter}-values"
+    if state.view == "r-matrix" and snapshot.mdp.chancy:
+        return "R matrix (means)"
+    return VIEWS[state.view].replace("Q", letter)
 
 
 def _answer(state: PlayState, side: AgentFrame, look: Look) -> tuple[Scene, list[Span]]:
     snapshot, truth, held = side.snapshot, state.truth(side), _held(state, side)
     title: Span = ("True values", look.style(look.palette.accent, bold=True))
     if not truth:
-        return map_scene(snapshot.level, snapshot.phase, held), [
+        return map_scene(snapshot.world, snapshot.phase, held), [
             title,
             (f"  {state.truth_fault or 'solving…'}", look.style(look.palette.muted)),
         ]
@@ -189,15 +193,15 @@ def _answer(state: PlayState, side: AgentFrame, look: Look) -> tuple[Scene, list
 
 def _draw_matrix(canvas: Canvas, state: PlayState, side: AgentFrame) -> None:
     snapshot, cursor = side.snapshot, _cursor(state)
-    here = state.frame.state if state.frame.player else shown_state(snapshot)
-    here = here if cursor is None else _held(state, side) * snapshot.mdp.cells + cursor
+    here = state.frame.state_of(side)
+    here = here if cursor is None else snapshot.world.space.state(_held(state, side), cursor)
     if state.view == "r-matrix":
-        draw_matrix(canvas, snapshot.level, snapshot.mdp, rewards(snapshot.mdp), here)
+        draw_matrix(canvas, snapshot.world, snapshot.mdp, rewards(snapshot.mdp), here)
     else:
         updated = (snapshot.update.state, snapshot.update.action) if snapshot.update else None
         draw_matrix(
             canvas,
-            snapshot.level,
+            snapshot.world,
             snapshot.mdp,
             lambda states: (snapshot.q[states], snapshot.known(states)),
             here,

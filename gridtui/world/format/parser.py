@@ -12,7 +12,7 @@ from gridtui.text import count, plain, quoted
 from gridtui.world.format.presets import PRESETS, Preset, fitting_preset
 from gridtui.world.format.rows import Line, Row, split_rows
 from gridtui.world.format.settings import Header
-from gridtui.world.level import MAX_BYTES, MAX_STATES, Cell, Level, Map
+from gridtui.world.level import MAX_BYTES, MAX_STATES, Level, Map
 from gridtui.world.tiles import BUILT_IN, Tile
 
 MAX_MAPS = 100
@@ -30,7 +30,7 @@ class Document:
     """The settings as typed, comments and all."""
     rows: list[list[Row]]
 
-    def place(self, cell: Cell, phase: int = 0) -> tuple[int, int]:
+    def place(self, cell: tuple[int, ...], phase: int = 0) -> tuple[int, int]:
         """The line and column of a cell in the file."""
         return self.rows[phase][cell[0]].place(cell[1])
 

@@ -4,13 +4,14 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 from gridtui.errors import InputError, Problem
 from gridtui.options import LARGEST_REWARD, OPTIONS, Option
 from gridtui.text import plain, quoted, suggest
 from gridtui.world.format.presets import PRESETS
-from gridtui.world.tiles import Effect, Reward, Tile
+from gridtui.world.mechanics.catalogue import MECHANICS
+from gridtui.world.tiles import EFFECTS, Reward, Tile
 
 MAX_LINES = 2000
 MAX_LINE_LENGTH = 2000
@@ -130,7 +131,7 @@ SETTINGS: dict[str, Reader] = {
 TILE_SETTINGS: dict[str, Reader] = {
     "name": _text,
     "reward": _reward,
-    "effect": _choice(*get_args(Effect)),
+    "effect": lambda value: _choice(*EFFECTS, *(mechanic.effect for mechanic in MECHANICS))(value),
     "when": _choice("enter", "leave"),
     "to": _character,
     "opens": _character,

@@ -1,0 +1,56 @@
+"""Driving a planner. Its step, which is also its episode, is one sweep, scored by its greedy policy."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gridtui.agents.algorithm import NO_ACTION, RuleContext, Step, Update
+from gridtui.agents.support.backup import mark_greedy
+from gridtui.compiling import jitable
+from gridtui.planning.evaluation import EvaluationScratch, make_scratch, push_forward
+from gridtui.runtime.loop import Chooser, Rule, Until
+from gridtui.runtime.run_state import RunState
+from gridtui.world.mdp import MDP, Bools, Floats, is_terminal
+from gridtui.world.sampling import draw_start, sample_step
+
+EXACT_SCORING = 2_000_000
+"""States x max_steps. Past it, an exact score would cost far more than the sweep, so one episode is played."""
+
+
+class Scoring(NamedTuple):
+    """The greedy policy that was last scored, with its return and its steps."""
+
+    greedy: Bools
+    score: Floats
+    scratch: EvaluationScratch
+
+
+def new_scoring(states: int, actions: int) -> Scoring:
+    """Makes room for scoring, with no policy marked."""
+    return Scoring(np.zeros((states, actions), np.bool_), np.zeros(2), make_scratch(states))
+
+
+@jitable
+def is_scored_exactly(states: int, max_steps: int) -> bool:
+    """Says whether a sweep's score is the exact expectation, and not that of one episode."""
+    return states * max_steps <= EXACT_SCORING
+
+
+@jitable
+def sweep_once(
+    choose: Chooser, sweep: Rule, on_policy: bool, mdp: MDP, agent: RuleContext[Any], run: RunState, max_steps: int,
+    until: Until,
+) -> tuple[Step, Update, bool]:  # fmt: skip
+    """Make one sweep, and put its score on the counters. It stands in for `act`."""
+    update, counters, (greedy, score, scratch) = sweep(agent, mdp), run.counters[0], run.scoring
+    if not is_scored_exactly(len(greedy), max_steps):
+        state, score[0], score[1], event = int(draw_start(mdp.starts, run.env_rng)), 0.0, 0.0, 0
+        while score[1] < max_steps and not is_terminal(event):
+            _, reward, state, event = sample_step(mdp, state, choose(agent, state)[0], run.env_rng)
+            score[0], score[1] = score[0] + reward, score[1] + 1
+    elif mark_greedy(mdp, agent.memory.q, greedy):
+        found = push_forward(mdp, greedy, max_steps, -1, 0, scratch)
+        score[0], score[1] = found[0], found[1]
+    counters["earned"], counters["time"], counters["steps"] = score[0], score[1], counters["steps"] + 1
+    state = int(counters["state"])
+    return Step(state, NO_ACTION, score[0], state, NO_ACTION, False, True, 0, False, 0, 0), update, False

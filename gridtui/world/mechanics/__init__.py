@@ -1,0 +1,1 @@
+"""Parts of a world that move or change, one class each."""

@@ -1,0 +1,51 @@
+"""A world: all that learning, solving and saving need to know. It need not have a map."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from gridtui.errors import InputError
+from gridtui.text import plain
+from gridtui.world.level import Level
+from gridtui.world.mdp import MDP
+from gridtui.world.states import StateSpace
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    """The states, actions and dynamics of a task. `build` makes one from a level, and `tabular_world` from arrays."""
+
+    name: str
+    actions: tuple[str, ...]
+    space: StateSpace
+    maps: tuple[MDP, ...] = field(repr=False)
+    """The dynamics in each phase. They share their numbering of states."""
+    gamma: float
+    max_steps: int
+    changes_at: tuple[int, ...] = ()
+    """The step at which each phase after the first begins."""
+    suggested: Mapping[str, float] = field(default_factory=dict)
+    """Options for agents."""
+    drawn: Level | None = field(default=None, repr=False)
+    """The level that it was built from, if any."""
+
+    @property
+    def level(self) -> Level:
+        """The level, for code that draws a map."""
+        if not self.drawn:
+            raise InputError(f"The world {plain(self.name)} has no map.")
+        return self.drawn
+
+    def phase_at(self, steps: int) -> int:
+        """Gives the phase that is in force, from 0, once that many steps have been taken."""
+        return bisect_right(self.changes_at, steps)
+
+    @cached_property
+    def reward_scale(self) -> float:
+        """1, unless every reward is 0.1 or less in size: then the power of ten that covers them."""
+        largest = np.abs(self.maps[0].reward_values).max()
+        return min(10.0 ** math.ceil(math.log10(largest)), 1.0) if largest else 1.0
