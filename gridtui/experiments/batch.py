@@ -145,7 +145,7 @@ def final_means(logs: Floats, lengths: Ints) -> Floats:
 def _first_stride(setup: Setup, compiled: bool) -> int:
     """Steps for each run that take no more than a slice, even for a slow algorithm. Later strides are timed."""
     slow = setup.algorithm.plans or setup.algorithm.source or not compiled
-    return 1 if slow else max(20_000 // (1 + int(setup.options.get("planning", 0))), 1)
+    return 1 if slow else max(100_000 // (1 + int(setup.options.get("planning", 0))), 1)
 
 
 def _watcher(

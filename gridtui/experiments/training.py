@@ -28,7 +28,7 @@ from gridtui.world.world import World
 
 MAX_SETTINGS = 200
 MARKS = 500
-BATCH = 3_000_000
+BATCH = 12_000_000
 """Roughly the most steps and table entries in a batch: enough that handing it over costs next to nothing."""
 
 
@@ -206,8 +206,9 @@ def _batches(world: World, setting: _Setting, plan: Plan, runs: int, tiny: bool,
     """Their size must not depend on the number of threads, since it decides the order in which sums are rounded."""
     legal = world.maps[0].legal
     steps = plan.marks[-1] if len(plan.marks) else plan.episodes * min(len(legal), int(setting.options["max_steps"]))
+    steps *= 1 + int(setting.options.get("planning", 0))
     # Equal batches, in fours, so that no core is left to finish alone.
-    count = min(runs, 4 * ceil(runs * int(steps + 8 * legal.size) / (4 * BATCH)))
+    count = min(runs, 4 * ceil(runs * int(steps + 32 * legal.size) / (4 * BATCH)))
     if setting.algorithm.source:
         count, tiny = runs, False  # each batch starts the user's code afresh
     for index in range(count):

@@ -62,7 +62,7 @@ def pack(apart: RunState) -> tuple[RunState, Block]:
 
 def across(array: NDArray[Any], block: Block, blocks: Block) -> NDArray[Any]:
     """Given a view of `block`, gives the same view of every row of `blocks`, with a first axis by row."""
-    offset = array.__array_interface__["data"][0] - block.__array_interface__["data"][0]
+    offset = array.ctypes.data - block.ctypes.data
     return np.ndarray((len(blocks), *array.shape), array.dtype, blocks, offset, (blocks.strides[0], *array.strides))
 
 
