@@ -7,12 +7,12 @@ from gridtui.text import plain
 
 
 class InputError(ValueError):
-    """Something the user gave cannot be used. The message says why, and what to do."""
+    """An input error means that something the user gave cannot be used. Its message says why, and what to do."""
 
 
 @dataclass(frozen=True)
 class Problem:
-    """One fault in a level file. Lines and columns count from 1."""
+    """A problem is one fault in a level file. Lines and columns count from 1."""
 
     line: int
     column: int
@@ -20,12 +20,13 @@ class Problem:
     fix: str
 
     def describe(self, source: str) -> str:
+        """Writes the problem as `source:line:column: cause`, with its fix on a second line."""
         place = f"{source}:{self.line}:{self.column}"
         return f"{plain(f'{place}: {self.cause}')}\n  Fix: {plain(self.fix)}"
 
 
 class LevelError(InputError):
-    """Every problem found in one level file, in the order of the file."""
+    """A level error lists every problem found in one level file, in the order of the file."""
 
     def __init__(self, source: str, problems: Iterable[Problem]) -> None:
         self.source = source

@@ -16,6 +16,7 @@ _drafts: set[Path] = set()
 
 
 def checked_path(path: object) -> Path:
+    """Gives a user's value as a path, or raises `InputError` if it cannot be one."""
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"A file's name is needed here, not {quoted(path)}.")
     return Path(path)
@@ -23,7 +24,7 @@ def checked_path(path: object) -> Path:
 
 @contextmanager
 def writing(path: str | Path, *, overwrite: bool = True) -> Iterator[BinaryIO]:
-    """Open a file that takes the place of `path` only once all of it is on disk. A stream or a device is written to."""
+    """Opens a file that takes the place of `path` only once all of it is on disk. A stream or device is written to."""
     try:
         with _streaming(path) if is_stream(path) else _replacing(path, overwrite) as stream:
             yield stream
@@ -34,7 +35,7 @@ def writing(path: str | Path, *, overwrite: bool = True) -> Iterator[BinaryIO]:
 
 
 def is_stream(path: str | Path) -> bool:
-    """Whether it is a pipe, a device, or a file that the shell has opened for us. None of those may be replaced."""
+    """Says whether a path is a pipe, a device, or a file that the shell has opened for us. None may be replaced."""
     try:
         return not stat.S_ISREG(os.stat(path).st_mode) or _descriptor(path) is not None
     except FileNotFoundError:
@@ -42,7 +43,7 @@ def is_stream(path: str | Path) -> bool:
 
 
 def check_replaceable(path: Path, suffixes: Sequence[str], remedy: str) -> None:
-    """Refuse to replace a file that is of another kind, to judge by its name. It may be a level, or code."""
+    """Refuses to replace a file that is of another kind, to judge by its name. It may be a level, or code."""
     fits = Path(os.path.realpath(path)).suffix.lower() in suffixes
     if not fits and os.path.isfile(path) and os.path.getsize(path) and not is_stream(path):
         name = plain(str(path))
@@ -52,7 +53,7 @@ def check_replaceable(path: Path, suffixes: Sequence[str], remedy: str) -> None:
 
 
 def remove_drafts() -> None:
-    """For a process that ends while another of its threads is still writing."""
+    """Deletes half-written files, for a process that ends while another of its threads is still writing."""
     for draft in list(_drafts):
         with suppress(OSError):
             draft.unlink()
@@ -101,12 +102,13 @@ def _replacing(path: str | Path, overwrite: bool) -> Iterator[BinaryIO]:
 
 
 def write_text(path: str | Path, text: str, *, overwrite: bool = True) -> None:
+    """Writes text to a file as UTF-8, as safely as `writing` does."""
     with writing(path, overwrite=overwrite) as stream:
         stream.write(text.encode())
 
 
 def unused_path(stem: str, suffix: str) -> Path:
-    """A name in the current folder that no file has yet: cliff.txt, cliff-2.txt and so on."""
+    """Gives a name in the current folder that no file has yet: cliff.txt, cliff-2.txt and so on."""
     path, copy = Path(stem + suffix), 1
     while os.path.lexists(path):
         copy += 1
@@ -115,14 +117,14 @@ def unused_path(stem: str, suffix: str) -> Path:
 
 
 class Watch:
-    """Notices that a file has been saved, once whatever is saving it has finished."""
+    """A watch notices that a file has been saved, once whatever is saving it has finished."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._known = self._last = self._stamp()
 
     def changed(self) -> bool:
-        """Call this a few times a second. It says yes once for each change."""
+        """Says whether the file has changed, once for each change. Call it a few times a second."""
         stamp = self._stamp()
         settled, self._last = stamp == self._last, stamp
         if not settled or stamp == self._known:

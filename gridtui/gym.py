@@ -22,8 +22,9 @@ _LEVELS_OWN = 2**62
 
 
 class LevelEnv(gymnasium.Env[int, int]):
-    """An observation is `row * columns + column`, plus `rows * columns` times a bit for each item held.
+    """This Gymnasium environment plays one level.
 
+    An observation is `row * columns + column`, plus `rows * columns` times a bit for each item held.
     An illegal action bumps; `info["action_mask"]` marks the legal ones. A map that changes counts steps
     from the last seeded reset. As is Gymnasium's way, the step limit is a wrapper that `gymnasium.make` adds.
     """
@@ -37,7 +38,7 @@ class LevelEnv(gymnasium.Env[int, int]):
         self.render_mode = render_mode
         self.world, self._env_rng = build(self.level), np.zeros(1, np.uint64)
         self._steps = 0
-        self._ended_in: int | None = None
+        self._terminal_state: int | None = None
         self.s = int(self._mdp.starts[0])
         self.observation_space = gymnasium.spaces.Discrete(len(self._mdp.live))  # type: ignore[assignment]
         self.action_space = gymnasium.spaces.Discrete(len(self.level.actions))  # type: ignore[assignment]
@@ -73,27 +74,30 @@ class LevelEnv(gymnasium.Env[int, int]):
         ]
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[int, Info]:
+        """Begins an episode, and gives its first observation and info."""
         super().reset(seed=seed)
-        self._steps, self._ended_in = self._steps if seed is None else 0, None
+        self._steps, self._terminal_state = self._steps if seed is None else 0, None
         self._env_rng[0] = self.np_random.integers(2**63)
         with np.errstate(over="ignore"):
             self.s = int(draw_start(self._mdp.starts, self._env_rng))
         return self.s, self._info()
 
     def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
+        """Takes an action, and gives the observation, reward, terminated, truncated (always False) and info."""
         if not 0 <= action < len(self.level.actions):
             raise gymnasium.error.InvalidAction(f"An action is from 0 to {len(self.level.actions) - 1}, not {action}.")
-        if self.s == self._ended_in:  # an ending is absorbing
+        if self.s == self._terminal_state:  # a terminal state is absorbing
             return self.s, 0.0, True, False, self._info()
         with np.errstate(over="ignore"):
             _, reward, self.s, event = sample_step(self._mdp, self.s, int(action), self._env_rng)
-        self._steps, self._ended_in = self._steps + 1, self.s if is_terminal(event) else None
+        self._steps, self._terminal_state = self._steps + 1, self.s if is_terminal(event) else None
         return self.s, float(reward), is_terminal(event), False, self._info()
 
     def _info(self) -> Info:
         return {"action_mask": self._mdp.legal[self.s].astype(np.int8)}
 
     def render(self) -> Any:
+        """Gives the map as text, with @ for the agent, or None unless the render mode is "ansi"."""
         if self.render_mode != "ansi":
             return None
         board = board_of(self.world, self._phase, self.world.space.configuration(self.s))
@@ -105,7 +109,7 @@ class LevelEnv(gymnasium.Env[int, int]):
 
 
 def with_level_limit(env: gymnasium.Env[int, int]) -> gymnasium.Env[int, int]:
-    """Put the level's `max_steps` in force, unless `make` was given a `max_episode_steps`."""
+    """Puts the level's `max_steps` in force, unless `make` was given a `max_episode_steps`."""
     if isinstance(env, TimeLimit) and env.spec and env.spec.max_episode_steps == _LEVELS_OWN:
         return TimeLimit(env.env, env.get_wrapper_attr("level").max_steps)
     return env

@@ -11,7 +11,7 @@ from gridtui.text import quoted, suggest
 
 @dataclass(frozen=True)
 class Option:
-    """A number that a user can set, with its default and its range."""
+    """An option is a number that a user can set, with its default and its range."""
 
     name: str
     default: float
@@ -31,7 +31,7 @@ class Option:
         return f"a {'whole ' if self.whole else ''}number from {self.low:,} to {self.high:,}"
 
     def check(self, value: object) -> float:
-        """The value as the int or float that this option holds."""
+        """Gives a value as the int or float that this option holds, or raises `InputError` if it does not fit."""
         if isinstance(value, Real) and not isinstance(value, bool):
             amount: float = value  # type: ignore[assignment]
             if self.low <= amount <= self.high and not (self.whole and amount % 1):
@@ -39,7 +39,7 @@ class Option:
         raise InputError(f"{self.name} must be {self.expects}, not {quoted(value)}.")
 
     def read(self, text: str) -> float:
-        """The value that a person typed."""
+        """Reads and checks a value that a person typed."""
         try:
             value = float(text)
         except ValueError:
@@ -74,7 +74,7 @@ JOBS = Option("jobs", 1, 1, 1024, "Threads to use. All cores by default.", whole
 
 
 def draw_seed() -> int:
-    """A seed short enough to read off a slide."""
+    """Draws a seed that is short enough to read off a slide."""
     return int.from_bytes(os.urandom(4)) % 100_000
 
 

@@ -5,7 +5,7 @@ from typing import Self
 
 
 class Quantity(float):
-    """A float with the attribute `exact`. An estimate prints as "about 1.5", and arithmetic gives plain floats."""
+    """A quantity is a float that may not be `exact`. An estimate prints as "about 1.5"; arithmetic gives floats."""
 
     exact: bool
 
@@ -22,15 +22,16 @@ class Quantity(float):
 
 
 def is_estimate(value: object) -> bool:
+    """Says whether a value is a `Quantity` that is not exact."""
     return isinstance(value, Quantity) and not value.exact
 
 
 def hedge(value: object) -> str:
-    """The word that must stand before a number if it is an estimate."""
+    """Gives the word that must stand before a number if it is an estimate, and otherwise nothing."""
     return "about " if is_estimate(value) else ""
 
 
 def with_estimates(fields: Mapping[str, object]) -> dict[str, object]:
-    """The fields of a JSON object, and one more that names those that are estimates, or lists that hold one."""
+    """Gives a JSON object's fields, and one more that names those that are estimates, or lists that hold one."""
     listed = {name: value if isinstance(value, list) else [value] for name, value in fields.items()}
     return {**fields, "estimates": [name for name, values in listed.items() if any(map(is_estimate, values))]}

@@ -15,25 +15,25 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 
 
 def plain(text: str) -> str:
-    """One line of a user's text, with nothing in it that a terminal would obey."""
+    """Gives a user's text as one line, with nothing in it that a terminal would obey."""
     return _UNPRINTABLE.sub("", re.sub(r"\s*[\t\n]\s*", " ", text) if "\n" in text or "\t" in text else text)
 
 
 def quoted(value: object) -> str:
-    """A user's value, short enough to sit in a message."""
+    """Quotes a user's value, cut short enough to sit in a message."""
     text = repr(value)
     return text if len(text) <= 40 else text[:37] + "..."
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The fix for a misspelt name: the near one if there is one, else all of them."""
+    """Words the fix for a misspelt name: the near choice if there is one, else all of them."""
     names = list(choices)
     near = difflib.get_close_matches(word[:50].lower(), names, n=1)
     return f"Did you mean '{near[0]}'?" if near else f"Use one of: {', '.join(names)}."
 
 
 def number(value: float, digits: int = 4) -> str:
-    """A number to about `digits` significant figures, with whole parts kept whole."""
+    """Writes a number to about `digits` significant figures, with whole parts kept whole."""
     if not math.isfinite(value):
         return "none"
     if 10**digits <= abs(value) + 0.5 < 1e12:
@@ -42,13 +42,13 @@ def number(value: float, digits: int = 4) -> str:
 
 
 def setting(value: float) -> str:
-    """An option as it was typed. One that was computed, such as a decayed rate, is rounded, but never up to 1."""
+    """Writes an option as it was typed. A computed one, such as a decayed rate, is rounded, but never up to 1."""
     typed = repr(value).removesuffix(".0")
     return typed if isinstance(value, int) or float(f"{value:.14g}") == value else _short_of(1, value, 3)
 
 
 def percent(chance: float, digits: int = 4) -> str:
-    """A chance, which reads 100% only if it is a certainty."""
+    """Writes a chance as a percentage, which reads 100% only if it is a certainty."""
     return f"{hedge(chance)}{_short_of(100, 100 * chance, digits)}%"
 
 
@@ -60,12 +60,12 @@ def _short_of(limit: int, value: float, digits: int) -> str:
 
 
 def reads_larger(value: float, other: float | None) -> bool:
-    """Whether a number is larger than another by enough to show. Any number is larger than none."""
+    """Says whether a number is larger than another by enough to show. Any number is larger than None."""
     return other is None or (value > other and number(float(value)) != number(float(other)))
 
 
 def interval(mean: float, half_width: float | None) -> str:
-    """A mean and its interval. The mean is given at least as finely as the interval's first digit."""
+    """Writes a mean and its interval. The mean is given at least as finely as the interval's first digit."""
     if half_width is None or math.isnan(half_width):
         return number(mean)
     finer = math.floor(math.log10(abs(mean))) - math.floor(math.log10(half_width)) if mean and half_width else 0
@@ -73,18 +73,18 @@ def interval(mean: float, half_width: float | None) -> str:
 
 
 def count(amount: float, noun: str) -> str:
-    """'1 step', '2,000 steps', '7.7 steps'."""
+    """Writes an amount with its noun: '1 step', '2,000 steps', '7.7 steps'."""
     shown = f"{float(amount):,.1f}".removesuffix(".0")
     return f"{hedge(amount)}{shown} {noun}{'' if shown == '1' else 's'}"
 
 
 def shell_command(words: Iterable[str]) -> str:
-    """A command that can be pasted into this platform's shell."""
+    """Writes a command so that it can be pasted into this platform's shell."""
     if sys.platform == "win32":  # neither cmd.exe nor PowerShell takes POSIX quotes
         return plain(" ".join(word if re.fullmatch(r"[\w.:/\\-]+", word) else f'"{word}"' for word in words))
     return plain(shlex.join(words))
 
 
 def path_argument(path: object) -> str:
-    """A file's name, written so that a command cannot take it for a flag."""
+    """Writes a file's name so that a command cannot take it for a flag."""
     return f"./{path}" if str(path).startswith("-") else str(path)

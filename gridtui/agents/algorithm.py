@@ -24,7 +24,7 @@ TD_OPTIONS = (ALPHA, ALPHA_DECAY, INITIAL_Q)
 
 
 class RuleContext(NamedTuple, Generic[Memory]):
-    """What an update rule or a policy may read and change."""
+    """A rule's context is all that an update rule or a policy may read and change."""
 
     memory: Memory
     alpha: float
@@ -37,7 +37,7 @@ class RuleContext(NamedTuple, Generic[Memory]):
 
 
 class Step(NamedTuple):
-    """One step of experience: S, A, R, S' and A', then how it came about."""
+    """A step of experience is S, A, R, S' and A', followed by how it came about."""
 
     state: int
     action: int
@@ -46,7 +46,7 @@ class Step(NamedTuple):
     next_action: int
     """The action that will really be taken next. Only on-policy algorithms have one."""
     terminated: bool
-    """Nothing follows, so the next state is worth 0."""
+    """The next state is terminal, so it is worth 0."""
     truncated: bool
     """The episode ran out of steps. The next state is still worth what it was."""
     time: int
@@ -61,7 +61,7 @@ class Step(NamedTuple):
 
 
 class Update(NamedTuple):
-    """The numbers that a rule used, for the app to show."""
+    """An update holds the numbers that a rule used, for the app to show."""
 
     state: int
     """It is -1 if no one value was updated."""
@@ -83,7 +83,7 @@ class Update(NamedTuple):
 
 @jitable
 def no_update(largest_change: float = 0.0, improved: bool = False) -> Update:
-    """Says that a step updated nothing or, with its arguments, what a sweep did."""
+    """Gives the `Update` of a step that updated nothing or, with its arguments, that of a planner's sweep."""
     return Update(-1, NO_ACTION, 0.0, 0.0, 0.0, 0.0, 0.0, 0, 0, largest_change, improved)
 
 
@@ -91,7 +91,7 @@ def no_update(largest_change: float = 0.0, improved: bool = False) -> Update:
 def td_update(
     q: Floats, state: int, action: int, alpha: float, target: float, next_value: float, changed: int = 1, table: int = 0
 ) -> Update:
-    """Q(S, A) <- Q(S, A) + alpha [target - Q(S, A)]"""
+    """Moves one action value toward a target: Q(S, A) <- Q(S, A) + alpha [target - Q(S, A)]."""
     before = q[state, action]
     after = before + alpha * (target - before)
     q[state, action] = after
@@ -99,7 +99,7 @@ def td_update(
 
 
 class Explanation(NamedTuple):
-    """An update in words, in the terms that the book uses for that algorithm."""
+    """An explanation is an update in words, in the terms that the book uses for that algorithm."""
 
     formula: str
     """How the target was made, with its numbers. It is empty if there was no target."""
@@ -118,7 +118,7 @@ def one_step_target(name: str, step: Step, update: Update, options: Options) -> 
 
 
 class Table(NamedTuple):
-    """The memory of an algorithm that needs only a Q table."""
+    """A table of action values, Q, is all the memory that the simplest algorithms need."""
 
     q: ByAction
 
@@ -139,7 +139,7 @@ def _q(memory: Any) -> Any:
 
 @dataclass(frozen=True)
 class Policy:
-    """A way of choosing actions."""
+    """A policy is a way of choosing actions."""
 
     choose: Callable[[RuleContext[Any], int], tuple[int, bool]]
     """It gives an action for a state, and whether that was exploring. It must be `@jitable`."""
@@ -181,7 +181,7 @@ class Algorithm:
 
     @cached_property
     def all_options(self) -> dict[str, Option]:
-        """Every option that it takes, in the usual order. Options of its own making come after gamma."""
+        """Every option that the algorithm takes, in the usual order. Options of its own making come after gamma."""
         places = {name: place for place, name in enumerate(OPTIONS)}
         every = (*self.options, *self.policy.options, GAMMA, MAX_STEPS, SEED)
         return {
@@ -195,7 +195,7 @@ class Algorithm:
 
     @property
     def unit(self) -> str:
-        """What its progress is counted in."""
+        """The unit that the algorithm's progress is counted in."""
         return "sweep" if self.plans else "episode"
 
     def afresh(self) -> "Algorithm":

@@ -23,7 +23,7 @@ from gridtui.world.sampling import below
 
 
 class Memory(NamedTuple):
-    """Two tables, Q1 and Q2, and their mean, which the agent acts on."""
+    """Double Q-learning keeps two tables, Q1 and Q2, and their mean, which the agent acts on."""
 
     q: ByAction
     tables: ByAction
@@ -31,6 +31,7 @@ class Memory(NamedTuple):
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
+    """Moves Q1(S, A) toward R + gamma Q2(S', argmax over a of Q1(S', a)). Half the time, Q1 and Q2 swap roles."""
     heads = below(agent.rng, 2)
     learner, judge = agent.memory.tables[heads], agent.memory.tables[1 - heads]
     next_value = 0.0 if step.terminated else judge[step.next_state, greedy(agent, learner, step.next_state)]
@@ -41,6 +42,7 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """Puts a Double Q-learning update into words, naming the table that was updated."""
     learner, judge = ("Q2", "Q1") if update.table else ("Q1", "Q2")
     formula = one_step_target(f"{judge}(next, best by {learner})", step, update, options)
     return Explanation(
@@ -49,6 +51,7 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
 
 
 def new_memory(sizes: Sizes, options: Options) -> Memory:
+    """Makes Q1, Q2 and their mean, with every value at `initial_q`."""
     q = q_table(sizes, options)
     return Memory(q, np.stack([q, q]))
 

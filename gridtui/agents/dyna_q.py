@@ -22,7 +22,7 @@ from gridtui.text import count
 
 
 class Memory(NamedTuple):
-    """The table, the model, and the number of planned updates for each step."""
+    """Dyna-Q keeps the Q table, the model, and the number of planning updates for each step."""
 
     q: ByAction
     model: Model
@@ -31,6 +31,7 @@ class Memory(NamedTuple):
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
+    """Makes a Q-learning update from the real step, adds the step to the model, and then plans from the model."""
     _q, model, planning = agent.memory
     update = q_learning.learn(agent, step)
     remember(model, step.state, step.action, step.reward, step.next_state, step.terminated)
@@ -41,11 +42,13 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """Puts the update from the real step into words, and says how many planning updates followed."""
     remark = f"Then it made {count(options['planning'], 'update')} from its model, in the lit cells."
     return Explanation(q_learning.explain(step, update, options).formula, remark)
 
 
 def new_memory(sizes: Sizes, options: Options) -> Memory:
+    """Makes a fresh Q table and an empty model."""
     return Memory(q_table(sizes, options), empty_model(sizes), int(options["planning"]))
 
 

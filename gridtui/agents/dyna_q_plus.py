@@ -26,7 +26,7 @@ from gridtui.world.mdp import Ints
 
 
 class Memory(NamedTuple):
-    """What Dyna-Q keeps, and when each action was last tried."""
+    """Dyna-Q+ keeps what Dyna-Q does, and when each action was last tried."""
 
     q: ByAction
     model: Model
@@ -39,6 +39,7 @@ class Memory(NamedTuple):
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
+    """Learns as Dyna-Q does, but plans with a bonus of kappa sqrt(tau) for an action last tried tau steps ago."""
     _q, model, last_tried, now, planning, kappa = agent.memory
     update = q_learning.learn(agent, step)
 
@@ -59,11 +60,13 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """Puts the update into words as Dyna-Q does, and adds the exploration bonus."""
     formula, remark, *_ = dyna_q.explain(step, update, options)
     return Explanation(formula, f"{remark} Bonus: {setting(options['kappa'])} × √(steps untried).")
 
 
 def new_memory(sizes: Sizes, options: Options) -> Memory:
+    """Makes a fresh Q table and an empty model, with no action tried yet."""
     clocks = np.zeros((sizes.states, sizes.actions), np.int64), np.zeros(1, np.int64)
     return Memory(q_table(sizes, options), empty_model(sizes), *clocks, int(options["planning"]), options["kappa"])
 

@@ -17,7 +17,7 @@ from gridtui.world.mdp import Floats
 
 
 class Role(Enum):
-    """What an array of an algorithm's memory is for."""
+    """A role says what an array of an algorithm's memory is for."""
 
     BY_STATE = auto()
     BY_ACTION = auto()
@@ -38,11 +38,11 @@ States = Annotated[NDArray[Any], Role.STATES]
 Actions = Annotated[NDArray[Any], Role.ACTIONS]
 """It holds the numbers of actions, which are checked too."""
 Scratch = Annotated[Kept, Role.SCRATCH]
-"""It is room to work in. It is not saved, and any change of world or option clears it."""
+"""It is scratch space. It is not saved, and any change of world or option clears it."""
 
 
 class Sizes(NamedTuple):
-    """What an algorithm needs to know of a world to make room for its memory."""
+    """The sizes of a world are what an algorithm needs to know to allocate its memory."""
 
     states: int
     actions: int

@@ -24,7 +24,7 @@ from gridtui.world.mdp import Floats, Ints
 
 
 class Memory(NamedTuple):
-    """The table, and the episode so far, by time."""
+    """Monte Carlo control keeps the Q table, and the episode so far, by time step."""
 
     q: ByAction
     states: States
@@ -37,6 +37,10 @@ class Memory(NamedTuple):
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
+    """Records the step and, after the last one, moves each Q(S, A) toward the return G that followed its first visit.
+
+    When an episode is truncated, the return is completed with the next Q-value.
+    """
     q, states, actions, rewards, length, first_visit = agent.memory
     states[step.time], actions[step.time], rewards[step.time] = step.state, step.action, step.reward
     length[0] = step.time + 1
@@ -58,6 +62,7 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """Puts an episode's updates into words, or says that they wait for its end."""
     if update.state < 0:
         return Explanation("", f"No update until the episode is over. It remembers {count(step.time + 1, 'step')}.")
     rest = "" if step.terminated else f", and {number(update.next_value)} for what was truncated"
@@ -66,11 +71,13 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
 
 
 def glow(memory: Memory) -> tuple[Ints, Floats]:
+    """Lights up the states of the episode so far."""
     states = memory.states[: memory.length[0]]
     return states, np.full(len(states), 0.35)
 
 
 def new_memory(sizes: Sizes, options: Options) -> Memory:
+    """Makes a fresh Q table, and arrays long enough for an episode of `max_steps`."""
     most = int(options["max_steps"])
     pairs = np.zeros(most, np.int64), np.zeros(most, np.int64)
     return Memory(

@@ -25,7 +25,7 @@ from gridtui.world.mdp import Floats, Ints
 
 
 class Memory(NamedTuple):
-    """The last n steps. That of time t is at t mod n."""
+    """n-step SARSA keeps the Q table and the last n steps. The step of time t is at t mod n."""
 
     q: ByAction
     states: States
@@ -35,11 +35,13 @@ class Memory(NamedTuple):
     """The times from which, and up to which, steps still wait for their update."""
 
     def is_sound(self, time: int) -> bool:
+        """Says whether a saved memory has from 0 to n steps waiting for their update."""
         return bool(0 <= self.waiting[1] - self.waiting[0] <= len(self.states))
 
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
+    """Records the step, and moves Q(S, A) toward the n-step return G for each step whose return is now complete."""
     q, states, actions, rewards, waiting = agent.memory
     n, now = len(states), step.time
     states[now % n], actions[now % n], rewards[now % n] = step.state, step.action, step.reward
@@ -59,6 +61,7 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """Puts an n-step update into words, or says how many of the n rewards have come."""
     if update.state < 0:
         return Explanation("", f"No update yet: it has {step.time + 1} of the {options['n']} rewards it waits for.")
     n = 1 if step.is_last else options["n"]  # at the end of an episode, the last update is of the last step
@@ -71,11 +74,13 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
 
 
 def glow(memory: Memory) -> tuple[Ints, Floats]:
+    """Lights up the states that still wait for their update."""
     times = np.arange(*memory.waiting)
     return memory.states[times % len(memory.states)], np.full(len(times), 0.6)
 
 
 def new_memory(sizes: Sizes, options: Options) -> Memory:
+    """Makes a fresh Q table, and arrays for the last n steps."""
     n = int(options["n"])
     return Memory(
         q_table(sizes, options), np.zeros(n, np.int64), np.zeros(n, np.int64), np.zeros(n), np.zeros(2, np.int64)

@@ -13,12 +13,13 @@ from gridtui.world.sampling import below, happens
 
 @jitable
 def is_legal(agent: RuleContext[Any], state: int, action: int) -> bool:
+    """Says whether an action may be taken in a state."""
     return agent.legal[state, action] if agent.restricted else True
 
 
 @jitable
 def best_value(agent: RuleContext[Any], q: Floats, state: int) -> float:
-    """max over a of Q(S, a)"""
+    """Gives the max over legal actions a of Q(S, a)."""
     best = q[state, 0] if is_legal(agent, state, 0) else -np.inf
     for action in range(1, len(agent.actions)):
         if is_legal(agent, state, action) and q[state, action] > best:
@@ -28,7 +29,7 @@ def best_value(agent: RuleContext[Any], q: Floats, state: int) -> float:
 
 @jitable
 def expected_value(agent: RuleContext[Any], state: int) -> float:
-    """The mean of Q(S, a) under the epsilon-greedy policy."""
+    """Gives the expectation of Q(S, A) under the epsilon-greedy policy."""
     total, count = 0.0, 0
     for action in range(len(agent.actions)):
         if is_legal(agent, state, action):
@@ -52,7 +53,7 @@ def _any_worth(agent: RuleContext[Any], q: Floats, state: int, least: float) -> 
 
 @jitable
 def greedy(agent: RuleContext[Any], q: Floats, state: int) -> int:
-    """argmax over a of Q(S, a), with ties broken at random."""
+    """Gives the argmax over legal actions a of Q(S, a), with ties broken at random."""
     best, chosen, tied = q[state, 0] if is_legal(agent, state, 0) else -np.inf, 0, False
     for action in range(1, len(agent.actions)):
         # Not >= and ==, which compile to branches that the processor often guesses wrongly.
@@ -63,7 +64,7 @@ def greedy(agent: RuleContext[Any], q: Floats, state: int) -> int:
 
 @jitable
 def epsilon_greedy(agent: RuleContext[Any], state: int) -> tuple[int, bool]:
-    """An action, and whether it was explored. Exploring may well pick the best action too."""
+    """Chooses an action epsilon-greedily, and says whether it explored. Exploring may pick the greedy action too."""
     assert agent.memory.q.shape[1] == len(agent.actions)  # once told so, the compiler finds a row without multiplying
     if happens(agent.rng, agent.epsilon):
         if agent.restricted:

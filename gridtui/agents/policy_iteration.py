@@ -1,6 +1,6 @@
 """Policy iteration from the random policy, one plain sweep at a time. Sutton and Barto, section 4.3.
 
-Evaluation is cut short after `sweeps` sweeps (section 4.6), since at gamma 1 a policy that never ends has no value.
+Evaluation is truncated after `sweeps` sweeps (section 4.6), since at gamma 1 a policy that never ends has no value.
 """
 
 from typing import NamedTuple
@@ -36,7 +36,7 @@ from gridtui.world.mdp import MDP, Bools, Ints
 
 
 class Memory(NamedTuple):
-    """The policy, its values so far, and the Q-values that look one step ahead from those."""
+    """Policy iteration keeps the policy, its values so far, and the Q-values that look one step ahead from those."""
 
     q: ByAction
     sweeping: Sweeping
@@ -59,6 +59,7 @@ def _policy_value(agent: RuleContext[Memory], state: int) -> float:
 
 @jitable
 def sweep(agent: RuleContext[Memory], mdp: MDP) -> Update:
+    """Makes one sweep of policy evaluation and, if that ends the evaluation, makes the policy greedy."""
     memory = agent.memory
     begin_sweep(agent, mdp)
     largest = 0.0
@@ -76,6 +77,7 @@ def sweep(agent: RuleContext[Memory], mdp: MDP) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """Puts a sweep into words, and says whether the policy is being evaluated, was improved or is stable."""
     stage = "The policy is stable." if update.largest_change <= options["theta"] else "Still valuing this policy."
     stage = "Then the policy was made greedy." if update.improved else stage
     remark = f"The largest change was {number(update.largest_change)}. {stage}"
@@ -83,6 +85,7 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
 
 
 def new_memory(sizes: Sizes, options: Options) -> Memory:
+    """Makes fresh values and the equiprobable random policy."""
     policy, swept = np.ones((sizes.states, sizes.actions), np.bool_), np.zeros(1, np.int64)
     return Memory(
         q_table(sizes, options), new_sweeping(sizes, options), policy, swept, int(options["sweeps"]), options["theta"]

@@ -23,8 +23,9 @@ from gridtui.text import count, number
 
 
 class Memory(NamedTuple):
-    """A state and an action make one number here: state * actions + action.
+    """Prioritized sweeping keeps the Q table, the model, a priority queue of pairs, and each state's predecessors.
 
+    A state and an action make one number here: state * actions + action.
     So do a pair and one of its outcomes: pair * outcomes + outcome.
     """
 
@@ -48,6 +49,7 @@ def _queue_if_surprising(agent: RuleContext[Memory], pair: int) -> None:
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
+    """Adds the step to the model, then updates the pairs of highest priority and queues their predecessors."""
     _q, model, queue, leading_to, planning, _theta = agent.memory
     outcomes = model.counts.shape[2] if model.chancy else 1
     outcome = remember(model, step.state, step.action, step.reward, step.next_state, step.terminated)
@@ -69,6 +71,7 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """Puts a step's last planning update into words, or says that there was none."""
     if update.state < 0:
         return Explanation("", "No update: nothing it remembers is a surprise.")
     remark = f"It made {count(update.changed, 'update')} in the lit cells, biggest surprise first; this was the last."
@@ -76,6 +79,7 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
 
 
 def new_memory(sizes: Sizes, options: Options) -> Memory:
+    """Makes a fresh Q table, with an empty model, queue and lists of predecessors."""
     model = empty_model(sizes)
     structures = model, empty_queue(model.known.size), empty_lists(sizes.states, model.counts.size)
     return Memory(q_table(sizes, options), *structures, int(options["planning"]), options["theta"])

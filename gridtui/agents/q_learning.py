@@ -20,6 +20,7 @@ from gridtui.compiling import jitable
 
 @jitable
 def learn(agent: RuleContext[Any], step: Step) -> Update:
+    """Moves Q(S, A) toward R + gamma max over a of Q(S', a)."""
     q = agent.memory.q
     next_value = 0.0 if step.terminated else best_value(agent, q, step.next_state)
     target = step.reward + agent.gamma * next_value
@@ -27,6 +28,7 @@ def learn(agent: RuleContext[Any], step: Step) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """Puts a Q-learning update into words."""
     return Explanation(one_step_target("max Q(next)", step, update, options))
 
 

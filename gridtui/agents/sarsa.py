@@ -19,6 +19,7 @@ from gridtui.compiling import jitable
 
 @jitable
 def learn(agent: RuleContext[Table], step: Step) -> Update:
+    """Moves Q(S, A) toward R + gamma Q(S', A'), where A' is the action that will be taken next."""
     q = agent.memory.q
     next_value = 0.0 if step.terminated else q[step.next_state, step.next_action]
     target = step.reward + agent.gamma * next_value
@@ -26,6 +27,7 @@ def learn(agent: RuleContext[Table], step: Step) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """Puts a SARSA update into words."""
     return Explanation(one_step_target("Q(next, {next_action})", step, update, options))
 
 

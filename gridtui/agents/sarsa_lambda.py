@@ -27,7 +27,7 @@ FADED = 1e-9
 
 
 class Memory(NamedTuple):
-    """The table, and a list of the pairs that have a trace."""
+    """SARSA(lambda) keeps the Q table, and a list of the state-action pairs that have an eligibility trace."""
 
     q: ByAction
     states: States
@@ -37,12 +37,14 @@ class Memory(NamedTuple):
     lambda_: float
 
     def is_sound(self, time: int) -> bool:
+        """Says whether a saved memory lists each pair once and, in mid-episode, no more pairs than steps taken."""
         pairs = set(zip(self.states[: self.length[0]], self.actions, strict=False))
         return bool(len(pairs) == self.length[0] and (not time or len(pairs) <= time))
 
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
+    """Decays the traces by gamma lambda, sets that of (S, A) to 1, and adds alpha × TD error × trace to each Q."""
     q, states, actions, traces, length, lambda_ = agent.memory
     next_value = 0.0 if step.terminated else q[step.next_state, step.next_action]
     target = step.reward + agent.gamma * next_value
@@ -77,6 +79,7 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """Puts a SARSA(lambda) update into words, and says how many earlier values shared its TD error."""
     formula = one_step_target("Q(next, {next_action})", step, update, options)
     return Explanation(
         formula, f"The same error moved {count(update.changed - 1, 'earlier value')}, each by its trace."
@@ -84,10 +87,12 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
 
 
 def glow(memory: Memory) -> tuple[Ints, Floats]:
+    """Lights up each state that has a trace, as brightly as that trace."""
     return memory.states[: memory.length[0]], memory.traces[: memory.length[0]]
 
 
 def new_memory(sizes: Sizes, options: Options) -> Memory:
+    """Makes a fresh Q table and an empty list of traces."""
     most = min(sizes.states * sizes.actions, int(options["max_steps"]))
     pairs = np.zeros(most, np.int64), np.zeros(most, np.int64)
     return Memory(q_table(sizes, options), *pairs, np.zeros(most), np.zeros(1, np.int64), options["lambda"])

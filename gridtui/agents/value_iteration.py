@@ -30,7 +30,7 @@ from gridtui.world.mdp import MDP
 
 
 class Memory(NamedTuple):
-    """The values V, and the Q-values that look one step ahead from them."""
+    """Value iteration keeps the values V, and the Q-values that look one step ahead from them."""
 
     q: ByAction
     sweeping: Sweeping
@@ -38,6 +38,7 @@ class Memory(NamedTuple):
 
 @jitable
 def sweep(agent: RuleContext[Memory], mdp: MDP) -> Update:
+    """Sets V(s) to the max over a of the expected r + gamma V(s'), in every state at once."""
     q, sweeping = agent.memory
     begin_sweep(agent, mdp)
     largest = 0.0
@@ -49,6 +50,7 @@ def sweep(agent: RuleContext[Memory], mdp: MDP) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """Puts a sweep into words, and says whether its largest change was within theta."""
     change = f"The largest change was {number(update.largest_change)}."
     settled = update.largest_change <= options["theta"]
     remark = change if not settled else f"{change} That is within theta, so it counts as settled."
@@ -56,6 +58,7 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
 
 
 def new_memory(sizes: Sizes, options: Options) -> Memory:
+    """Makes state values and Q-values that are all `initial_q`."""
     return Memory(q_table(sizes, options), new_sweeping(sizes, options))
 
 

@@ -25,7 +25,7 @@ HOPELESS = 0.001
 
 @dataclass(frozen=True)
 class MapFacts:
-    """What can be got from one sound map, within the step limit. The chances are None if there is no goal."""
+    """A sound map's facts say what can be got from it within the step limit. With no goal, the chances are None."""
 
     optimal_return: Quantity | None = None
     """This and the next two describe the optimal policy. They are None if there is none."""
@@ -40,12 +40,15 @@ class MapFacts:
 
 @dataclass(frozen=True)
 class Report:
+    """A report holds a level's problems or, if it has none, the facts about each of its maps."""
+
     level: Level | None
     problems: list[Problem]
     facts: list[MapFacts] = field(default_factory=list)
 
 
 def check(path: Path, rules: str | None = None) -> Report:
+    """Reads a level's file, and reports everything that makes it unplayable or pointless."""
     try:
         document, problems = read_draft(read_text(path), name=path.stem, rules=rules)
     except LevelError as error:

@@ -28,7 +28,7 @@ Weights = Floats | Bools
 
 
 class EpisodeStats(NamedTuple):
-    """What a policy can expect of one episode, within the step limit."""
+    """These statistics say what a policy can expect of one episode, within the step limit."""
 
     total: Quantity
     """The undiscounted return."""
@@ -46,7 +46,7 @@ STATS = np.dtype([(name, "f8") for name in ("total", "steps", "wins", "truncated
 
 
 class EvaluationScratch(NamedTuple):
-    """Room to work in. Rows 0 and 1 take turns to be now and next, and there is one for falls and one for a mark."""
+    """An evaluation works in these arrays. Rows 0 and 1 take turns as now and next; 2 is for falls and 3 for a mark."""
 
     mass: Floats
     states: Ints
@@ -54,6 +54,7 @@ class EvaluationScratch(NamedTuple):
 
 
 def make_scratch(states: int) -> EvaluationScratch:
+    """Makes the arrays in which to evaluate policies over that many states."""
     return EvaluationScratch(np.zeros((4, states)), np.zeros((4, states), np.int64), np.zeros(1, np.uint64))
 
 
@@ -133,7 +134,7 @@ def _is_as_marked(scratch: EvaluationScratch, row: int, size: int) -> bool:
 def push_forward(
     mdp: MDP, policy: Weights, max_steps: int, first: int, budget: int, scratch: EvaluationScratch
 ) -> tuple[float, float, float, float, bool]:
-    """Gives the first four of `EpisodeStats`, and whether they are exact.
+    """Pushes a policy's chances through an episode. Gives the first four `EpisodeStats`, and whether they are exact.
 
     The episode begins in the state `first` or, if that is -1, at any start. After `budget` visits it estimates
     the rest or, if the budget is negative, gives up. A budget of 0 has no end.

@@ -14,10 +14,12 @@ from gridtui.world.mdp import FELL, MDP, WON, Bools, Floats, Ints, expectation, 
 Indexes = NDArray[np.int32]
 
 WORTH_COMPILING = 4000
-"""Nodes. A smaller graph is done before compiled code could be loaded."""
+"""A graph with fewer nodes is done before compiled code could be loaded."""
 
 
 class Spread(NamedTuple):
+    """A spread is the result of a search backwards from some nodes, which others join round by round."""
+
     order: Indexes
     """The nodes that joined, the earliest first."""
     depth: Indexes
@@ -30,7 +32,10 @@ class Spread(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """The nodes are the states, then a hub for each fall that can lead to several starts, then the end."""
+    """A graph is an MDP as a sparse matrix of chances between nodes.
+
+    The nodes are the states, then a hub for each fall that can lead to several starts, then the end.
+    """
 
     chances: sparse.csr_array
     """From `node * actions + action` to the next node."""
@@ -62,16 +67,16 @@ class Graph:
         return columns.indptr, columns.indices
 
     def discounts(self, gamma: float) -> Floats:
-        """By node. Passing through a hub takes no time."""
+        """Gives each node's discount. Passing through a hub takes no time."""
         return np.where(np.arange(self.nodes) < self.states, gamma, 1.0)
 
     def expected(self, values: Floats | Bools | Indexes) -> Floats:
-        """By node and action: the mean of `values` over the next node."""
+        """Gives, by node and action, the mean of `values` over the next node."""
         means: Floats = (self.chances @ values.astype(np.float64, copy=False)).reshape(self.reward.shape)
         return means
 
     def under(self, policy: Floats) -> "Graph":
-        """The graph whose actions are mixtures of this one's. `policy` is by node, new action and old action."""
+        """Gives the graph whose actions are mixtures of this one's. `policy` is by node, new action and old action."""
         blocks = sparse.bsr_array((policy, np.arange(self.nodes), np.arange(self.nodes + 1)))
         chances = sparse.csr_array(blocks.tocsr() @ self.chances)
         chances.eliminate_zeros()
@@ -80,16 +85,16 @@ class Graph:
         return replace(self, chances=chances, reward=reward, legal=np.asarray(policy.any(axis=2)))
 
     def can_reach(self, targets: Bools, allowed: Bools, *, compile: bool = False) -> Spread:
-        """The nodes from which allowed actions may lead to a target."""
+        """Finds the nodes from which allowed actions may lead to a target."""
         return self._spread(targets, allowed, np.ones(self.nodes, np.int32), compile=compile)
 
     def cannot_avoid(self, targets: Bools, allowed: Bools) -> Bools:
-        """The nodes from which every policy of allowed actions risks a target."""
+        """Marks the nodes from which every policy of allowed actions risks a target."""
         choices = allowed.sum(axis=1, dtype=np.int32)
         return self._spread(targets, allowed, choices).joined
 
     def reachable(self, starts: NDArray[np.uint32], allowed: Bools) -> Bools:
-        """By state: whether allowed actions may lead there from a start."""
+        """Marks the states that allowed actions may lead to from a start."""
         from scipy.sparse.csgraph import breadth_first_order
 
         end = self.nodes - 1  # one search from the end, as if it led to every start
@@ -101,17 +106,17 @@ class Graph:
         return found[: self.states]
 
     def closer(self, depth: Indexes) -> Bools:
-        """By node and action: whether it can lead to a node that joined a spread earlier."""
+        """Marks, by node, the actions that can lead to a node that joined a spread earlier."""
         there, here = depth[self.chances.indices], depth[self._rows // self.reward.shape[1]]
         return self._any((there >= 0) & (there < here))
 
     def recurring(self, allowed: Bools) -> Bools:
-        """By node and action: whether allowed actions can lead back here from wherever it leads."""
+        """Marks, by node, the actions after which allowed actions can always lead back to that node."""
         _, part = self._parts(allowed)
         return ~self._any(part[self.chances.indices] != part[self._rows // self.reward.shape[1]])
 
     def closed_loops(self, taken: Bools) -> Bools:
-        """The nodes that a policy comes back to for ever, once it is there."""
+        """Marks the nodes that a policy comes back to for ever, once it is there."""
         count, part = self._parts(taken)
         leaks = (taken & ~self.recurring(taken)).any(axis=1) | ~taken.any(axis=1)
         closed: Bools = (np.bincount(part, leaks, count) == 0)[part]
@@ -174,6 +179,7 @@ def reachable_states(mdp: MDP) -> Bools:
 
 
 def as_graph(mdp: MDP) -> Graph:
+    """Makes the graph of an MDP."""
     (states, actions), moves = mdp.legal.shape, len(mdp.moves)
     fell = mdp.event == FELL
     falls = np.unique(mdp.next_state[fell]) if len(mdp.starts) > 1 else np.zeros(0, np.uint32)

@@ -17,7 +17,7 @@ BUDGET = 400_000_000
 
 @lru_cache(maxsize=16)
 def best_return(world: World, max_steps: int | None = None, phase: int = 0) -> Quantity:
-    """The best possible expected return of an episode, undiscounted. An estimate may be too low."""
+    """Gives the best possible expected return of an episode, undiscounted. An estimate may be too low."""
     mdp, limit = world.maps[phase], max_steps or world.max_steps
     if (best := _backwards(mdp, expectation(mdp, mdp.reward), limit, world.space.cells)) is not None:
         return Quantity(best[mdp.starts].mean())
@@ -33,10 +33,10 @@ def _ceiling(world: World, max_steps: int, phase: int) -> float:
     """A return that no player can expect to beat, found without working backwards."""
     solution = optimal_solution(world, 1.0, phase)
     mdp, values, graph = solution.mdp, solution.state_values, as_graph(solution.mdp)
-    if (values[mdp.live] >= 0).all():  # being cut off never helps
+    if (values[mdp.live] >= 0).all():  # being truncated never helps
         return float(values[mdp.starts].mean())
     best_step = mdp.reward[mdp.live[:, None] & ~is_terminal(mdp.event)].max(initial=-np.inf)
-    ceilings = np.full(len(mdp.starts), max_steps * best_step)  # for an episode that is cut off
+    ceilings = np.full(len(mdp.starts), max_steps * best_step)  # for an episode that is truncated
     steps_to_end = graph.can_reach(graph.end, graph.legal).depth[mdp.starts]
     if (steps_to_end > max_steps).all() and graph.nodes == graph.states + 1:
         return float(ceilings.mean())
@@ -44,7 +44,7 @@ def _ceiling(world: World, max_steps: int, phase: int) -> float:
 
 
 def best_chance(world: World, phase: int = 0) -> Quantity:
-    """The best possible chance of reaching a goal within the step limit. An estimate may be too low."""
+    """Gives the best possible chance of reaching a goal within the step limit. An estimate may be too low."""
     mdp = world.maps[phase]
     best = _backwards(mdp, expectation(mdp, mdp.event == WON), world.max_steps, world.space.cells)
     if best is not None:

@@ -17,13 +17,13 @@ from gridtui.world.mdp import Floats, Ints
 REST = -1
 """In a policy: stay for ever on a loop that costs nothing."""
 DENSE = 300
-"""Nodes. Up to here NumPy solves the equations before SciPy's solver could be imported."""
+"""Up to this many nodes, NumPy solves the equations before SciPy's solver could be imported."""
 NOISE = 1e-14
 """The share of its magnitude by which rounding can move a value."""
 
 
 class Evaluation(NamedTuple):
-    """Both arrays are by node."""
+    """An evaluation holds a policy's values and their magnitudes, both by node."""
 
     values: Floats
     magnitudes: Floats
@@ -31,6 +31,7 @@ class Evaluation(NamedTuple):
 
 
 def evaluate(graph: Graph, gamma: float, policy: Ints) -> Evaluation:
+    """Solves the Bellman equations of a policy that gives each node one action, or `REST`."""
     acting = np.flatnonzero(policy != REST)
     values, magnitudes = np.zeros(graph.nodes), np.zeros(graph.nodes)
     if not len(acting):

@@ -10,6 +10,8 @@ from gridtui.world.world import World
 
 
 class Optimum(NamedTuple):
+    """An optimum is what the optimal policy can expect of an episode, or the reason why no policy is optimal."""
+
     stats: EpisodeStats | None
     """None if no policy is optimal."""
     why_none: str = ""
@@ -17,13 +19,13 @@ class Optimum(NamedTuple):
 
 @lru_cache(maxsize=2)
 def optimal_solution(world: World, gamma: float, phase: int) -> Solution:
-    """`solve`, remembered. Its arrays are shared, and must not be changed."""
+    """Gives the optimal solution, and remembers it. Its arrays are shared, and must not be changed."""
     return solve(world, gamma=gamma, phase=phase)
 
 
 @lru_cache(maxsize=16)
 def optimum(world: World, gamma: float, max_steps: int, phase: int, start: int = -1) -> Optimum:
-    """Where several actions are optimal, the policy takes them equally often."""
+    """Evaluates the optimal policy within the step limit. Where several actions are optimal, each is as likely."""
     try:
         solution = optimal_solution(world, gamma, phase)
     except InputError:

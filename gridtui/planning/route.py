@@ -12,18 +12,22 @@ import numpy as np
 from gridtui.world.mdp import LOST, MDP, ROUNDING, WON, Bools, Ints, is_terminal
 
 MAX_SEARCH = 100_000
-"""States."""
+"""The most states that a search for a route visits."""
 
 Ending = Literal["goal", "loss", "loop", "tie", "unknown", "too long"]
 
 
 class Leg(NamedTuple):
+    """A leg is one step of a route: the state, the action taken there, and the move that it made."""
+
     state: int
     action: int
     move: int
 
 
 class Route(NamedTuple):
+    """A route is the way that a policy goes from a start, with how it ends and the sum of its rewards."""
+
     legs: tuple[Leg, ...]
     outcome: Ending
     """`unknown` if it comes to a state that the policy says nothing about, and `tie` if to a tie that matters."""
@@ -33,7 +37,7 @@ class Route(NamedTuple):
 
 
 def find_route(mdp: MDP, policy: Bools, start: int) -> Route:
-    """`policy` marks the actions taken in each state; a state with none is unknown."""
+    """Finds a policy's route from a start. `policy` marks each state's actions; a state with none is unknown."""
     legs, outcome = _walk(mdp, policy, start)
     if mdp.slippery and outcome in ("loop", "loss") and (slipping := _likeliest_win(mdp, policy, start)):
         legs, outcome = slipping, "goal"  # on thin ice, the best policy can face a wall and wait for a slip
@@ -42,12 +46,12 @@ def find_route(mdp: MDP, policy: Bools, start: int) -> Route:
 
 
 def first_choices(policy: Bools) -> Bools:
-    """The policy that takes the first of each state's marked actions. Of an optimal policy's ties, any will do."""
+    """Gives the policy that takes each state's first marked action. Of an optimal policy's ties, any will do."""
     return np.asarray(policy & (policy.cumsum(axis=1, dtype=np.uint8) == 1))
 
 
 def _walk(mdp: MDP, policy: Bools, state: int) -> tuple[list[Leg], Ending]:
-    # By ground and action: the likeliest move, which among equals is the one that was meant.
+    # By slip class and action: the likeliest move, which among equals is the one that was meant.
     likeliest = (mdp.chance + 1e-9 * np.eye(*mdp.chance.shape[1:])).argmax(axis=2)
     walked: dict[int, Leg] = {}
     cleared = 0  # ties are known to be harmless for this many steps
@@ -65,7 +69,7 @@ def _walk(mdp: MDP, policy: Bools, state: int) -> tuple[list[Leg], Ending]:
 
 
 def _steps_to_agree(mdp: MDP, policy: Bools, likeliest: Ints, tied: int) -> int:
-    """After how many steps all ways from a tie have met again, or ended alike, with equal sums. 0 if they never do."""
+    """Counts the steps until all ways from a tie meet again or terminate alike, with equal sums. 0 means never."""
     states, totals, passed = np.array([tied]), np.zeros(1), np.zeros(len(policy), np.bool_)
     steps = 0
     while policy[states].any(axis=1).all() and not passed[states].any():

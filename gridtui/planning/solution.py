@@ -25,7 +25,7 @@ TIE = 10
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """Exact values. NaN stands for no value: a wall, an illegal move, no way out, or no bound.
+    """A solution holds exact values. NaN stands for no value: a wall, an illegal move, no way out, or no bound.
 
     `values`, `q` and `policy` are by row and column, with empty hands. The `state_` arrays cover all states.
     """
@@ -113,10 +113,10 @@ def solve(
     epsilon: float | None = None,
     phase: int = 0,
 ) -> Solution:
-    """The exact values of a level, with no limit on an episode's length.
+    """Computes the exact values of a level, with no limit on an episode's length.
 
     `epsilon-greedy` explores around the optimal actions, and is what Q-learning earns in the long run.
-    `epsilon-soft` is the best policy that must explore, and is what SARSA heads for.
+    `epsilon-soft` is the best policy that must explore, and is what SARSA converges to.
     `phase` picks the map of a level that changes, from 0.
     """
     world = as_world(level)

@@ -22,7 +22,7 @@ STILL, SETTLED = 2e-14, 1e-12
 
 
 class Backups(NamedTuple):
-    """The graph's rows, in the order in which they are swept."""
+    """The backups are the graph's rows, in the order in which they are swept."""
 
     nodes: Places
     starts: Places
@@ -35,11 +35,12 @@ class Backups(NamedTuple):
 
 
 def is_ready(graph: Graph) -> bool:
+    """Says whether the sweeps are already compiled for graphs like this one."""
     return kernel(_wave, variant=str(graph.reward.shape[1])).is_compiled
 
 
 class Waves:
-    """`values` start below the answer, and rise to it."""
+    """Waves do value iteration on one graph. Their `values` start below the answer, and rise to it."""
 
     def __init__(self, graph: Graph, gamma: float, allowed: Bools, can_rest: Bools) -> None:
         acting, actions = np.asarray(allowed.any(axis=1)), graph.reward.shape[1]
@@ -63,7 +64,7 @@ class Waves:
         self.values: Floats = np.where(acting, worst / (1 - gamma) if gamma < 1 else worst * graph.nodes, 0.0)
 
     def settle(self, waves: int) -> bool:
-        """Send up to that many. Says whether `values` are now the answer."""
+        """Sends up to that many waves, and says whether `values` are now the answer."""
         wave = kernel(_wave, variant=str(len(self._backups.actions)))
         arguments = self._backups, self.values, self._stride
         return any(wave.compile(*arguments)(*arguments) for _ in range(waves))

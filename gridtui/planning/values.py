@@ -23,7 +23,7 @@ SWEPT = 100
 
 
 class Values(NamedTuple):
-    """Every array is by node."""
+    """These arrays, all by node, hold a graph's optimal values and the reasons why some are not finite."""
 
     values: Floats
     """+inf where a loop pays without bound, and -inf where there is no way out or the value is undefined."""
@@ -36,6 +36,7 @@ class Values(NamedTuple):
 
 
 def optimal_values(graph: Graph, gamma: float) -> Values:
+    """Computes the optimal value of every node."""
     nowhere = np.zeros(graph.nodes, np.bool_)
     if gamma < 1:
         return Values(*_solve(graph, gamma, graph.legal, nowhere), nowhere, nowhere, nowhere)
@@ -45,7 +46,7 @@ def optimal_values(graph: Graph, gamma: float) -> Values:
     can_rest = ~graph.cannot_avoid(graph.end | ~free.any(axis=1), free) if free[: graph.states].any() else nowhere
     values, magnitudes = _solve_undiscounted(graph, allowed, can_rest)
     undefined = nowhere
-    if cancelling.any():  # such a loop matters wherever being cut off on it would be worth more than any ending
+    if cancelling.any():  # such a loop matters wherever being truncated on it would be worth more than any ending
         truncated = _solve_undiscounted(graph, allowed, can_rest | cancelling)
         undefined = truncated.values > values + 100 * NOISE * (magnitudes + truncated.magnitudes)
     values[undefined], values[unbounded] = -np.inf, np.inf
@@ -53,12 +54,12 @@ def optimal_values(graph: Graph, gamma: float) -> Values:
 
 
 def warm_up(graph: Graph) -> None:
-    """Load the compiled sweeps, for a caller that will solve many graphs like this one."""
+    """Loads the compiled sweeps, for a caller that will solve many graphs like this one."""
     sweeps.Waves(graph, 0.5, graph.legal, graph.end).settle(1)
 
 
 def action_values(graph: Graph, gamma: float, values: Floats) -> Floats:
-    """By node and action, with -inf for illegal ones."""
+    """Gives the Q-values that look one step ahead from `values`, by node and action, with -inf for illegal ones."""
     with np.errstate(invalid="ignore"):
         q = graph.expected(values)
         q[: graph.states] *= gamma
@@ -68,7 +69,7 @@ def action_values(graph: Graph, gamma: float, values: Floats) -> Floats:
 
 
 def rounding(graph: Graph, gamma: float, magnitudes: Floats) -> Floats:
-    """By node and action: how far rounding can have moved its value."""
+    """Gives, by node and action, how far rounding can have moved the Q-value."""
     return NOISE * (np.abs(graph.reward) + graph.discounts(gamma)[:, None] * graph.expected(magnitudes))
 
 

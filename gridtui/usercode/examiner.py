@@ -26,6 +26,8 @@ PAST_THE_END = "It bootstraps past the end. When next_state is None nothing foll
 
 @dataclass(frozen=True)
 class Attempt:
+    """An attempt is what a rule made of one case: the table that it left, or its error."""
+
     case: Case
     table: Floats
     error: str = ""
@@ -42,10 +44,12 @@ class Attempt:
         return np.argwhere(changed).tolist()
 
     def gives(self, value: float) -> bool:
+        """Says whether the rule ran, and updated the entry to that value, rounding aside."""
         return not self.error and abs(self.value - value) <= 1e-5 + 1e-6 * abs(value)
 
 
 def examine(spec: str, algorithm: str) -> Verdict:
+    """Tests the rule in `FILE.py[:function]` against an algorithm's own updates, and names its likely mistake."""
     np.random.seed(0)
     try:
         rule = load_rule(spec, prefer=algorithm.replace("-", "_"))

@@ -30,7 +30,7 @@ def find_algorithm(spec: AgentSpec) -> Algorithm:
 
 
 def distinct_titles(algorithms: Sequence[Algorithm]) -> list[str]:
-    """Gives their titles, made longer where two of a user's rules have the same one."""
+    """Gives the algorithms' titles, made longer where two of a user's rules have the same one."""
 
     def title(place: int, own: Algorithm) -> str:
         rivals = [each for each in algorithms if each.title == own.title and each.source != own.source]

@@ -14,7 +14,7 @@ from gridtui.usercode.verdict import Verdict
 
 
 def grade(files: Sequence[str], algorithm: str, time_limit: float) -> Iterator[Verdict]:
-    """A verdict for each `FILE.py[:function]`, in order. This runs the files' code, with the user's rights."""
+    """Yields a verdict for each `FILE.py[:function]`, in order. This runs the files' code, with the user's rights."""
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
         yield from pool.map(lambda file: _grade_one(file, algorithm, time_limit), files)

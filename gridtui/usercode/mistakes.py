@@ -10,6 +10,8 @@ from gridtui.world.mdp import Floats
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """A case is one update that a rule is tested on: a table, a step and the parameters."""
+
     table: Floats
     state: int
     action: int
@@ -30,6 +32,7 @@ class Case:
         return np.zeros(self.table.shape[1]) if self.next_state is None else self.table[self.next_state]
 
     def moved_toward(self, next_value: float) -> float:
+        """Gives Q(S, A) after a correct update that takes the next state to be worth `next_value`."""
         return self.before + self.alpha * (self.reward + self.gamma * next_value - self.before)
 
 
@@ -105,7 +108,7 @@ WRONG_UPDATE: dict[str, Callable[[Case, float], float]] = {
 
 
 def cases() -> Iterator[Case]:
-    """Always the same ones. The first have the friendliest numbers, since the first wrong one is shown."""
+    """Yields the test cases, always the same. The first have the friendliest numbers, as the first failure is shown."""
     rng = np.random.default_rng(2018)
     for index in range(240):
         states, actions = int(rng.integers(6, 12)), 4 if index < 200 else int(rng.choice([5, 8]))

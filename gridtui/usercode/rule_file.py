@@ -25,7 +25,7 @@ _NOTEBOOK = re.compile(r"CliffWorld|QuentinsWorld|learn_environment|plot_\w+|plt
 
 
 def epsilon_greedy(q: Floats, epsilon: float) -> int:
-    """A random action with chance epsilon, otherwise one of the best. Illegal moves, at -inf, are never chosen."""
+    """Chooses a random action with chance epsilon, or else a greedy one. Illegal actions, at -inf, are never chosen."""
     values = np.asarray(q).tolist()
     least = -sys.float_info.max if np.random.random() < epsilon else max(values)
     choices = [action for action, value in enumerate(values) if value >= least]
@@ -33,13 +33,13 @@ def epsilon_greedy(q: Floats, epsilon: float) -> int:
 
 
 def split_spec(spec: str) -> tuple[Path, str]:
-    """The file and the function, if any, in `FILE.py[:function]`."""
+    """Splits `FILE.py[:function]` into the file and the function's name, which may be empty."""
     file, colon, name = spec.rpartition(".py:")
     return (Path(file + ".py"), name) if colon else (Path(spec), "")
 
 
 def load_rule(spec: str | Callable[..., Any], prefer: str = "") -> UserRule:
-    """Run `FILE.py[:function]` and find the rule in it. Among several, one named `prefer` is taken."""
+    """Runs `FILE.py[:function]` and finds the rule in it. Among several, one named `prefer` is taken."""
     if callable(spec):
         try:
             inspect.signature(spec)
@@ -79,6 +79,7 @@ def _is_own(function: object, tree: ast.Module, name: str) -> bool:
 
 
 def execute(tree: ast.Module, file: str, lines: list[str]) -> dict[str, Any]:
+    """Runs a file's statements, except those that need the notebook's helpers, and gives the names that they define."""
     names: dict[str, Any] = {"__name__": "your_rule", "__file__": file, "np": np, "epsilon_greedy": epsilon_greedy}
     passed_over: set[str] = set()
     future = 0

@@ -27,7 +27,7 @@ _one_at_a_time = threading.RLock()  # np.random is shared by the whole process
 
 
 class Memory(NamedTuple):
-    """The table, and a way for compiled code to call the rule."""
+    """A user's algorithm keeps the Q table, and a way for compiled code to call the rule."""
 
     q: ByAction
     call: Any
@@ -41,6 +41,7 @@ class _Failed(Exception):
 
 @jitable
 def learn(agent: RuleContext[Memory], step: Step) -> Update:
+    """Calls the user's rule on one step, showing it -inf for the illegal actions of S and S'."""
     q, hidden, before = agent.memory.q, agent.memory.hidden, agent.memory.q[step.state, step.action]
     states = step.state, step.next_state
     for row in range(2 if agent.restricted else 0):
@@ -64,6 +65,7 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
 
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
+    """Says how many other values the user's rule changed. Its target is not known."""
     others = update.changed - 1
     return Explanation("", f"It also changed {count(others, 'other value')}." if others else "")
 
@@ -145,7 +147,7 @@ class _UserAlgorithm(Algorithm):
 
 
 def user_algorithm(spec: str | Callable[..., Any]) -> Algorithm:
-    """Make an algorithm of a function, or of the rule in `FILE.py[:function]`, which is run to find it."""
+    """Makes an algorithm of a function, or of the rule in `FILE.py[:function]`, which is run to find it."""
     with _one_at_a_time:
         rule = load_rule(spec)
     caller, title = _Caller(rule), plain(getattr(rule.function, "__name__", "your rule"))

@@ -18,11 +18,13 @@ from gridtui.world.mdp import Floats
 
 
 class RuleError(InputError):
-    """A fault in the user's own code."""
+    """A rule error is a fault in the user's own code."""
 
 
 @dataclass(frozen=True)
 class UserRule:
+    """A user's rule is their update function, with its file and source lines for error messages."""
+
     function: Callable[..., Any]
     file: str
     lines: list[str]
@@ -34,7 +36,7 @@ class UserRule:
         return names.index("next_action") if "next_action" in names else None
 
     def call(self, args: tuple[Any, ...], next_action: int | None) -> Any:
-        """`args` are the six that every rule takes."""
+        """Calls the rule with `args`, the six that every rule takes, and with `next_action` if it takes that too."""
         place = self.next_action_place
         if place is None:
             return self.function(*args)
@@ -43,7 +45,7 @@ class UserRule:
         return self.function(*args[:place], next_action, *args[place:])
 
     def update(self, args: tuple[Any, ...], next_action: int | None) -> None:
-        """Call the rule and leave its result in the table that it was given, or raise `RuleError`."""
+        """Calls the rule and leaves its result in the table that it was given, or raises `RuleError`."""
         state, action, table = args[0], args[1], args[4]
         before = table[state, action]
         try:
@@ -90,7 +92,7 @@ class UserRule:
 
 
 class Stuck(BaseException):
-    """Thrown into a rule that does not come back."""
+    """This exception is thrown into a rule that does not come back."""
 
 
 def _misfit(result: object, table: Floats) -> str:
@@ -103,6 +105,7 @@ def _misfit(result: object, table: Floats) -> str:
 
 
 def crash(file: str, lines: list[str], error: BaseException) -> RuleError:
+    """Turns an exception into a `RuleError` at the innermost of the user's own lines."""
     own = [line for frame, line in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename == file]
     faults = {
         SystemExit: "It called exit().",
@@ -113,5 +116,6 @@ def crash(file: str, lines: list[str], error: BaseException) -> RuleError:
 
 
 def fault_at(file: str, lines: list[str], line: int, fault: str) -> RuleError:
+    """Makes a `RuleError` that names a line of the user's file, and quotes it."""
     text = lines[line - 1].strip()[:200] if 0 < line <= len(lines) else ""
     return RuleError(plain(f"{file}:{line}: {fault}") + (f"\n    {plain(text)}" if text else ""))

@@ -8,6 +8,8 @@ GRADED = ("q-learning", "sarsa", "expected-sarsa")
 
 @dataclass(frozen=True)
 class Verdict:
+    """A verdict says whether one file's rule passed and, if not, what went wrong."""
+
     file: str
     status: Literal["pass", "fail", "error", "timeout"]
     message: str = ""

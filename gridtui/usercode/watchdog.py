@@ -12,7 +12,7 @@ from gridtui.usercode.user_rule import Stuck, UserRule
 
 
 class Watchdog:
-    """Breaks into a user's code that has stopped coming back, on whichever thread."""
+    """A watchdog breaks into a user's code that has stopped coming back, on whichever thread."""
 
     PATIENCE = 3.0
 
@@ -20,6 +20,7 @@ class Watchdog:
         self._since: dict[FrameType, float] = {}
 
     def look(self) -> None:
+        """Throws `Stuck` into any call of a user's code that it has seen running for over `PATIENCE` seconds."""
         now, calls = time.monotonic(), {}
         frames = sys._current_frames()
         del frames[threading.get_ident()]  # a frame that held itself would keep every other thread's arrays alive

@@ -38,7 +38,7 @@ class _Layers(NamedTuple):
 
 @lru_cache(maxsize=2)
 def build(level: Level) -> World:
-    """Work out every state of a level, and where each move leads from it."""
+    """Makes a level's world, by working out every state and where each move leads from it."""
     mechanics, tiles = tuple(kind(level) for kind in MECHANICS if kind.is_in(level)), [*level.used, BARE_FLOOR]
     codes, phases = _explore(level, mechanics, tiles)
     space = StateSpace(level.shape, mechanics, _digits(codes, mechanics))

@@ -8,8 +8,10 @@ FOLDER = _PACKAGE / "levels" if (_PACKAGE / "levels").is_dir() else _PACKAGE.par
 
 
 def bundled() -> dict[str, Path]:
+    """Gives the file of each bundled level, by name, in alphabetical order."""
     return {path.stem: path for path in sorted(FOLDER.glob("*.txt"), key=lambda path: path.stem)}
 
 
 def is_bundled(path: Path) -> bool:
+    """Says whether a file is in the folder of bundled levels."""
     return path.resolve().parent == FOLDER

@@ -13,6 +13,8 @@ from gridtui.world.tiles import FLOOR
 
 
 class Draft(NamedTuple):
+    """A draft is one version of a level that is being edited."""
+
     header: str
     """The settings as the author typed them."""
     level: Level
@@ -23,6 +25,7 @@ class Draft(NamedTuple):
         return write(self.level, self.header)
 
     def painted(self, phase: int, cells: Iterable[Cell], char: str) -> "Draft":
+        """Gives the draft with the tile `char` in those cells of one map."""
         maps = list(self.level.maps)
         rows = list(maps[phase])
         for row, column in cells:
@@ -34,7 +37,7 @@ class Draft(NamedTuple):
         return self._replace(level=replace(self.level, maps=tuple(maps)))
 
     def resized(self, rows: int, columns: int) -> "Draft":
-        """Cut or filled with floor at the bottom and the right."""
+        """Gives the draft with its maps cut, or filled with floor, at the bottom and the right."""
         floor = (FLOOR,) * columns
         maps = tuple(
             tuple((row + floor)[:columns] for row in (*each, *[floor] * rows)[:rows]) for each in self.level.maps
@@ -42,7 +45,7 @@ class Draft(NamedTuple):
         return self._replace(level=replace(self.level, maps=maps))
 
     def with_setting(self, key: str, typed: str) -> "Draft":
-        """Change a setting to what a person typed. Text needs no quotes."""
+        """Gives the draft with a setting changed to what a person typed. Text needs no quotes."""
         try:
             value = typed if key in ("name", "about") else tomllib.loads(f"value = {typed}")["value"]
         except (tomllib.TOMLDecodeError, RecursionError):
@@ -56,4 +59,5 @@ class Draft(NamedTuple):
 
 
 def describe(problem: Problem) -> str:
+    """Writes a problem's cause and fix on one line, without its place."""
     return f"{problem.cause} {problem.fix}"

@@ -78,7 +78,7 @@ KINDS: dict[str, tuple[Callable[[int, int, random.Random], Grid], Cell]] = {
 
 
 def generate(kind: str = "blank", size: Cell | None = None, seed: int = 0) -> str:
-    """The text of a level file."""
+    """Makes the text of a starter level of one of the `KINDS`."""
     draw, usual_size = KINDS[kind]
     rows, columns = size or usual_size
     if rows * columns < 2:

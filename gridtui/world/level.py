@@ -38,7 +38,7 @@ DIRECTIONS = {
 
 @dataclass(frozen=True, eq=True)
 class Level:
-    """A grid world. Get one from `gridtui.load` or `gridtui.parse`; docs/levels.md explains each setting."""
+    """A level is a grid world. Get one from `gridtui.load` or `gridtui.parse`; docs/levels.md explains each setting."""
 
     maps: tuple[Map, ...] = field(repr=False)
     tiles: Mapping[str, Tile] = field(default_factory=BUILT_IN.copy, repr=False)
@@ -111,12 +111,13 @@ class Level:
         return len(endings) == 1 and len(next(iter(endings)) or (0,)) == 1 and others <= {None, (0.0,)}
 
     def is_start(self, tile: Tile) -> bool:
+        """Says whether an episode can begin on a tile."""
         roles = ("start", "floor") if self.start == "anywhere" else ("start",)
         return tile.role in roles and tile.char not in self.doors and (tile.effect == "none" or tile.when == "leave")
 
     @cached_property
     def fingerprint(self) -> str:
-        """Identifies the world, whatever its name, looks, comments or suggested settings.
+        """A hash that identifies the world, whatever its name, looks, comments or suggested settings.
 
         Scores are filed under it, so its recipe is a stored format.
         """
@@ -130,7 +131,7 @@ class Level:
 
 
 def read_size(text: str) -> Cell:
-    """Rows and columns, from text such as 11x21."""
+    """Reads rows and columns from text such as 11x21."""
     sides = re.fullmatch(r"\s*(\d{1,9})\s*[xX×*]\s*(\d{1,9})\s*", text)
     if not sides or not all(1 <= int(side) <= MAX_SIDE for side in sides.groups()):
         raise InputError(f"The size must be ROWSxCOLS, from 1x1 to {MAX_SIDE}x{MAX_SIDE}, not {quoted(text)}.")

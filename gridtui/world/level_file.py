@@ -20,6 +20,8 @@ UNDO = 500
 
 
 class LevelFile:
+    """A level file is a level that is open in the app, with its unsaved edits and their history."""
+
     def __init__(self, path: Path | None, draft: Draft, text: str | None = None, rules: str | None = None) -> None:
         self.path, self.rules = path, rules
         self.watch = Watch(path) if path else None
@@ -31,7 +33,7 @@ class LevelFile:
 
     @classmethod
     def open(cls, path: Path, rules: str | None = None, *, draft: bool = False) -> "LevelFile":
-        """With `draft`, a level that can be drawn is opened even if it cannot be played."""
+        """Opens a level's file. With `draft`, a level that can be drawn is opened even if it cannot be played."""
         text = read_text(path)
         document, problems = read_draft(text, name=path.stem, rules=rules)
         if not document or (problems and not draft):
@@ -42,11 +44,13 @@ class LevelFile:
 
     @classmethod
     def new(cls, path: Path) -> "LevelFile":
+        """Starts a blank level, which is not written to `path` until it is saved."""
         document = parse_document(generate(), name=path.stem)
         return cls(path, Draft(document.header, document.level))
 
     @classmethod
     def unsaved(cls, level: Level) -> "LevelFile":
+        """Opens a level that has no file."""
         return cls(None, Draft(parse_document(write(level)).header, level))
 
     @property
@@ -59,7 +63,7 @@ class LevelFile:
 
     @property
     def stem(self) -> str:
-        """For naming files after it."""
+        """A short name for the level, for naming files after it."""
         return (
             self.path.stem[:100]
             if self.path
@@ -67,7 +71,7 @@ class LevelFile:
         )
 
     def playable(self) -> Level:
-        """The level with its edits. Raises `InputError` if something is missing from it."""
+        """Gives the level with its edits, or raises `InputError` if something is missing from it."""
         if self._checked is not self.draft:
             _, problems = read_draft(self.draft.text, name=self.level.name)
             if problems:
@@ -76,10 +80,11 @@ class LevelFile:
         return self.level
 
     def discard(self) -> None:
+        """Drops the edits that have not been saved."""
         self.draft = self._saved
 
     def edit(self, draft: Draft, *, merge: bool = False) -> bool:
-        """With `merge`, one undo takes back this edit and the one before. Says whether anything changed."""
+        """Takes a new draft, and says whether it differs. With `merge`, one undo takes back this edit and the last."""
         if draft == self.draft:
             return False
         if not merge:
@@ -88,25 +93,28 @@ class LevelFile:
         return True
 
     def undo(self) -> None:
+        """Takes back the last edit, if there is one."""
         if self._past:
             self._future.append(self.draft)
             self.draft = self._past.pop()
 
     def redo(self) -> None:
+        """Makes the last undone edit again, if there is one."""
         if self._future:
             self._past.append(self.draft)
             self.draft = self._future.pop()
 
     def adopt(self, reopened: "LevelFile") -> None:
-        """Take the file as it now is on disk."""
+        """Takes the file as it now is on disk, as an edit that can be undone."""
         self.edit(reopened.draft)
         self._saved, self._on_disk = self.draft, reopened._on_disk
 
     def has_seen(self, reopened: "LevelFile") -> bool:
+        """Says whether the reopened file has the text that was last read or saved here."""
         return self._on_disk == reopened._on_disk
 
     def prepare_edit(self) -> Callable[[Draft], object]:
-        """For an edit that takes a while. If the file is reloaded meanwhile, saving over that will still ask first."""
+        """Gives a function that applies a slow edit. If the file is reloaded meanwhile, saving still asks first."""
         known = self._on_disk
 
         def apply(draft: Draft) -> None:
@@ -116,6 +124,7 @@ class LevelFile:
         return apply
 
     def changed_on_disk(self) -> bool:
+        """Says whether the file exists and is no longer what was last read or saved here."""
         if not self.path or not os.path.exists(self.path):
             return False
         try:
@@ -124,7 +133,10 @@ class LevelFile:
             return True
 
     def save(self, *, as_copy: bool = False) -> Path:
-        """A bundled level is always saved as a copy, in the current folder. The copy is the open file from then on."""
+        """Saves the level, and gives the path of its file, which is the open file from then on.
+
+        A bundled level is always saved as a copy, in the current folder.
+        """
         text, path = self.draft.text if self.is_edited or not self._on_disk else self._on_disk, self.path
         if as_copy or not path or is_bundled(path):
             path = unused_path(self.stem, ".txt")

@@ -18,7 +18,7 @@ WorldSpec = World | Level | str | os.PathLike[str]
 
 
 def find(level: str | os.PathLike[str]) -> Path:
-    """The file that a path, or the name of a bundled level, stands for."""
+    """Gives the file that a path, or the name of a bundled level, stands for."""
     if not isinstance(level, str | os.PathLike):
         raise InputError(f"A level is a file's path or a bundled level's name, such as 'cliff', not {quoted(level)}.")
     path, names = Path(level), bundled()
@@ -35,7 +35,7 @@ def find(level: str | os.PathLike[str]) -> Path:
 
 
 def ambiguity(level: str | os.PathLike[str]) -> str:
-    """A remark for when a bundled level is opened, though a file in this folder may have been meant. Else empty."""
+    """Gives a remark if a bundled level is opened though a file in this folder may have been meant, or else ""."""
     found, typed = find(level), os.fspath(level)
     if found in (Path(typed), Path(f"{typed}.txt")) or Path(typed).parent != Path():
         return ""
@@ -47,6 +47,7 @@ def ambiguity(level: str | os.PathLike[str]) -> str:
 
 
 def read_text(path: Path) -> str:
+    """Reads a level's file, or raises `InputError` if it is unreadable, too large or not UTF-8."""
     try:
         with path.open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)
@@ -71,7 +72,7 @@ def load_document(path: Path, rules: str | None = None) -> Document:
 
 
 def load(level: str | os.PathLike[str], *, rules: str | None = None) -> Level:
-    """Open a level file, or a bundled level by name.
+    """Opens a level file, or a bundled level by name.
 
     Raises `InputError` if there is none, and its subclass `LevelError` if the file has problems.
     """

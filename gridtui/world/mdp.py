@@ -23,18 +23,18 @@ ROUNDING = 1e-12
 DRAWS = 2**53
 """Chance draws one of this many whole numbers. They compare faster than fractions, and are as fine."""
 
-# What a move comes to. The last two end the episode.
+# What a move comes to. The last two terminate the episode.
 WALKED, BUMPED, HURT, COLLECTED, JUMPED, FELL, LOST, WON = range(8)
 
 
 @jitable
 def is_terminal(event: Any) -> Any:
-    """Says whether an event, or each of an array of them, ends the episode."""
+    """Says whether an event, or each of an array of them, terminates the episode."""
     return event >= LOST
 
 
 class MDP(NamedTuple):
-    """The dynamics of one map: where each move leads from each state, what it pays, and how likely it is."""
+    """An MDP is the dynamics of one map: where each move leads from each state, what it pays, and how likely it is."""
 
     actions: tuple[int, ...]
     """The actions are 0, 1, 2 and so on. A tuple's length is known when it is compiled, so loops over it unroll."""
@@ -87,7 +87,7 @@ class MDP(NamedTuple):
 def make_mdp(
     chance: Floats, rewards: Sequence[Sequence[float]], *, slippery: bool, chancy: bool = False, **arrays: Any
 ) -> MDP:
-    """Complete an MDP from the arrays that nothing else implies. `rewards` lists each reward id's values."""
+    """Completes an MDP from the arrays that nothing else implies. `rewards` lists each reward id's values."""
     values, totals = np.zeros((len(rewards), max(map(len, rewards)))), chance.cumsum(axis=2)
     for index, reward in enumerate(rewards):
         values[index, : len(reward)] = reward
@@ -122,13 +122,13 @@ def restart(starts: NDArray[np.uint32], fall: Any, start: Any) -> Any:
 
 
 def has_ending(mdp: MDP, *, goal: bool = False) -> bool:
-    """Says whether any move can end an episode or, with `goal`, win it."""
+    """Says whether any move can terminate an episode or, with `goal`, win it."""
     events = mdp.event[mdp.live]
     return bool((events == WON if goal else is_terminal(events)).any())
 
 
 class Outcome(NamedTuple):
-    """One thing that an action can lead to."""
+    """An outcome is one thing that an action can lead to."""
 
     chance: float
     next_state: int
@@ -137,7 +137,7 @@ class Outcome(NamedTuple):
 
 
 def outcomes(mdp: MDP, state: int, action: int) -> list[Outcome]:
-    """Everything that an action can lead to, likeliest first."""
+    """Lists everything that an action can lead to, likeliest first."""
     merged: dict[tuple[int, float, int], float] = {}
     for chance, *result in _branches(mdp, state, action):
         key = (int(result[0]), result[1], int(result[2]))
@@ -158,7 +158,7 @@ def _branches(mdp: MDP, state: int, action: int) -> Iterator[Outcome]:
 
 
 def expectation(mdp: MDP, by_move: Floats | Bools) -> Floats:
-    """Turn a table by state and move into its mean by state and action."""
+    """Turns a table by state and move into its mean by state and action."""
     if not mdp.slippery:
         return by_move[:, : len(mdp.actions)].astype(np.float64)
     if len(mdp.chance) == 1:
@@ -171,7 +171,7 @@ def expectation(mdp: MDP, by_move: Floats | Bools) -> Floats:
 
 
 def row_max(table: Floats) -> Floats:
-    """`table.max(axis=1)`, which NumPy is ten times slower at when rows are short."""
+    """Gives `table.max(axis=1)`, which NumPy is ten times slower at when rows are short."""
     best = table[:, 0].copy()
     for column in table.T[1:]:
         np.maximum(best, column, out=best)
@@ -179,7 +179,7 @@ def row_max(table: Floats) -> Floats:
 
 
 def best_actions(q: Floats, legal: Bools, slack: float = ROUNDING) -> tuple[Floats, Bools]:
-    """Each row's best legal value, and the actions that have it, to within a share `slack`."""
+    """Gives each row's best legal value, and marks the actions that have it, to within a share `slack`."""
     offered = np.where(legal, q, -np.inf)
     best = row_max(offered)
     with np.errstate(invalid="ignore"):

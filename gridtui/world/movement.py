@@ -10,14 +10,14 @@ Cells = NDArray[np.int32]
 
 
 def moves(level: Level) -> list[tuple[str, int]]:
-    """Every move that can be made: a direction, and what a gust adds to the wind."""
+    """Lists every move that can be made: a direction, and what a gust adds to the wind."""
     directions = level.actions + (("stay",) if level.slip_to == "stay" and not level.stay else ())
     gusts = (0, -1, 1) if level.gusts else (0,)
     return [(direction, gust) for gust in gusts for direction in directions]
 
 
 def move_chances(level: Level, slip: float, windy: bool) -> Floats:
-    """By action and move: the chance that the one turns into the other."""
+    """Gives, by action and move, the chance that the action turns into the move."""
     made = moves(level)
     gusts = (0, -1, 1) if level.gusts and windy else (0,)
     chances = np.zeros((len(level.actions), len(made)))
@@ -39,7 +39,7 @@ def _slips(level: Level, chosen: str) -> list[str]:
 
 
 def blocked(walls: Bools, direction: str) -> Bools:
-    """By layer and cell: whether a wall or an edge is in the way. `walls` is by layer, row and column."""
+    """Says, by layer and cell, whether a wall or an edge is in the way. `walls` is by layer, row and column."""
     down, right = DIRECTIONS[direction]
     layers, rows, columns = walls.shape
     if direction == "stay":
@@ -49,7 +49,7 @@ def blocked(walls: Bools, direction: str) -> Bools:
 
 
 def destinations(walls: Bools, wind: Cells, direction: str, gust: int) -> tuple[Cells, Bools]:
-    """By layer and cell: the cell where a move ends, and whether it bumped. `wind` is by axis and cell."""
+    """Gives, by layer and cell, the cell where a move ends and whether it bumped. `wind` is by axis and cell."""
     down, right = DIRECTIONS[direction]
     _, rows, columns = walls.shape
     cells = np.arange(rows * columns, dtype=np.int32)

@@ -23,6 +23,7 @@ _11, _27, _30, _31, _32 = (np.uint64(shift) for shift in (11, 27, 30, 31, 32))
 
 @jitable
 def random_bits(rng: Rng) -> np.uint64:
+    """Draws 64 random bits."""
     bits: np.uint64 = rng[0] + _STRIDE
     rng[0] = bits
     bits = (bits ^ (bits >> _30)) * _STIR
@@ -37,12 +38,13 @@ def _draw(rng: Rng) -> int:
 
 @jitable
 def uniform(rng: Rng) -> float:
-    """From 0 up to, but not including, 1."""
+    """Draws a number from 0 up to, but not including, 1."""
     return _draw(rng) / DRAWS
 
 
 @jitable
 def happens(rng: Rng, chance: float) -> bool:
+    """Draws whether something with that chance happens."""
     return _draw(rng) < math.ceil(chance * DRAWS)
 
 
@@ -53,7 +55,7 @@ def below(rng: Rng, count: int) -> Any:
 
 
 def seed_rng(rng: Rng, seed: int, which: int | Ints) -> None:
-    """Start the `which`-th of a seed's unrelated streams."""
+    """Starts the generator on the `which`-th of a seed's unrelated streams."""
     rng[0] = np.uint64(seed)
     rng[0] = random_bits(rng) + np.uint64(which)
     rng[0] = random_bits(rng)
@@ -67,7 +69,7 @@ def draw_start(starts: NDArray[np.uint32], rng: Rng) -> Any:
 
 @jitable
 def sample_step(mdp: MDP, state: int, action: int, rng: Rng) -> tuple[int, float, int, int]:
-    """Act once. Gives the move that was made, the reward, the next state and the event."""
+    """Takes one action, and gives the move that was made, the reward, the next state and the event."""
     move = action
     if mdp.slippery:
         draw, move = _draw(rng), 0

@@ -18,8 +18,9 @@ Numbers = TypeVar("Numbers", int, Ints)
 
 @dataclass(frozen=True, eq=False)
 class StateSpace:
-    """A state is the agent's cell and a configuration of everything else, numbered `configuration * cells + cell`.
+    """A state space numbers the states of a world.
 
+    A state is the agent's cell and a configuration of everything else, numbered `configuration * cells + cell`.
     Configuration 0 is the one at the start.
     """
 

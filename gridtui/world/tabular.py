@@ -21,7 +21,7 @@ def tabular_world(
     name: str, actions: Sequence[str], *, starts: ArrayLike, chance: ArrayLike, next_state: ArrayLike,
     reward: ArrayLike, terminated: ArrayLike, gamma: float = 1.0, max_steps: int = 1000,
 ) -> World:  # fmt: skip
-    """Make a world from four arrays by state, action and outcome. An episode starts in any of `starts`."""
+    """Makes a world from four arrays by state, action and outcome. An episode starts in any of `starts`."""
     first, chances, to, rewards, ends = map(np.asarray, (starts, chance, next_state, reward, terminated))
     if (
         to.ndim != 3

@@ -16,6 +16,8 @@ FLOOR = "."
 
 @dataclass(frozen=True)
 class Tile:
+    """A tile is what one character on a map means: its reward, its effect and its looks."""
+
     char: str
     name: str
     reward: Reward | None = None
@@ -32,17 +34,18 @@ class Tile:
     """What a built-in tile is for, where its reward and effect alone do not tell."""
 
     def hurts(self, step_reward: Reward) -> bool:
-        """Whether a player would rather keep off this tile."""
+        """Says whether a player would rather keep off this tile."""
         reward = fmean(self.reward or step_reward)
         if self.role == "hazard":
             return reward <= 0
         return self.role != "goal" and reward < min(fmean(step_reward), 0)
 
     def is_goal(self, step_reward: Reward) -> bool:
+        """Says whether this tile terminates the episode with a win."""
         return self.effect == "end" and not self.hurts(step_reward)
 
     def describe(self) -> str:
-        """What the tile does, for a legend."""
+        """Says what the tile does, for a legend."""
         effects = {
             "wall": "blocks the way",
             "end": "ends the episode",
@@ -64,6 +67,7 @@ class Tile:
 
 
 def describe_reward(reward: Reward) -> str:
+    """Writes a reward's values with their signs, as "+10" or "-1 or +1"."""
     return " or ".join(("+" if value > 0 else "") + number(value) for value in reward)
 
 

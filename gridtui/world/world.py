@@ -17,7 +17,7 @@ from gridtui.world.states import StateSpace
 
 @dataclass(frozen=True, eq=False)
 class World:
-    """The states, actions and dynamics of a task. `build` makes one from a level, and `tabular_world` from arrays."""
+    """A world is a task's states, actions and dynamics. `build` makes one from a level, `tabular_world` from arrays."""
 
     name: str
     actions: tuple[str, ...]
@@ -46,6 +46,6 @@ class World:
 
     @cached_property
     def reward_scale(self) -> float:
-        """1, unless every reward is 0.1 or less in size: then the power of ten that covers them."""
+        """The scale of the rewards: 1 or, if all are 0.1 or less in size, the power of ten that covers them."""
         largest = np.abs(self.maps[0].reward_values).max()
         return min(10.0 ** math.ceil(math.log10(largest)), 1.0) if largest else 1.0

@@ -14,7 +14,7 @@ from gridtui.world.mdp import FELL, MDP, ROUNDING, Bools, Floats, Ints, is_termi
 
 
 class Sweeping(NamedTuple):
-    """A planner's state values, and how far the last sweep moved each."""
+    """A planner keeps its state values here, with how far the last sweep moved each."""
 
     values: ByState
     change: Floats
@@ -29,14 +29,14 @@ def new_sweeping(sizes: Sizes, options: Options) -> Sweeping:
 
 @jitable
 def begin_sweep(agent: RuleContext[Any], mdp: MDP) -> None:
-    """Bring Q up to date, if this is the first sweep or the world has changed since the last."""
+    """Brings Q up to date, if this is the first sweep or the world has changed since the last."""
     if not agent.memory.sweeping.looked_ahead[0]:
         look_ahead(agent, mdp)
 
 
 @jitable
 def look_ahead(agent: RuleContext[Any], mdp: MDP) -> None:
-    """Q(s, a) <- the sum over s', r of p(s', r | s, a) [r + gamma V(s')], for every s and a."""
+    """Sets Q(s, a) to the sum over s', r of p(s', r | s, a) [r + gamma V(s')], for every s and a."""
     q, values, last_fall, after_fall = agent.memory.q, agent.memory.sweeping.values, -1, 0.0
     for state in range(len(q)):
         if not mdp.live[state]:
@@ -58,7 +58,7 @@ def look_ahead(agent: RuleContext[Any], mdp: MDP) -> None:
 
 @jitable
 def set_value(sweeping: Sweeping, state: int, value: float) -> float:
-    """Set a state's value, and give the size of the change."""
+    """Sets a state's value, and gives the size of the change."""
     sweeping.change[state] = abs(value - sweeping.values[state])
     sweeping.values[state] = value
     return float(sweeping.change[state])
@@ -66,7 +66,7 @@ def set_value(sweeping: Sweeping, state: int, value: float) -> float:
 
 @jitable
 def mark_greedy(mdp: MDP, q: Floats, policy: Bools) -> bool:
-    """Mark the best legal actions, rounding aside, and say whether any mark changed."""
+    """Marks the best legal actions in `policy`, rounding aside, and says whether any mark changed."""
     changed = False
     for state in range(len(q)):
         best = -np.inf

@@ -17,13 +17,13 @@ from gridtui.world.sampling import Rng, below
 
 LIT = 64
 """How many of a step's planned updates the board lights up."""
-ROOM = 4_000_000
-"""Outcomes. Only a fall to one of very many starts can need more, and then the model keeps the recent ones."""
+MAX_OUTCOMES = 4_000_000
+"""Only a fall to one of very many starts can need more outcomes, and then the model keeps the recent ones."""
 _STATES, _PLANNED = range(2)
 
 
 class Model(NamedTuple):
-    """The outcomes that each action has been seen to have."""
+    """A model holds the outcomes that each action has been seen to have."""
 
     counts: Floats
     """By state, action and outcome, like the three below. Outcomes that have not been seen come last, with 0."""
@@ -38,10 +38,11 @@ class Model(NamedTuple):
     planned: States
     """A list of the states that were planned in since the last real step."""
     lengths: Ints
-    """Of those two lists."""
+    """The lengths of those two lists."""
     chancy: Flag
 
     def is_sound(self, time: int) -> bool:
+        """Says whether the counts, known actions and list of states of a saved model agree with each other."""
         seen = np.flatnonzero(self.known.any(axis=1))
         counted = (self.counts >= 0).all() and ((self.counts > 0).any(axis=2) == self.known).all()
         listed = self.lengths[_STATES] == len(seen) and (np.sort(self.states[: len(seen)]) == seen).all()
@@ -49,8 +50,9 @@ class Model(NamedTuple):
 
 
 def empty_model(sizes: Sizes) -> Model:
+    """Makes a model that has seen nothing yet."""
     pairs = sizes.states, sizes.actions
-    shape = *pairs, min(sizes.outcomes, max(ROOM // (sizes.states * sizes.actions), 3 * sizes.actions))
+    shape = *pairs, min(sizes.outcomes, max(MAX_OUTCOMES // (sizes.states * sizes.actions), 3 * sizes.actions))
     outcomes = np.zeros(shape), np.zeros(shape), np.zeros(shape, np.int32), np.zeros(shape, np.bool_)
     lists = np.zeros(sizes.states, np.int64), np.zeros(LIT, np.int64), np.zeros(2, np.int64)
     return Model(*outcomes, np.zeros(pairs, np.bool_), *lists, sizes.chancy)
@@ -58,6 +60,7 @@ def empty_model(sizes: Sizes) -> Model:
 
 @jitable
 def known_actions(model: Model, state: int) -> int:
+    """Counts the actions that the model knows in a state."""
     total = 0
     for action in range(model.known.shape[1]):
         total += int(model.known[state, action])
@@ -66,13 +69,14 @@ def known_actions(model: Model, state: int) -> int:
 
 @jitable
 def forget(model: Model, state: int, action: int) -> None:
+    """Clears the counts of an action's outcomes. The action stays known, so `remember` must follow."""
     for outcome in range(model.counts.shape[2]):
         model.counts[state, action, outcome] = 0
 
 
 @jitable
 def remember(model: Model, state: int, action: int, reward: float, next_state: int, terminated: bool) -> int:
-    """Model(S, A) <- R, S'. Gives the number of that outcome."""
+    """Records a step, Model(S, A) <- R, S', and gives the number of that outcome."""
     if not known_actions(model, state):
         model.states[model.lengths[_STATES]] = state
         model.lengths[_STATES] += 1
@@ -97,7 +101,7 @@ def _place(model: Model, state: int, action: int, next_state: int, terminated: b
 
 @jitable
 def sample_seen(model: Model, rng: Rng) -> tuple[int, int]:
-    """A random state that has been seen, and a random action that is known there."""
+    """Draws a state that has been seen, and an action that is known there."""
     state = model.states[below(rng, model.lengths[_STATES])]
     skip, chosen = below(rng, known_actions(model, state)), 0
     for action in range(model.known.shape[1]):
@@ -108,7 +112,7 @@ def sample_seen(model: Model, rng: Rng) -> tuple[int, int]:
 
 @jitable
 def model_target(agent: RuleContext[Any], model: Model, state: int, action: int, bonus: float) -> tuple[float, float]:
-    """The Q-learning target that the model expects, and the estimate of what follows that is in it."""
+    """Gives the Q-learning target that the model expects, with `bonus` added, and the next value that is in it."""
     tries = reward = next_value = 0.0
     for outcome in range(model.counts.shape[2] if model.chancy else 1):
         at = state, action, outcome
@@ -121,7 +125,7 @@ def model_target(agent: RuleContext[Any], model: Model, state: int, action: int,
 
 @jitable
 def plan(agent: RuleContext[Any], model: Model, state: int, action: int, bonus: float) -> Update:
-    """One Q-learning update from the model."""
+    """Makes one Q-learning update from the model, with `bonus` added to the reward."""
     model.planned[model.lengths[_PLANNED] % LIT] = state
     model.lengths[_PLANNED] += 1
     target, next_value = model_target(agent, model, state, action, bonus)
@@ -129,5 +133,6 @@ def plan(agent: RuleContext[Any], model: Model, state: int, action: int, bonus: 
 
 
 def glow(memory: Any) -> tuple[Ints, Floats]:
+    """Lights up the states that were planned in since the last real step."""
     states = memory.model.planned[: memory.model.lengths[_PLANNED]]
     return states, np.full(len(states), 0.8)

@@ -14,7 +14,7 @@ NONE = -1
 
 
 class Queue(NamedTuple):
-    """A binary heap of the numbers 0 to size - 1, the highest priority first."""
+    """A priority queue is a binary heap of the numbers 0 to size - 1, the highest priority first."""
 
     heap: Links
     place: Links
@@ -22,12 +22,14 @@ class Queue(NamedTuple):
     length: Ints
 
     def is_sound(self, time: int) -> bool:
+        """Says whether the heap, places and length of a saved queue agree with each other."""
         if not all_within(self.heap, 0, len(self.heap)) or (self.place != NONE).sum() != self.length[0]:
             return False
         return bool((self.place[self.heap[: self.length[0]]] == np.arange(self.length[0])).all())
 
 
 def empty_queue(size: int) -> Queue:
+    """Makes an empty queue for the numbers 0 to size - 1."""
     return Queue(np.zeros(size, np.int32), np.full(size, NONE, np.int32), np.zeros(size), np.zeros(1, np.int64))
 
 
@@ -38,7 +40,7 @@ def _put(queue: Queue, item: int, place: int) -> None:
 
 @jitable
 def push(queue: Queue, item: int, priority: float) -> None:
-    """An item that is already queued keeps the higher of its two priorities."""
+    """Adds an item to the queue. One that is already queued keeps the higher of its two priorities."""
     place = int(queue.place[item])
     if place == NONE:
         place = queue.length[0]
@@ -54,6 +56,7 @@ def push(queue: Queue, item: int, priority: float) -> None:
 
 @jitable
 def pop(queue: Queue) -> int:
+    """Removes the item of highest priority, and gives it. The queue must not be empty."""
     queue.length[0] -= 1
     length = queue.length[0]
     first, last, place = int(queue.heap[0]), queue.heap[length], 0
@@ -71,7 +74,7 @@ def pop(queue: Queue) -> int:
 
 
 class Lists(NamedTuple):
-    """Numbered lists of the numbers 0 to size - 1. A number is in one list at most."""
+    """These doubly linked lists hold the numbers 0 to size - 1. A number is in one list at most."""
 
     first: Links
     """By list."""
@@ -81,6 +84,7 @@ class Lists(NamedTuple):
     after: Links
 
     def is_sound(self, time: int) -> bool:
+        """Says whether the links of saved lists are in range and agree in both directions."""
         links = self.first, self.before, self.after
         if not all_within(self.owner, NONE, len(self.first)) or not all(
             all_within(each, NONE, len(self.owner)) for each in links
@@ -91,11 +95,13 @@ class Lists(NamedTuple):
 
 
 def empty_lists(lists: int, size: int) -> Lists:
+    """Makes that many empty lists for the numbers 0 to size - 1."""
     return Lists(*(np.full(length, NONE, np.int32) for length in (lists, size, size, size)))
 
 
 @jitable
 def move_to(lists: Lists, item: int, owner: int) -> None:
+    """Moves an item to the front of the list `owner`, unless it is in that list already."""
     if lists.owner[item] == owner:
         return
     before, after = lists.before[item], lists.after[item]

@@ -23,7 +23,7 @@ TOO_LARGE = Problem(1, 1, "The file is past the limit of 8 MB.", "Make the map s
 
 @dataclass(frozen=True)
 class Document:
-    """A level together with how it was written."""
+    """A document is a level together with how it was written."""
 
     level: Level
     header: str
@@ -31,12 +31,12 @@ class Document:
     rows: list[list[Row]]
 
     def place(self, cell: tuple[int, ...], phase: int = 0) -> tuple[int, int]:
-        """The line and column of a cell in the file."""
+        """Gives the line and column of a cell in the file."""
         return self.rows[phase][cell[0]].place(cell[1])
 
 
 def parse(text: str, *, name: str = "level", rules: str | None = None) -> Level:
-    """Read a level from its text.
+    """Reads a level from its text.
 
     `name` is used where the text gives none, and `rules` does what the `rules` setting does.
     Raises `LevelError`, which lists every problem with its line, column and fix.
@@ -47,6 +47,7 @@ def parse(text: str, *, name: str = "level", rules: str | None = None) -> Level:
 
 
 def parse_document(text: str, *, name: str = "level", rules: str | None = None, source: str = "<text>") -> Document:
+    """Reads a document from its text, or raises a `LevelError` that names the file as `source`."""
     document, problems = read_draft(text, name=name, rules=rules)
     if problems or not document:
         raise LevelError(source, problems)
@@ -54,7 +55,7 @@ def parse_document(text: str, *, name: str = "level", rules: str | None = None, 
 
 
 def read_draft(text: str, *, name: str, rules: str | None = None) -> tuple[Document | None, list[Problem]]:
-    """A level and its problems. If its settings are right and its map can be drawn, it is returned despite them."""
+    """Gives a document and its problems. It is None unless its settings are right and its map can be drawn."""
     if len(text) > MAX_BYTES:
         return None, [TOO_LARGE]
     problems: list[Problem] = []
@@ -212,6 +213,7 @@ def _too_many_states(document: Document) -> Iterator[Problem]:
 
 
 def unplayable(document: Document) -> Iterator[Problem]:
+    """Yields the problems that keep a level from being built: a map with no start, or a jump with no proper landing."""
     level = document.level
     for phase, rows in enumerate(level.maps):
         tiles = [level.tiles[char] for char in sorted(set(chain(*rows))) if char in level.tiles]

@@ -13,16 +13,19 @@ NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)")
 
 @dataclass(frozen=True)
 class Preset:
+    """A preset is the characters, tiles and settings of another tool's maps."""
+
     characters: str
     tiles: tuple[Tile, ...]
     settings: dict[str, Any] = field(default_factory=dict)
     numbered_exits: bool = False
 
     def fits(self, cells: Collection[str]) -> bool:
+        """Says whether this preset has a meaning for every one of the cells."""
         return all(cell.upper() in set(self.characters) or self.exit(cell) for cell in cells)
 
     def exit(self, cell: str) -> Tile | None:
-        """The tile that a number on the map stands for."""
+        """Gives the exit tile that a number on the map stands for, if it stands for one."""
         if self.numbered_exits and NUMBER.fullmatch(cell) and abs(float(cell)) <= LARGEST_REWARD:
             return Tile(cell, "exit", (float(cell),), "end", when="leave")
         return None
@@ -49,7 +52,7 @@ PRESETS = {
 
 
 def fitting_preset(cells: Collection[str]) -> str | None:
-    """The one preset that explains a map which the built-in tiles do not."""
+    """Names the preset that explains a map which the built-in tiles do not, if exactly one does."""
     if all(cell in BUILT_IN or cell.swapcase() in BUILT_IN for cell in cells):
         return None
     fitting = [name for name, preset in PRESETS.items() if preset.fits(cells)]

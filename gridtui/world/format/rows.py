@@ -17,6 +17,8 @@ _TOO_BIG = f"The map is past the limit of {MAX_SIDE:,} x {MAX_SIDE:,} cells.", "
 
 
 class Row(NamedTuple):
+    """A row is one line of a map, split into cells."""
+
     line: int
     cells: Sequence[str]
     text: str
@@ -25,7 +27,7 @@ class Row(NamedTuple):
     """Empty where each character is a cell."""
 
     def place(self, index: int) -> tuple[int, int]:
-        """The line and column of a cell in the file."""
+        """Gives the line and column of a cell in the file."""
         if index >= len(self.cells):
             return self.line, len(self.text) + 1
         if self.separator == " ":
@@ -38,7 +40,7 @@ class Row(NamedTuple):
 
 
 def split_rows(lines: list[Line], chars: Collection[str], problems: list[Problem]) -> list[Row]:
-    """The rows of one map. A character in `chars` is a tile, so it never separates cells."""
+    """Splits the lines of one map into rows. A character in `chars` is a tile, so it never separates cells."""
     separators = [mark for mark in ",;\t" if mark not in chars]
     blank = " " + "".join(separators)
     lines = [(line, kept) for line, text in lines if (kept := text.rstrip(blank))]

@@ -24,7 +24,7 @@ Reader = Callable[[Any], Any]
 
 
 class Expected(Exception):
-    """Holds what would have been right, to follow the words 'Set it to'."""
+    """This error refuses a setting's value. It holds what would have been right, to follow the words 'Set it to'."""
 
 
 def _text(value: object) -> str:
@@ -149,7 +149,7 @@ _TOML_FIX = (
 
 
 class Header:
-    """The settings of one file. Faults go to `problems`, so that all are found in one reading."""
+    """A header is the settings of one file. Faults go to `problems`, so that all are found in one reading."""
 
     def __init__(self, lines: list[tuple[int, str]], problems: list[Problem]) -> None:
         self._lines, self._problems = lines, problems
@@ -164,10 +164,11 @@ class Header:
         }
 
     def defines(self, char: str) -> bool:
+        """Says whether the file has a section for that tile."""
         return char in self._tiles
 
     def tiles(self, base: Mapping[str, Tile]) -> dict[str, Tile]:
-        """The tiles in `base`, with the file's changes and additions."""
+        """Gives the tiles in `base`, with the file's changes and additions."""
         tiles = dict(base)
         for char, changes in self._tiles.items():
             try:
@@ -191,6 +192,7 @@ class Header:
         return tiles
 
     def fault(self, path: tuple[str, ...], cause: str, fix: str) -> None:
+        """Records a problem at the line of the key with that path, unless there are 50 already."""
         if len(self._problems) < 50:
             self._problems.append(Problem(*self._locate(path), cause, fix))
 

@@ -13,7 +13,7 @@ from gridtui.world.tiles import BUILT_IN, Tile
 
 
 def write(level: Level, header: str | None = None) -> str:
-    """Text that parses to this level. `header`, if given, is its settings as typed, and is kept as it is."""
+    """Gives text that parses to this level. `header`, if given, is its settings as typed, and is kept as it is."""
     header = _header(level) if header is None else header
     if level.rules and "rules" not in tomlkit.parse(header):  # it was guessed, and after an edit might not be
         header = with_setting(header, "rules", level.rules)
@@ -26,7 +26,7 @@ def write(level: Level, header: str | None = None) -> str:
 
 
 def with_setting(header: str, key: str, value: object) -> str:
-    """The header with one setting changed, and its comments and layout left alone."""
+    """Gives the header with one setting changed, and its comments and layout left alone."""
     document = tomlkit.parse(header + "\n")
     document[key] = value
     return tomlkit.dumps(document).strip("\n")

@@ -22,9 +22,11 @@ class Items(Mechanic):
 
     @classmethod
     def is_in(cls, level: Level) -> bool:
+        """Says whether the level has an item or a door."""
         return super().is_in(level) or any(tile.char in level.doors for tile in level.used)
 
     def look(self, phase: int, configurations: Ints, board: Board) -> None:
+        """Opens each door whose key is held, shuts the others, and leaves floor where a held item lay."""
         level = self.level
         for index, door in enumerate(level.used):
             if door.char in level.doors:
@@ -39,22 +41,25 @@ class Items(Mechanic):
             board.grid[configurations & bit != 0, cell] = board.number(BARE_FLOOR)
 
     def step(self, phase: int, configurations: Ints, moves: Moves) -> Ints:
+        """Gives the items that are held after every move."""
         bits = np.zeros(moves.entered.shape[1], np.int64)
         bits[list(self._bits(phase))] = list(self._bits(phase).values())
         return configurations | np.where(moves.event == COLLECTED, bits[moves.entered], 0)
 
     def describe(self, configuration: int) -> str:
+        """Says which items are held, as "holding K·" or "empty-handed"."""
         return f"holding {self.abbreviate(configuration)}" if configuration else "empty-handed" * (self.size > 1)
 
     def abbreviate(self, configuration: int) -> str:
+        """Writes each item's character if it is held, and a dot if not."""
         return "".join(item.char if configuration >> bit & 1 else "·" for bit, (_, item) in enumerate(self.level.items))
 
     def numbered(self) -> Ints:
-        return np.arange(
-            self.size
-        )  # Gymnasium's observations and saved tables rely on every set of items having a place
+        """Gives every set of items, since Gymnasium's observations and saved tables rely on each having a place."""
+        return np.arange(self.size)
 
     def translate(self, configurations: Ints, old: Self) -> Ints:
+        """Gives each set of items as it was numbered before an edit, leaving out those that are new."""
         shared = [
             (bit, old.level.items.index(item)) for bit, item in enumerate(self.level.items) if item in old.level.items
         ]

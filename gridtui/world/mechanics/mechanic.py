@@ -14,7 +14,7 @@ from gridtui.world.tiles import Tile
 
 @dataclass
 class Board:
-    """The map as it is in each of some configurations."""
+    """A board is the map as it is in each of some configurations."""
 
     tiles: list[Tile]
     grid: NDArray[np.uint16]
@@ -28,7 +28,7 @@ class Board:
 
 
 class Moves(NamedTuple):
-    """What the tiles make of every move. Each array is by configuration, cell and move, and may be changed."""
+    """These arrays, by configuration, cell and move, say what the tiles make of every move. They may be changed."""
 
     entered: NDArray[np.uint32]
     """The cell that the move reached."""
@@ -38,8 +38,9 @@ class Moves(NamedTuple):
 
 
 class Mechanic(ABC):
-    """A mechanic numbers its configurations from 0, the one at the start, to `size` - 1.
+    """A mechanic is a part of the state beside the agent's cell, such as the items held.
 
+    It numbers its configurations from 0, the one at the start, to `size` - 1.
     Its methods work on many configurations at once. Only those that moves lead to become states.
     """
 
@@ -57,7 +58,7 @@ class Mechanic(ABC):
 
     @abstractmethod
     def look(self, phase: int, configurations: Ints, board: Board) -> None:
-        """Change the board's tiles to what they are in each configuration. They are drawn so, and act so."""
+        """Changes the board's tiles to what they are in each configuration. They are drawn so, and act so."""
 
     @abstractmethod
     def step(self, phase: int, configurations: Ints, moves: Moves) -> Ints:
@@ -65,10 +66,10 @@ class Mechanic(ABC):
 
     @abstractmethod
     def describe(self, configuration: int) -> str:
-        """Gives a few words for a caption, such as "holding K"."""
+        """Describes a configuration in a few words for a caption, such as "holding K"."""
 
     def abbreviate(self, configuration: int) -> str:
-        """Gives a few characters to tell the rows of a table apart."""
+        """Writes a configuration in a few characters, to tell the rows of a table apart."""
         return str(configuration)
 
     def numbered(self) -> Ints:
