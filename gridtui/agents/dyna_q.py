@@ -3,16 +3,7 @@
 from typing import NamedTuple
 
 from gridtui.agents import q_learning
-from gridtui.agents.algorithm import (
-    TD_OPTIONS,
-    Algorithm,
-    Explanation,
-    Options,
-    RuleContext,
-    Step,
-    Update,
-    q_table,
-)
+from gridtui.agents.algorithm import TD_OPTIONS, Algorithm, Explanation, Options, RuleContext, Step, Update, q_table
 from gridtui.agents.memory import ByAction, Sizes
 from gridtui.agents.policies import EPSILON_GREEDY
 from gridtui.agents.support.model import Model, empty_model, glow, plan, remember, sample_seen

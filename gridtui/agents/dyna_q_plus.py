@@ -6,16 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridtui.agents import dyna_q, q_learning
-from gridtui.agents.algorithm import (
-    TD_OPTIONS,
-    Algorithm,
-    Explanation,
-    Options,
-    RuleContext,
-    Step,
-    Update,
-    q_table,
-)
+from gridtui.agents.algorithm import TD_OPTIONS, Algorithm, Explanation, Options, RuleContext, Step, Update, q_table
 from gridtui.agents.memory import ByAction, Sizes
 from gridtui.agents.policies import EPSILON_GREEDY, is_legal
 from gridtui.agents.support.model import Model, empty_model, forget, glow, plan, remember, sample_seen

@@ -7,16 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gridtui.agents.algorithm import (
-    Algorithm,
-    Explanation,
-    Options,
-    RuleContext,
-    Step,
-    Update,
-    no_update,
-    q_table,
-)
+from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Step, Update, no_update, q_table
 from gridtui.agents.memory import ByAction, Sizes
 from gridtui.agents.policies import GREEDY, best_value
 from gridtui.agents.support.backup import (

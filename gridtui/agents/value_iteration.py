@@ -2,27 +2,10 @@
 
 from typing import NamedTuple
 
-from gridtui.agents.algorithm import (
-    Algorithm,
-    Explanation,
-    Options,
-    RuleContext,
-    Step,
-    Update,
-    no_update,
-    q_table,
-)
+from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Step, Update, no_update, q_table
 from gridtui.agents.memory import ByAction, Sizes
 from gridtui.agents.policies import GREEDY, best_value
-from gridtui.agents.support.backup import (
-    Sweeping,
-    begin_sweep,
-    glow,
-    look_ahead,
-    new_sweeping,
-    set_value,
-    state_values,
-)
+from gridtui.agents.support.backup import Sweeping, begin_sweep, glow, look_ahead, new_sweeping, set_value, state_values
 from gridtui.compiling import jitable
 from gridtui.options import INITIAL_Q, THETA
 from gridtui.text import number
