@@ -94,6 +94,10 @@ def _examine(document: Document, phase: int) -> tuple[list[Problem], MapFacts]:
     def fault(cell: Place, cause: str, fix: str) -> None:
         problems.append(Problem(*document.place(cell, phase), cause, fix))
 
+    def loop_fault(loop: Bools, cause: str) -> None:
+        payer = place(mdp.entered[loop].flat[mdp.reward[loop].argmax()])
+        fault(payer, cause, "Set gamma below 1, or make going round it cost more than it pays.")
+
     def goals_won(states: Bools, actions: Bools) -> set[Place]:
         near = np.flatnonzero(states & graph.by_a_goal[: graph.states])
         possible = np.einsum("sa,sam->sm", actions[near], mdp.chance[mdp.slip_class[near]]) > 0
@@ -107,21 +111,14 @@ def _examine(document: Document, phase: int) -> tuple[list[Problem], MapFacts]:
         fault(start, "There is no goal, and nothing to earn.", "Put a G or a T on the map.")
 
     if (loop := solution.paying_loops & reachable).any():
-        payer = place(mdp.entered[loop].flat[mdp.reward[loop].argmax()])
-        fix = "Set gamma below 1, or make going round it cost more than it pays."
-        fault(payer, "A loop through here pays without bound.", fix)
+        loop_fault(loop, "A loop through here pays without bound.")
     elif solution.undefined[mdp.starts].any():
         loop = solution.cancelling_loops & reachable
-        payer = place(mdp.entered[loop].flat[mdp.reward[loop].argmax()])
-        fix = "Set gamma below 1, or make going round it cost more than it pays."
-        fault(payer, "The rewards on a loop through here cancel, so their sum never settles.", fix)
+        loop_fault(loop, "The rewards on a loop through here cancel, so their sum never settles.")
     elif won and solution.trapped[mdp.starts].any():
         stuck = place(mdp.starts[solution.trapped[mdp.starts]][0])
-        fault(
-            stuck,
-            "From this start, no policy is sure to find a way out.",
-            "Open up the dead ends, or set gamma below 1.",
-        )
+        fix = "Open up the dead ends, or set gamma below 1."
+        fault(stuck, "From this start, no policy is sure to find a way out.", fix)
 
     chance = best_chance(world, phase) if won else None
     if chance is not None and chance < HOPELESS:

@@ -127,11 +127,11 @@ def solve(
     gamma = GAMMA.check(world.gamma if gamma is None else gamma)
     epsilon = EPSILON.check(world.suggested.get("epsilon", EPSILON.default) if epsilon is None else epsilon)
     epsilon = {"optimal": 0.0, "random": 1.0}.get(policy, epsilon)
-    mdp = world.maps[phase]
-    return solve_graph(world, mdp, as_graph(mdp), policy, gamma, epsilon)
+    return _solve(world, world.maps[phase], policy, gamma, epsilon)
 
 
-def solve_graph(world: World, mdp: MDP, graph: Graph, policy: Policy, gamma: float, epsilon: float) -> Solution:
+def _solve(world: World, mdp: MDP, policy: Policy, gamma: float, epsilon: float) -> Solution:
+    graph = as_graph(mdp)
     chooser, best = graph, None
     if policy == "epsilon-soft":
         legal = graph.legal[:, None]  # one mixture for each legal action, which is the greedy one in it

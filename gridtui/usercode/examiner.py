@@ -61,7 +61,8 @@ def examine(spec: str, algorithm: str) -> Verdict:
     if not wrong:
         return Verdict(spec, "pass")
     drawing = algorithm == "sarsa" and _draws(rule)
-    if drawing or (algorithm == "sarsa" and rule.next_action_place is None):
+    lacks_next_action = algorithm == "sarsa" and rule.next_action_place is None
+    if drawing or lacks_next_action:
         wrong = [
             each
             for each in answers
@@ -70,9 +71,7 @@ def examine(spec: str, algorithm: str) -> Verdict:
         if not wrong or all(each.case.epsilon == 0 and each.case.next_state is not None for each in wrong):
             return _judge_draws(spec, rule, wrong)
     first = wrong[0]
-    options = (
-        _drawable(first.case) if algorithm == "sarsa" and rule.next_action_place is None else [next_value(first.case)]
-    )
+    options = _drawable(first.case) if lacks_next_action else [next_value(first.case)]
     mistake = _diagnose(answers, wrong, lambda case: _drawable(case) if drawing else [next_value(case)], algorithm)
     return _failure(spec, first, [first.case.moved_toward(value) for value in options], mistake)
 

@@ -9,7 +9,7 @@ from gridtui.errors import InputError, LevelError, Problem
 from gridtui.text import plain, quoted
 from gridtui.world.build import build
 from gridtui.world.bundled import bundled
-from gridtui.world.format.parser import TOO_LARGE, Document, parse_document
+from gridtui.world.format.parser import TOO_LARGE, parse_document
 from gridtui.world.level import MAX_BYTES, Level
 from gridtui.world.world import World
 
@@ -67,10 +67,6 @@ def read_text(path: Path) -> str:
     raise LevelError(str(path), [problem])
 
 
-def load_document(path: Path, rules: str | None = None) -> Document:
-    return parse_document(read_text(path), name=path.stem, rules=rules, source=str(path))
-
-
 def load(level: str | os.PathLike[str], *, rules: str | None = None) -> Level:
     """Opens a level file, or a bundled level by name.
 
@@ -78,7 +74,8 @@ def load(level: str | os.PathLike[str], *, rules: str | None = None) -> Level:
     """
     if remark := ambiguity(level):
         warnings.warn(remark, stacklevel=2)
-    return load_document(find(level), rules).level
+    path = find(level)
+    return parse_document(read_text(path), name=path.stem, rules=rules, source=str(path)).level
 
 
 def as_world(world: WorldSpec) -> World:
