@@ -9,6 +9,7 @@ from pathlib import Path
 from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont
 
+from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.session.session import SessionConfig
 from gridtui.tui.app import GridApp
 from gridtui.world.level_file import LevelFile
@@ -57,17 +58,15 @@ def sample_step(session, steps):
 
 
 async def record():
-    app, film = (
-        GridApp(LevelFile.open(find("cliff")), SessionConfig.of(["q-learning"], [{"seed": 1}])._replace(paused=True)),
-        [],
-    )
+    config = SessionConfig([(ALGORITHMS["q-learning"], {"seed": 1})], paused=True)
+    app, film = GridApp(LevelFile.open(find("cliff")), config), []
     async with app.run_test(size=(COLUMNS, ROWS)) as pilot:
-        state = app.workspace.playing
+        playing = app.workspace.playing
 
         async def scene(frames, steps, milliseconds):
             for _ in range(frames):
-                state.engine.do(partial(sample_step, steps=steps))
-                while not state.is_settled:
+                playing.engine.do(partial(sample_step, steps=steps))
+                while not playing.is_settled:
                     await pilot.pause(0.01)
                 await pilot.pause(0.05)
                 film.append((photograph(app), milliseconds))

@@ -25,6 +25,10 @@ class Driver:
 
     @property
     def state(self):
+        return self.playing.state
+
+    @property
+    def playing(self):
         return self.app.workspace.playing
 
     @property
@@ -66,7 +70,7 @@ class Driver:
         if not workspace:
             return not hasattr(self.app.screen, "own") or self.app.screen.own.is_current
         playing, editing = workspace.playing, workspace.editing
-        calm = not playing or playing.is_settled or (playing.engine.is_idle and playing.frame.running)
+        calm = not playing or playing.is_settled or (playing.engine.is_idle and playing.state.frame.running)
         return calm and (not editing or editing.solver.is_current)
 
     async def until(self, done):
@@ -85,14 +89,14 @@ class Driver:
 
     async def learn(self, episodes):
         """Exactly that many more, which no key can ask for."""
-        self.state.engine.do(lambda session: session.advance(10**9, episodes=episodes))
+        self.playing.engine.do(lambda session: session.advance(10**9, episodes=episodes))
         await self.settle()
 
     def place(self, cell):
         """Where a cell is on the screen."""
-        board = (
-            self.app.workspace.editing.placement if hasattr(self.app.screen, "editing") else self.state.placements[0]
-        )
+        widget = self.app.screen.query("Stage, EditorPage").first()
+        board = widget.placement if hasattr(widget, "placement") else widget.placements[0]
+        board = board.moved(*widget.region.offset)
         return board.x + cell[1] * board.layout.width + 1, board.y + cell[0] * board.layout.height + 1
 
     async def click(self, cell):

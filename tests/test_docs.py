@@ -57,10 +57,14 @@ def test_links_lead_somewhere(name):
     ("name", "words"),
     [
         ("agents.md", [*ALGORITHMS, *OPTIONS.keys() - {"episodes"}]),
-        ("levels.md", [*SETTINGS, *TILE_SETTINGS, *BUILT_IN, *(key.shown for key in keys.EDITING if key.label)]),
+        ("levels.md", [*SETTINGS, *TILE_SETTINGS, *BUILT_IN, *(key.key_display for key in keys.EDITING if key.show)]),
         (
             "playing.md",
-            [key.shown for key in (*keys.WATCHING, *keys.PLAYING, *keys.BY_HAND, *keys.EVERYWHERE) if key.help],
+            [
+                key.key_display
+                for key in (*keys.WATCHING, *keys.PLAYING, *keys.BY_HAND, *keys.EVERYWHERE)
+                if key.tooltip
+            ],
         ),
     ],
 )

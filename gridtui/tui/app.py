@@ -6,27 +6,31 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rich.console import RenderableType
 from textual import events
 from textual.app import App, SystemCommand
 from textual.binding import Binding
 from textual.filter import LineFilter
+from textual.notifications import SeverityLevel
 from textual.screen import Screen
 
+from gridtui.draw.look import Look
 from gridtui.errors import InputError
 from gridtui.files import remove_drafts, unused_path, write_text
+from gridtui.session.precompiler import Precompiler
 from gridtui.session.session import SessionConfig
 from gridtui.session.store import Store
 from gridtui.text import plain
 from gridtui.tui.input import UNREADABLE, forgive_bad_bytes
-from gridtui.tui.screens.base import KeyedScreen
+from gridtui.tui.screens.base import MainScreen
 from gridtui.tui.screens.play import PlayScreen
-from gridtui.tui.themes import look_for, theme_for
-from gridtui.tui.widgets.picture import AsciiFilter
+from gridtui.tui.themes import AsciiFilter, look_of, theme_for
+from gridtui.tui.widgets.key_bar import active_bindings
 from gridtui.tui.workspace import Workspace
 from gridtui.world.level_file import LevelFile
 
@@ -35,6 +39,8 @@ WATCH_EVERY = 0.25
 
 
 class GridApp(App[None]):
+    """The app opens levels and switches between the browser, the play screen and the editor."""
+
     CSS_PATH = "styles.tcss"
     TITLE = "gridtui"
     BINDINGS: ClassVar = [Binding("ctrl+c", "quit", show=False, priority=True)]
@@ -60,15 +66,13 @@ class GridApp(App[None]):
         self._first = file, config, editing, remark
         ascii = ascii or not (sys.__stderr__ and sys.__stderr__.encoding.lower().startswith("utf"))
         self._ascii = [AsciiFilter()] if ascii else []
-        self._looks = {
-            name: look_for(self.console.color_system, dark=name == "dark", ascii=ascii) for name in ("dark", "light")
-        }
-        for look in self._looks.values():
-            self.register_theme(theme_for(look))
+        for dark in True, False:
+            self.register_theme(theme_for(Look(dark)))
         self.theme = "light" if self.store.setting("theme") == "light" else "dark"
-        self.look = self._looks[self.theme]
+        self._precompiler = Precompiler()
 
     def run_to_exit(self) -> int:
+        """Run the app, print what must outlast it, and give the exit status."""
         sys.setswitchinterval(0.0002)  # so that a busy thread hands over at once to a key press, or to an import
         gc.set_threshold(10_000, 50, 100)  # a collection of that many takes less than a frame
         for name in "SIGTERM", "SIGINT", "SIGHUP":
@@ -102,14 +106,21 @@ class GridApp(App[None]):
     def on_mount(self) -> None:
         file, config, editing, remark = self._first
         if remark:
-            self.say(remark)
+            self.notify(remark)
         if file:
             self.open_file(file, config, editing=editing)
         else:
             self._show_browser()
-        self.set_interval(WATCH_EVERY, lambda: self.workspace.watch_files() if self.workspace else None)
+        self.set_interval(WATCH_EVERY, self._watch)
+
+    def _watch(self) -> None:
+        if self.workspace:
+            self.workspace.watch_files()
+        if self.workspace and self.workspace.playing and not self.is_headless:
+            self._precompiler.prepare_for(self.workspace.playing.state.frame.snapshot.world)
 
     def on_unmount(self) -> None:
+        self._precompiler.stop()
         for workspace in self._left:
             workspace.close(patience=3)
         if self.workspace:
@@ -119,9 +130,12 @@ class GridApp(App[None]):
         return [*super().get_line_filters(), *self._ascii]
 
     def get_system_commands(self, screen: Screen[object]) -> Iterator[SystemCommand]:
-        for key in screen.keys() if isinstance(screen, KeyedScreen) else ():
-            if key.help and key.keys != ":":
-                yield SystemCommand(key.help, f"Key: {key.shown}", partial(screen.run_action, key.action))
+        for key in active_bindings(screen):
+            if key.tooltip and key.key != ":":
+                yield SystemCommand(key.tooltip, f"Key: {key.key_display}", partial(screen.run_action, key.action))
+
+    def on_play_screen_command_copied(self, message: PlayScreen.CommandCopied) -> None:
+        self.commands.append(message.command)
 
     def action_command_palette(self) -> None:
         from gridtui.tui.screens.dialogs import SafeCommandPalette
@@ -130,14 +144,15 @@ class GridApp(App[None]):
             self.push_screen(SafeCommandPalette(id="--command-palette"))
 
     def post(self, call: Callable[[], object]) -> None:
-        """From any thread."""
+        """Have the app's own thread call a function. Any thread may ask."""
         with suppress(RuntimeError):  # the app has closed
             self.call_later(call)
 
-    def say(self, message: str, *, trouble: bool = False) -> None:
+    def notify(self, message: str, *, severity: SeverityLevel = "information", **_: Any) -> None:
+        """Show one message at a time, as plain text, for as long as it takes to read."""
         self.clear_notifications()
-        text = "\n".join(map(plain, self.look.words(message).split("\n")))
-        self.notify(text, severity="error" if trouble else "information", timeout=1.5 + len(text) / 15, markup=False)
+        text = "\n".join(map(plain, look_of(self).words(message).split("\n")))
+        super().notify(text, severity=severity, timeout=1.5 + len(text) / 15, markup=False)
 
     # Levels and screens
 
@@ -147,6 +162,7 @@ class GridApp(App[None]):
         return self.workspace.file
 
     def open_path(self, path: Path, *, manual: bool = False, editing: bool = False) -> None:
+        """Open a level or a saved run, or go back to it if it is still open."""
         try:
             known = [each for each in (self.workspace, *reversed(self._left)) if each and each.is_at(path)]
             if known:
@@ -155,18 +171,19 @@ class GridApp(App[None]):
             else:
                 self.open_file(LevelFile.open(path, draft=editing), SessionConfig(manual=manual), editing=editing)
         except InputError as error:
-            self.say("\n".join(str(error).split("\n")[:4]), trouble=True)
+            self.notify("\n".join(str(error).split("\n")[:4]), severity="error")
 
     def open_file(self, file: LevelFile, config: SessionConfig | None = None, *, editing: bool = False) -> None:
+        """Open a level that has been read."""
         config = config or SessionConfig()
-        self._enter(Workspace(file, config, self.store, self.post, self.say), manual=config.manual, editing=editing)
+        self._enter(Workspace(file, config, self.store, self.post, self.notify), manual=config.manual, editing=editing)
 
     def _enter(self, workspace: Workspace, *, manual: bool, editing: bool) -> None:
-        fog = bool(self.workspace and self.workspace.playing and self.workspace.playing.fog)
+        fog = bool(self.workspace and self.workspace.playing and self.workspace.playing.state.fog)
         if not editing:
             playing = workspace.play()
             playing.play_by_hand(manual)
-            playing.fog = manual and (fog or playing.fog)
+            playing.state = replace(playing.state, fog=manual and (fog or playing.state.fog))
         if workspace is not self.workspace:
             self._leave_level()
         self.workspace, self._left = workspace, [each for each in self._left if each is not workspace]
@@ -178,9 +195,9 @@ class GridApp(App[None]):
     def action_play(self) -> None:
         assert self.workspace
         try:
-            self._show(PlayScreen(self.workspace.play()))
+            self._show(PlayScreen(self.workspace))
         except InputError as error:
-            self.say(str(error), trouble=True)
+            self.notify(str(error), severity="error")
 
     def action_edit(self) -> None:
         from gridtui.tui.screens.edit import EditScreen
@@ -190,6 +207,15 @@ class GridApp(App[None]):
 
     def action_browse(self) -> None:
         self._once_saved(self._show_browser)
+
+    def action_open_chosen(self, how: str) -> None:
+        from gridtui.tui.screens.browser import BrowserScreen
+
+        if isinstance(self.screen, BrowserScreen) and self.screen.chosen:
+            self.open_path(self.screen.chosen.path, manual=how == "hand", editing=how == "edit")
+
+    def action_new_level(self) -> None:
+        self.open_file(LevelFile.new(unused_path("my-level", ".txt")), editing=True)
 
     def action_next_level(self) -> None:
         from gridtui.session.level_list import bundled_paths
@@ -205,9 +231,10 @@ class GridApp(App[None]):
 
         last = self.workspace.place if self.workspace else None
         self._leave_level()
-        self._show(BrowserScreen(last, [LevelEntry(each.place, each.file.level) for each in self._left if each.place]))
+        still_open = [LevelEntry(each.place, each.file.level) for each in self._left if each.place]
+        self._show(BrowserScreen(self.store.scores(), self.post, last, still_open))
 
-    def _show(self, screen: KeyedScreen) -> None:
+    def _show(self, screen: MainScreen) -> None:
         if len(self.screen_stack) > 1:
             self.switch_screen(screen)
         else:
@@ -250,7 +277,7 @@ class GridApp(App[None]):
         def save(answer: str | None) -> None:
             if answer:
                 try:
-                    self.say(f"Saved the level as {self.file.save(as_copy=answer == 'c')}")
+                    self.notify(f"Saved the level as {self.file.save(as_copy=answer == 'c')}")
                 except InputError as error:
                     self.push_screen(Question(str(error), {"c": "Save a copy in the current folder"}), save)
                     return
@@ -269,17 +296,16 @@ class GridApp(App[None]):
             write_text(
                 path := unused_path(self.file.stem if self.workspace else "gridtui", ".svg"), self.export_screenshot()
             )
-            self.say(f"Saved {path}")
+            self.notify(f"Saved {path}")
         except InputError as error:
-            self.say(str(error), trouble=True)
+            self.notify(str(error), severity="error")
 
     def action_toggle_theme(self) -> None:
-        self.theme = "light" if self.look.dark else "dark"
-        self.look = self._looks[self.theme]
+        self.theme = "light" if self.theme == "dark" else "dark"
         self._redraw()
         self.run_worker(partial(self.store.remember, "theme", self.theme), thread=True)
 
     def _redraw(self) -> None:
         for screen in self.screen_stack:
-            if isinstance(screen, KeyedScreen):
+            if isinstance(screen, MainScreen):
                 screen.redraw()

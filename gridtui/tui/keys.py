@@ -1,120 +1,124 @@
-"""Every key of a screen, once. The handling, the footer, the help and the command palette follow from these tables."""
+"""Every key of a screen, once. The key bar, the help and the command palette follow from these bindings."""
 
-from typing import NamedTuple
+from textual.binding import Binding
+
+_SHOWN = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+_ARROWS = "up", "down", "left", "right"
+
+MOST_WANTED = [
+    "Run", "Retry", "Choose", "More", "Less", "Close", "Run to this cell", "Paint", "Save", "Help", "Set typed value",
+    "Watch", "Save level", "Quit", "One side or both", "Full", "Best route", "Next", "Fog", "Agent", "Brush",
+    "Settings", "New", "Play", "View", "Undo", "Step", "Faster", "Values", "Learning", "Answer", "Race", "Parameters",
+    "Redo", "Back", "Slower", "Pen", "Reset", "Inspect", "Edit", "Commands",
+]  # fmt: skip
+"""Every label of the key bar. Where it is short of room, the last go first."""
 
 
-class Key(NamedTuple):
-    keys: str
-    """Textual's names or plain characters, with spaces between. The first is the one shown."""
-    action: str
-    help: str
-    """Empty for a key that needs no line of its own."""
-    label: str = ""
-    """For the footer."""
-    rank: int = 0
-    """Where the footer is short, the lowest ranks go first."""
-
-    @property
-    def shown(self) -> str:
-        first = self.keys.split()[0]
-        return {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}.get(first, first)
+def bind(keys: str, action: str, help: str = "", label: str = "") -> Binding:
+    """Binds some keys, of which the first is shown. With priority, keys that are typed ahead keep their order."""
+    first = keys.partition(",")[0]
+    return Binding(keys, action, label, bool(label), _SHOWN.get(first, first), priority=True, tooltip=help)
 
 
 EVERYWHERE = (
-    Key("d", "app.toggle_theme", "Dark or light theme"),
-    Key("P", "app.save_picture", "Save a picture of the screen"),
-    Key(":", "app.command_palette", "Command palette", "Commands", 1),
-    Key("?", "help", "Help", "Help", 10),
-    Key("q", "app.quit", "Quit", "Quit", 9),
+    bind("d", "app.toggle_theme", "Dark or light theme"),
+    bind("P", "app.save_picture", "Save a picture of the screen"),
+    bind(":", "app.command_palette", "Command palette", "Commands"),
+    bind("?", "help", "Help", "Help"),
+    bind("q", "app.quit", "Quit", "Quit"),
 )
 
 PLAYING = (
-    Key("v", "next_view", "Next view", "View", 7),
-    Key("a", "toggle_agent", "Q-learning or SARSA; other racer", "Agent", 8),
-    Key("A", "choose_agent", "Choose any agent"),
-    Key("p", "toggle_options", "Parameters, and what if", "Parameters", 4),
-    Key("o", "toggle_key", "Answer key", "Answer", 5),
-    Key("i", "toggle_inspector", "Inspect a cell (or click one)", "Inspect", 2),
-    Key("e", "app.edit", "Edit the level", "Edit", 2),
-    Key("s S", "save_run", "Save the run"),
-    Key("y", "copy_command", "Copy the command for this run"),
-    Key("L", "app.browse", "Leave for the list of levels"),
+    bind("v", "next_view", "Next view", "View"),
+    bind("a", "toggle_agent", "Q-learning or SARSA; other racer", "Agent"),
+    bind("A", "choose_agent", "Choose any agent"),
+    bind("p", "toggle_options", "Parameters, and what if", "Parameters"),
+    bind("o", "toggle_key", "Answer key", "Answer"),
+    bind("i", "toggle_inspector", "Inspect a cell (or click one)", "Inspect"),
+    bind("e", "app.edit", "Edit the level", "Edit"),
+    bind("s,S", "save_run", "Save the run"),
+    bind("y", "copy_command", "Copy the command for this run"),
+    bind("L", "app.browse", "Leave for the list of levels"),
 )
 
 TEST_PLAY = (
-    Key("s ctrl+s", "app.save_level", "Save the level", "Save level", 9),
-    Key("S", "save_run", "Save the run"),
+    bind("s,ctrl+s", "save_level", "Save the level", "Save level"),
+    bind("S", "save_only_the_run", "Save the run"),
 )
 
 WATCHING = (
-    Key("space", "toggle_running", "Run or pause", "Run", 10),
-    Key("n", "step", "One step on", "Step", 6),
-    Key("b", "back", "One step back", "Back", 3),
-    Key("+ =", "faster(1)", "Faster", "Faster", 6),
-    Key("- _", "faster(-1)", "Slower", "Slower", 3),
-    Key("t", "toggle_full_speed", "Full speed on or off", "Full", 8),
-    Key("N", "run_until('episode')", "Run to the episode's end"),
-    Key("f", "run_until('fall')", "Run to the next fall"),
-    Key("g", "run_until('goal')", "Run to the next goal"),
-    Key("r", "reset(False)", "Reset", "Reset", 2),
-    Key("R", "reset(True)", "Reset with a new seed"),
-    Key("u", "undo_reset", "Undo a reset"),
-    Key("c", "toggle_race", "Race two agents", "Race", 4),
-    Key("m", "toggle_hand", "Play by hand", "Play", 7),
-    *(Key(name, f"point('{name}')", "") for name in ("up", "down", "left", "right")),
+    bind("space", "toggle_running", "Run or pause", "Run"),
+    bind("n", "step", "One step on", "Step"),
+    bind("b", "back", "One step back", "Back"),
+    bind("+,=", "faster(1)", "Faster", "Faster"),
+    bind("-,_", "faster(-1)", "Slower", "Slower"),
+    bind("t", "toggle_full_speed", "Full speed on or off", "Full"),
+    bind("N", "run_until('episode')", "Run to the episode's end"),
+    bind("f", "run_until('fall')", "Run to the next fall"),
+    bind("g", "run_until('goal')", "Run to the next goal"),
+    bind("r", "reset(False)", "Reset", "Reset"),
+    bind("R", "reset(True)", "Reset with a new seed"),
+    bind("u", "undo_reset", "Undo a reset"),
+    bind("c", "toggle_race", "Race two agents", "Race"),
+    bind("m", "play_by_hand", "Play by hand", "Play"),
+    *(bind(name, f"point('{name}')") for name in _ARROWS),
 )
 
-_KEYPAD = {"up 8": "up", "right 6": "right", "down 2": "down", "left 4": "left", "9": "up-right", "3": "down-right"}
-_KEYPAD |= {"1": "down-left", "7": "up-left", ". 5": "stay"}
+_KEYPAD = {"up,8": "up", "right,6": "right", "down,2": "down", "left,4": "left", "9": "up-right", "3": "down-right"}
+_KEYPAD |= {"1": "down-left", "7": "up-left", ".,5": "stay"}
 
 BY_HAND = (
-    *(Key(keys, f"move('{direction}')", "") for keys, direction in _KEYPAD.items()),
-    Key("r enter space", "retry", "Start the episode again", "Retry", 10),
-    Key("w", "show_best", "Watch the best route", "Best route", 8),
-    Key("n", "app.next_level", "Next level", "Next", 8),
-    Key("v", "peek", "Show the agent's values, and its views", "Values", 6),
-    Key("f", "toggle_fog", "Fog: see only where you have been", "Fog", 8),
-    Key("l", "toggle_teaching", "The agent learns from you, or not", "Learning", 5),
-    Key("m", "toggle_hand", "Hand back to the agent", "Watch", 9),
+    *(bind(keys, f"move('{direction}')") for keys, direction in _KEYPAD.items()),
+    bind("r,enter,space", "retry", "Start the episode again", "Retry"),
+    bind("w", "show_best", "Watch the best route", "Best route"),
+    bind("n", "next_level", "Next level", "Next"),
+    bind("v", "peek", "Show the agent's values, and its views", "Values"),
+    bind("f", "toggle_fog", "Fog: see only where you have been", "Fog"),
+    bind("l", "toggle_teaching", "The agent learns from you, or not", "Learning"),
+    bind("m", "hand_back", "Hand back to the agent", "Watch"),
 )
 
 OPTIONS_FORM = (
-    Key("down", "choose_option(1)", "", "Choose", 10),
-    Key("up", "choose_option(-1)", ""),
-    Key("right", "turn_option(1)", "", "More", 10),
-    Key("left", "turn_option(-1)", "", "Less", 10),
-    Key("enter", "enter_option", "", "Set typed value", 9),
-    Key("tab", "toggle_both", "", "One side or both", 8),
-    Key("backspace", "type_option('')", ""),
-    *(Key(char, f"type_option('{char}')", "") for char in "0123456789."),
-    Key("escape p", "toggle_options", "", "Close", 10),
+    bind("down", "choose_option(1)", "", "Choose"),
+    bind("up", "choose_option(-1)"),
+    bind("right", "turn_option(1)", "", "More"),
+    bind("left", "turn_option(-1)", "", "Less"),
+    bind("enter", "enter_option", "", "Set typed value"),
+    bind("tab", "toggle_both", "", "One side or both"),
+    bind("backspace", "type_option('')"),
+    *(bind(char, f"type_option('{char}')") for char in "0123456789."),
+    bind("escape,p", "close_options", "", "Close"),
 )
 
 INSPECTING = (
-    *(Key(name, f"point('{name}')", "") for name in ("up", "down", "left", "right")),
-    Key("enter", "run_until('cell')", "", "Run to this cell", 10),
-    Key("escape i", "toggle_inspector", "", "Close", 10),
+    *(bind(name, f"move_cursor('{name}')") for name in _ARROWS),
+    bind("enter", "run_to_cell", "", "Run to this cell"),
+    bind("escape,i", "close_inspector", "", "Close"),
 )
 
 EDITING = (
-    *(Key(name, f"point('{name}')", "") for name in ("up", "down", "left", "right")),
-    Key("space enter", "paint", "Paint with the brush; or type a tile, or click and drag", "Paint", 10),
-    Key("tab ]", "next_brush(1)", "Next brush", "Brush", 8),
-    Key("shift+tab [", "next_brush(-1)", "Previous brush"),
-    Key("backspace delete", "erase", "Paint floor (or right-click)"),
-    Key("b", "toggle_pen", "Pen down or up: paint while moving", "Pen", 3),
-    Key("u ctrl+z", "undo", "Undo", "Undo", 7),
-    Key("y ctrl+y", "redo", "Redo", "Redo", 4),
-    Key("p r", "settings", "Size and settings", "Settings", 8),
-    Key("m", "next_map", "Next map, if the level changes"),
-    Key("e t", "app.play", "Test-play; e comes back", "Play", 9),
-    Key("s ctrl+s", "app.save_level", "Save", "Save", 10),
-    Key("L", "app.browse", "Leave for the list of levels"),
+    *(bind(name, f"point('{name}')") for name in _ARROWS),
+    bind("space,enter", "paint", "Paint with the brush; or type a tile, or click and drag", "Paint"),
+    bind("tab,]", "next_brush(1)", "Next brush", "Brush"),
+    bind("shift+tab,[", "next_brush(-1)", "Previous brush"),
+    bind("backspace,delete", "erase", "Paint floor (or right-click)"),
+    bind("b", "toggle_pen", "Pen down or up: paint while moving", "Pen"),
+    bind("u,ctrl+z", "undo", "Undo", "Undo"),
+    bind("y,ctrl+y", "redo", "Redo", "Redo"),
+    bind("p,r", "settings", "Size and settings", "Settings"),
+    bind("m", "next_map", "Next map, if the level changes"),
+    bind("e,t", "app.play", "Test-play; e comes back", "Play"),
+    bind("s,ctrl+s", "app.save_level", "Save", "Save"),
+    bind("L", "app.browse", "Leave for the list of levels"),
 )
 
+_IN_A_LIST = {"up": "cursor_up", "down": "cursor_down", "pageup": "page_up", "pagedown": "page_down"}
+_IN_A_LIST |= {"home": "first", "end": "last"}
+
 BROWSING = (
-    Key("enter", "open('watch')", "Watch an agent learn it", "Watch", 10),
-    Key("m", "open('hand')", "Play it by hand", "Play", 10),
-    Key("e", "open('edit')", "Edit it", "Edit", 9),
-    Key("n", "new", "Draw a new level", "New", 8),
+    bind("enter", "app.open_chosen('watch')", "Watch an agent learn it", "Watch"),
+    bind("m", "app.open_chosen('hand')", "Play it by hand", "Play"),
+    bind("e", "app.open_chosen('edit')", "Edit it", "Edit"),
+    *(bind(name, f"move('{action}')") for name, action in _IN_A_LIST.items()),
+    bind("n", "app.new_level", "Draw a new level", "New"),
 )

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from gridtui.errors import InputError
 from gridtui.files import Watch, unused_path, write_text
 from gridtui.session.background import Background, Post
+from gridtui.session.playing import Playing
 from gridtui.session.session import Session, SessionConfig
-from gridtui.session.state import PlayState
 from gridtui.session.store import Store
 from gridtui.text import plain
 from gridtui.usercode.rule_file import split_spec
@@ -22,11 +22,13 @@ if TYPE_CHECKING:
 
 
 class Workspace:
+    """A workspace keeps a level's file, its session and its editor, each from when it is first needed."""
+
     def __init__(
         self, file: LevelFile, config: SessionConfig, store: Store, post: Post, say: Callable[[str], object]
     ) -> None:
         self.file = file
-        self.playing: PlayState | None = None
+        self.playing: Playing | None = None
         self.editing: Editing | None = None
         self.config, self._store, self._post, self._say = config, store, post, say
         self._was_running = self._began_editing = False
@@ -40,6 +42,7 @@ class Workspace:
         return self.file.path or self.config.saved
 
     def is_at(self, path: Path) -> bool:
+        """Says whether a path leads to this level."""
         return self.place is not None and os.path.realpath(self.place) == os.path.realpath(path)
 
     @property
@@ -54,11 +57,11 @@ class Workspace:
             file.adopt(LevelFile.open(file.path, file.rules, draft=editing))
         self._began_editing = editing
 
-    def play(self) -> PlayState:
+    def play(self) -> Playing:
         """Bring the agents up to date with the edits. Raises `InputError` if the level cannot be played yet."""
         level = self.file.playable()
         if not self.playing:
-            self.playing = PlayState(Session(level, self.config, self._store), self._post, self._say)
+            self.playing = Playing(Session(level, self.config, self._store), self._post, self._say)
             self.playing.engine.start()
         else:
             self.playing.engine.do(partial(Session.set_level, level=level))
@@ -68,6 +71,7 @@ class Workspace:
         return self.playing
 
     def edit(self) -> "Editing":
+        """Pause the agents, and give the editor's state."""
         from gridtui.tui.editing import Editing
 
         self.editing = self.editing or Editing(self.file, self._post)
@@ -76,12 +80,14 @@ class Workspace:
         return self.editing
 
     def pause(self) -> None:
+        """Stop the agents, until `play` is called."""
         if self.playing:
-            self._was_running |= self.playing.frame.running and not self.playing.by_hand
-            self.playing.what_if.cancel()
+            self._was_running |= self.playing.state.frame.running and not self.playing.state.by_hand
+            self.playing.findings.what_if.cancel()
             self.playing.engine.do(Session.pause)
 
     def watch_files(self) -> None:
+        """Reload the level or a user's rule, if its file has changed."""
         file = self.file
         if file.path and file.watch and file.watch.changed():
             self.reopening.ask(object(), partial(LevelFile.open, file.path, file.rules))
@@ -95,8 +101,7 @@ class Workspace:
         reopened, error = self.reopening.answer, self.reopening.error
         if self.playing:
             first = "\n".join(str(error).split("\n")[:2])
-            self.playing.file_fault = f"{first}\nThe last good level is still in play." if error else ""
-            self.playing.redraw()
+            self.playing.change(file_fault=f"{first}\nThe last good level is still in play." if error else "")
         if self.file.is_edited:
             self._say("The file has changed on disk. Your unsaved edits are kept.")
         elif reopened and not self.file.has_seen(reopened):
@@ -108,7 +113,7 @@ class Workspace:
                 self.editing.refresh()
 
     def close(self, patience: float = 0, *, rescue: bool = False) -> str:
-        """With `rescue`, edits that were neither saved nor discarded go to a file of their own. Gives word of that."""
+        """Stop all work. With `rescue`, unsaved edits go to a file of their own, and it gives word of that."""
         self.reopening.cancel()
         if self.playing:
             self.playing.close(patience)

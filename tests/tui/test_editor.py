@@ -32,7 +32,7 @@ async def test_painting_with_keys_solves_again_and_saves_with_the_comments():
 
 async def test_painting_with_the_mouse():
     async with editor() as ui:
-        row, columns, _ = next(each for each in ui.app.workspace.editing.swatches if each[2] == "X")
+        row, columns, _ = next(each for each in ui.app.screen.query_one("EditorPage").swatches if each[2] == "X")
         await ui.pilot.click(offset=(columns[1], row))
         await ui.pilot.mouse_down(offset=ui.place((1, 0)))
         x, y = ui.place((1, 3))

@@ -18,8 +18,8 @@ from driving import opened
 from helpers import Q_RULE, written
 
 ROUNDS, ACTS = int(os.environ.get("MONKEY_ROUNDS", 3)), int(os.environ.get("MONKEY_ACTS", 200))
-TABLES = [table for name, table in vars(keys).items() if name.isupper() and isinstance(table, tuple)]
-KEYS = [key.keys.split()[0] for table in TABLES for key in table if key.action != "app.quit"]
+TABLES = [table for name, table in vars(keys).items() if name.isupper() and name[0] != "_" and isinstance(table, tuple)]
+KEYS = [key.key.split(",")[0] for table in TABLES for key in table if key.action != "app.quit"]
 KEYS += [*"#SGK$CX^é", *["escape", "enter"] * 4]
 SIZES = [(1, 1), (2, 40), (90, 2), (12, 7), (30, 12), (80, 24), (80, 24), (120, 40), (200, 60)]
 
@@ -47,6 +47,6 @@ async def test_the_app_survives_a_monkey(seed):
                 await ui.pilot.pause(0.003)
             assert ui.app._exception is None
         await ui.pilot.pause(0.2)
-        if ui.app.workspace and ui.state:  # the engine still answers
-            ui.state.engine.do(lambda session: session.pause())
-            await ui.until(lambda: ui.state.engine.is_idle)
+        if ui.app.workspace and ui.playing:  # the engine still answers
+            ui.playing.engine.do(lambda session: session.pause())
+            await ui.until(lambda: ui.playing.engine.is_idle)

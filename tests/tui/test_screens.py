@@ -1,7 +1,6 @@
 """Every screen as text, at two sizes. `pytest --snapshot-update` takes them again."""
 
 import pytest
-from rich.cells import cell_len
 
 from driving import LARGE, SMALL, opened
 
@@ -52,7 +51,9 @@ async def test_ascii_and_no_colour(name, monkeypatch):
     async with opened(level, ascii=True) as ui:
         await show(ui, episodes, keys)
         assert ui.text.isascii()
-        assert max(map(cell_len, ui.lines)) <= 80
+        styles = {segment.style for strip in ui.app.screen._compositor.render_strips() for segment in strip}
+        colors = [color.get_truecolor() for each in styles for color in (each.color, each.bgcolor) if color]
+        assert all(red == green == blue for red, green, blue in colors)
 
 
 async def test_a_resize_redraws_as_if_opened_at_that_size():

@@ -106,7 +106,7 @@ async def test_parameters_change_in_mid_run_and_show_what_if():
     async with opened("cliff", size=LARGE) as ui:
         await ui.press("n p 0 . 5 enter down left")
         assert (ui.snapshot.options["alpha"], ui.snapshot.options["epsilon"], ui.snapshot.steps) == (0.5, 0.05, 1)
-        (shown,) = ui.state.what_if.answer
+        (shown,) = ui.state.findings.what_if.answer
         assert shown.final_return == gridtui.train(shown.level, runs=100, alpha=0.5, epsilon=0.05, seed=1).final_return
         assert "What if: 100 fresh runs" in ui.text
         await ui.press("7 enter")
@@ -116,7 +116,7 @@ async def test_parameters_change_in_mid_run_and_show_what_if():
 async def test_what_if_uses_fewer_runs_on_a_big_level():
     async with opened(written("big.txt", generate("blank", (100, 100)))) as ui:
         await ui.press("p")
-        runs = ui.state.what_if.answer[0].runs
+        runs = ui.state.findings.what_if.answer[0].runs
         assert runs < 100
         assert f"What if: {runs} fresh run" in ui.text
 
@@ -245,11 +245,11 @@ async def test_any_agent_can_be_chosen_and_shows_what_is_special(agent):
 async def test_a_big_map_scrolls_with_the_agent():
     async with opened(written("big.txt", "|".join(["G" + "." * 299, *["." * 300] * 298, "." * 299 + "S"]))) as ui:
         await ui.press("n")
-        (board,) = ui.state.placements
+        (board,) = ui.app.screen.query_one("Stage").placements
         assert 299 in board.rows and 299 in board.columns and 0 not in board.columns
         assert "▀" in ui.text and "Q at [29" in ui.text
         await ui.press("o")
-        board, answers = ui.state.placements
+        board, answers = ui.app.screen.query_one("Stage").placements
         assert (answers.rows, answers.columns) == (board.rows, board.columns)
 
 
@@ -272,7 +272,7 @@ async def test_the_theme_is_remembered():
         await ui.press("d")
         await ui.app.workers.wait_for_complete()
     async with opened() as ui:
-        assert not ui.app.look.dark
+        assert ui.app.theme == "light"
 
 
 async def test_the_palette_runs_a_command():

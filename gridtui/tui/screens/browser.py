@@ -1,8 +1,9 @@
 """The level browser: a list, with a preview and the player's best score."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -14,46 +15,49 @@ from gridtui.draw.board import draw_board
 from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.panels import tile_legend
 from gridtui.draw.scene import level_scene
-from gridtui.files import unused_path
-from gridtui.session.background import Background
+from gridtui.session.background import Background, Post
 from gridtui.session.level_list import LevelEntry, bundled_paths, own_paths, read_entries
+from gridtui.session.store import Score
 from gridtui.text import number, plain
-from gridtui.tui import keys
-from gridtui.tui.keys import Key
-from gridtui.tui.screens.base import KeyedScreen
+from gridtui.tui.keys import BROWSING, EVERYWHERE
+from gridtui.tui.screens.base import MainScreen, Topics
+from gridtui.tui.widgets.key_bar import KeyBar
 from gridtui.tui.widgets.picture import Picture
 from gridtui.world.level import Level
-from gridtui.world.level_file import LevelFile
 
 _NAME = 17
 
 
-class BrowserScreen(KeyedScreen):
-    def __init__(self, chosen: Path | None = None, still_open: Sequence[LevelEntry] = ()) -> None:
+class BrowserScreen(MainScreen):
+    """This screen lists the levels: those still open, those in the current folder, and the bundled ones."""
+
+    BINDINGS: ClassVar = [*BROWSING, *EVERYWHERE]
+
+    def __init__(
+        self, scores: Mapping[str, Score], post: Post, chosen: Path | None, still_open: Sequence[LevelEntry]
+    ) -> None:
         super().__init__()
         self._entries = {str(entry.path): entry for entry in read_entries(bundled_paths())}
-        self._bundled, self._wanted = list(self._entries), chosen
+        self._scores, self._bundled, self._wanted = scores, list(self._entries), chosen
         self._open = {str(entry.path): entry for entry in still_open if str(entry.path) not in self._entries}
-        self._list = OptionList(id="shelf", compact=True)
+        self._list = OptionList(id="levels", compact=True)
+        self.own: Background[list[LevelEntry]] = Background(post, self._fill)
+        self._fill()
 
     def compose(self) -> ComposeResult:
-        yield Picture(self._draw_title, self.look, id="title")
-        with Horizontal():
-            yield self._list
-            yield Picture(self._draw_preview, self.look)
-        yield Picture(self.draw_footer, self.look, id="footer")
+        yield Picture(self._draw_title, id="title")
+        yield Horizontal(self._list, Picture(self._draw_preview))
+        yield KeyBar()
 
     def on_mount(self) -> None:
-        self._scores = self.grid_app.store.scores()
-        self.own: Background[list[LevelEntry]] = Background(self.grid_app.post, self._fill)
-        self._fill()
+        self.call_after_refresh(self._list.scroll_to_highlight)
         self.own.ask("own levels", lambda: read_entries(own_paths()))
 
     def _fill(self) -> None:
         own = {str(entry.path): entry for entry in self.own.answer or []}
         if self._list.option_count and not own:
             return
-        shown = self._chosen and self._chosen.path
+        shown = self.chosen and self.chosen.path
         self._entries |= self._open | own
         others = [id for id in self._open if id not in own]
         options = []
@@ -72,28 +76,21 @@ class BrowserScreen(KeyedScreen):
         return text.append("  !" if entry.trouble else "★" * score.stars + "☆" * (3 - score.stars) if score else "")
 
     @property
-    def _chosen(self) -> LevelEntry | None:
+    def chosen(self) -> LevelEntry | None:
         option = self._list.highlighted_option
         return self._entries.get(option.id or "") if option else None
 
-    def own_keys(self) -> Sequence[Key]:
-        return keys.BROWSING
+    def help_topics(self) -> tuple[Topics, Level | None]:
+        return {"Levels: arrows choose one": BROWSING}, self.chosen.level if self.chosen else None
 
-    def help_topics(self) -> tuple[dict[str, Sequence[Key]], Level | None]:
-        return {"Levels: arrows choose one": keys.BROWSING}, self._chosen.level if self._chosen else None
+    async def action_move(self, action: str) -> None:
+        await self._list.run_action(action)
 
     def on_option_list_option_highlighted(self) -> None:
         self.redraw()
 
     def on_option_list_option_selected(self) -> None:
-        self.action_open("watch")
-
-    def action_open(self, how: str) -> None:
-        if self._chosen and self.is_active:
-            self.grid_app.open_path(self._chosen.path, manual=how == "hand", editing=how == "edit")
-
-    def action_new(self) -> None:
-        self.grid_app.open_file(LevelFile.new(unused_path("my-level", ".txt")), editing=True)
+        self.app.call_later(self.app.run_action, "open_chosen('watch')")
 
     def _draw_title(self, canvas: Canvas) -> None:
         look = canvas.look
@@ -109,7 +106,7 @@ class BrowserScreen(KeyedScreen):
         )
 
     def _draw_preview(self, canvas: Canvas) -> None:
-        look, entry, width = canvas.look, self._chosen, max(canvas.width - 2, 10)
+        look, entry, width = canvas.look, self.chosen, max(canvas.width - 2, 10)
         if not entry:
             return
         if not (level := entry.level):

@@ -23,7 +23,7 @@ from gridtui.world.level import read_size
 
 
 class Question(ModalScreen[str | None]):
-    """Gives the key of the answer, or None for escape."""
+    """This dialog asks a question. It gives the key of the answer, or None for escape."""
 
     def __init__(self, question: str, answers: Mapping[str, str]) -> None:
         super().__init__()
@@ -51,13 +51,16 @@ class Question(ModalScreen[str | None]):
 
 
 class SafeCommandPalette(CommandPalette):
+    """Textual's own palette would crash the app from its search, if it was closed just after a letter was typed."""
+
     def run_worker(self, *args: Any, **how: Any) -> Worker[Any]:
-        """Closed just after a letter is typed, Textual's palette would crash the app from its search."""
         how["exit_on_error"] = False
         return super().run_worker(*args, **how)
 
 
 class AgentPicker(ModalScreen[Algorithm | None]):
+    """This dialog lists the agents, and gives the one that was chosen."""
+
     BINDINGS: ClassVar = [("escape,q,A", "dismiss")]
 
     def __init__(self, current: str, guests: Sequence[Algorithm], look: Look) -> None:
@@ -103,6 +106,8 @@ _SETTINGS = {
 
 
 class SettingsForm(ModalScreen[Draft | None]):
+    """This dialog edits a level's size and settings, and gives the new draft."""
+
     BINDINGS: ClassVar = [("escape", "dismiss"), ("down", "app.focus_next"), ("up", "app.focus_previous")]
 
     def __init__(self, draft: Draft) -> None:

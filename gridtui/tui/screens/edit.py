@@ -1,53 +1,53 @@
 """The editor's screen: keys and mouse strokes become edits."""
 
-from collections.abc import Iterable, Sequence
+import string
+from collections.abc import Iterable
+from typing import ClassVar
 
 from textual import events
 from textual.app import ComposeResult
 
-from gridtui.draw.canvas import Canvas
-from gridtui.tui import keys
 from gridtui.tui.editing import Editing
-from gridtui.tui.keys import Key
-from gridtui.tui.screens.base import KeyedScreen
-from gridtui.tui.widgets.picture import Picture
+from gridtui.tui.keys import EDITING, EVERYWHERE, bind
+from gridtui.tui.screens.base import MainScreen, Topics
+from gridtui.tui.widgets.editor import EditorPage
+from gridtui.tui.widgets.key_bar import KeyBar
 from gridtui.world.draft import Draft
 from gridtui.world.level import DIRECTIONS, Cell, Level
 from gridtui.world.tiles import FLOOR
 
+_TYPING = [bind(char.replace(",", "comma"), f"type_tile({ord(char)})") for char in string.printable.strip()]
 
-class EditScreen(KeyedScreen):
+
+class EditScreen(MainScreen):
+    """On this screen a level is painted, and solved again after every stroke."""
+
+    BINDINGS: ClassVar = [*EDITING, *EVERYWHERE, *_TYPING]
+
     def __init__(self, editing: Editing) -> None:
         super().__init__()
-        self.editing = editing
-        self._picture = Picture(self._draw, self.look)
+        self.editing, self._page = editing, EditorPage(editing)
         self._dragging: str | None = None
         self._in_stroke = False
 
     def compose(self) -> ComposeResult:
-        yield self._picture
+        yield from (self._page, KeyBar())
 
     def on_mount(self) -> None:
-        self.editing.redraw = self._picture.redraw
+        self.editing.redraw = self._page.redraw
         self.editing.refresh()
 
-    def _draw(self, canvas: Canvas) -> None:
-        self.editing.draw(canvas)
-        self.draw_footer(canvas)
+    def help_topics(self) -> tuple[Topics, Level | None]:
+        return {"Editing: arrows move the cursor": EDITING}, self.editing.level
 
-    def own_keys(self) -> Sequence[Key]:
-        return keys.EDITING
+    def action_type_tile(self, code: int) -> None:
+        if chr(code) in self.editing.level.tiles:
+            self.editing.brush = chr(code)
+            self.action_paint()
 
-    def help_topics(self) -> tuple[dict[str, Sequence[Key]], Level | None]:
-        return {"Editing: arrows move the cursor": keys.EDITING}, self.editing.level
-
-    def other_key(self, event: events.Key) -> bool:
-        """Typing a tile paints it."""
-        if not event.character or event.character not in self.editing.level.tiles:
-            return False
-        self.editing.brush = event.character
-        self.action_paint()
-        return True
+    def on_key(self, event: events.Key) -> None:
+        if event.character and self.is_active:  # a tile that is not ASCII has no binding
+            self.action_type_tile(ord(event.character[0]))
 
     def _paint(self, cells: Iterable[Cell], char: str, *, stroke: bool = False) -> None:
         """All of one stroke is one undo."""
@@ -111,7 +111,7 @@ class EditScreen(KeyedScreen):
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         editing, self._in_stroke = self.editing, False
-        for row, columns, char in editing.swatches:
+        for row, columns, char in self._page.swatches:
             if event.screen_y == row and event.screen_x in columns:
                 editing.brush = char
                 editing.refresh()
@@ -130,7 +130,7 @@ class EditScreen(KeyedScreen):
         self._dragging = None
 
     def _cell(self, event: events.MouseEvent) -> Cell | None:
-        placement, (rows, columns) = self.editing.placement, self.editing.level.shape
+        placement, (rows, columns) = self._page.placement, self.editing.level.shape
         cell = placement.cell_at(event.screen_x, event.screen_y) if placement else None
         return cell if cell and cell[0] < rows and cell[1] < columns else None
 

@@ -8,6 +8,7 @@ from rich.style import Style
 from rich.table import Column, Table
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
@@ -15,7 +16,6 @@ from textual.widgets import Static
 from gridtui.draw.look import Look
 from gridtui.draw.panels import tile_legend
 from gridtui.text import percent
-from gridtui.tui.keys import Key
 from gridtui.world.level import Level
 from gridtui.world.tiles import describe_reward
 
@@ -29,10 +29,12 @@ _MARKS = {
 
 
 class HelpScreen(ModalScreen[None]):
+    """This dialog lists keys under their headings, beside the legend of a level."""
+
     BINDINGS: ClassVar = [("escape,question_mark,q,enter", "dismiss")]
     AUTO_FOCUS = "VerticalScroll"
 
-    def __init__(self, topics: Mapping[str, Sequence[Key]], level: Level | None, look: Look) -> None:
+    def __init__(self, topics: Mapping[str, Sequence[Binding]], level: Level | None, look: Look) -> None:
         super().__init__()
         self._topics, self._level, self._look = topics, level, look
         self._heading = Style(color=look.palette.accent, bold=True)
@@ -50,8 +52,8 @@ class HelpScreen(ModalScreen[None]):
         for heading, keys in self._topics.items():
             table = Table.grid(Column(style="bold", width=6), Column())
             for key in keys:
-                if key.help:
-                    table.add_row(Text(key.shown.rjust(5)), Text(key.help))
+                if key.tooltip:
+                    table.add_row(Text(f"{key.key_display:>5}"), Text(key.tooltip))
             parts += [Text("\n" * bool(parts) + heading, self._heading), table]
         return Group(*parts)
 

@@ -1,12 +1,13 @@
 """The play screen: it turns keys and clicks into commands for the session, and changes of view."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
 
-from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.message import Message
 
 from gridtui.agents.algorithm import Algorithm
-from gridtui.draw.canvas import Canvas
 from gridtui.errors import InputError
 from gridtui.options import Option
 from gridtui.session.engine import Command
@@ -14,69 +15,89 @@ from gridtui.session.export import repeat_command, save
 from gridtui.session.game import Game
 from gridtui.session.session import Session
 from gridtui.session.state import VIEWS, PlayState
-from gridtui.tui import keys
-from gridtui.tui.keys import Key
-from gridtui.tui.screens.base import KeyedScreen
+from gridtui.tui.keys import BY_HAND, EVERYWHERE, INSPECTING, OPTIONS_FORM, PLAYING, TEST_PLAY, WATCHING
+from gridtui.tui.screens.base import MainScreen, Topics
+from gridtui.tui.themes import look_of
 from gridtui.tui.widgets.form import live_options, next_rung
-from gridtui.tui.widgets.page import draw_page
-from gridtui.tui.widgets.picture import Picture
+from gridtui.tui.widgets.key_bar import KeyBar
+from gridtui.tui.widgets.page import Page
+from gridtui.tui.widgets.stage import Stage
+from gridtui.tui.workspace import Workspace
 from gridtui.world.level import DIRECTIONS, Level
 from gridtui.world.mdp import FELL, HURT, LOST, WON
 
 _EVENTS = {"fall": 1 << FELL | 1 << LOST | 1 << HURT, "goal": 1 << WON}
+_TABLES = {"options": OPTIONS_FORM, "inspector": INSPECTING, "hand": BY_HAND, "watch": WATCHING, "test": TEST_PLAY}
+_ONLY_IN = {binding.action.partition("(")[0]: name for name, table in _TABLES.items() for binding in table}
 
 
-class PlayScreen(KeyedScreen):
-    def __init__(self, state: PlayState) -> None:
+class PlayScreen(MainScreen):
+    """On this screen an agent learns, two race, or a person plays."""
+
+    # Of the bindings that `check_action` allows, the first has the key.
+    BINDINGS: ClassVar = [*OPTIONS_FORM, *INSPECTING, *BY_HAND, *WATCHING, *TEST_PLAY, *PLAYING, *EVERYWHERE]
+
+    @dataclass
+    class CommandCopied(Message):
+        """This says that the user asked for the command that repeats a run."""
+
+        command: str
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.state = state
-        self._picture = Picture(self._draw, self.look)
+        self._workspace, self._playing = workspace, workspace.play()
+        self._change, self._page, self._key_bar = self._playing.change, Page(self.state), KeyBar(self._label)
+        self._key_bar_shows: object = None
+
+    @property
+    def state(self) -> PlayState:
+        return self._playing.state
 
     def compose(self) -> ComposeResult:
-        yield self._picture
+        yield from (self._page, self._key_bar)
 
     def on_mount(self) -> None:
-        self.state.redraw = self._picture.redraw
-        self.call_after_refresh(self.state.refresh)
+        self._playing.show = self._show
+        self.call_after_refresh(self._change)
 
-    def _draw(self, canvas: Canvas) -> None:
-        draw_page(canvas.above(canvas.height - 1), self.state)
-        self.draw_footer(canvas)
+    def _show(self, state: PlayState) -> None:
+        if self.is_attached:
+            self._page.state, frame = state, state.frame
+            shows = self._situation(), frame.running, len(frame.sides), frame.snapshot.algorithm.name
+            if shows != self._key_bar_shows:
+                self._key_bar_shows = shows
+                self._key_bar.redraw()
 
-    def own_keys(self) -> Sequence[Key]:
-        panel = {"options": keys.OPTIONS_FORM, "inspector": keys.INSPECTING, None: ()}[self.state.panel]
-        return (*panel, *(keys.BY_HAND if self.state.by_hand else keys.WATCHING), *self._test_keys(), *keys.PLAYING)
+    def redraw(self) -> None:
+        self._key_bar_shows = None
+        self._show(self.state)
 
-    def _test_keys(self) -> Sequence[Key]:
-        return keys.TEST_PLAY if self.grid_app.workspace and self.grid_app.workspace.is_test_play else ()
+    def _situation(self) -> tuple[str | None, ...]:
+        return self.state.panel, "hand" if self.state.by_hand else "watch", "test" * self._workspace.is_test_play
 
-    def help_topics(self) -> tuple[dict[str, Sequence[Key]], Level | None]:
-        topics: dict[str, Sequence[Key]] = {"Watching": keys.WATCHING, "Looking closer": keys.PLAYING}
-        if self._test_keys():
-            others = [key for key in keys.PLAYING if key.action != "save_run"]
-            topics |= {"Looking closer": others, "Testing your level": keys.TEST_PLAY}
-        by_hand = {"By hand: arrows or 1-9 move, . stays": keys.BY_HAND}
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in _ONLY_IN or _ONLY_IN[action] in self._situation()
+
+    def help_topics(self) -> tuple[Topics, Level | None]:
+        topics: Topics = {"Watching": WATCHING, "Looking closer": PLAYING}
+        if self._workspace.is_test_play:
+            others = [key for key in PLAYING if key.action != "save_run"]
+            topics |= {"Looking closer": others, "Testing your level": TEST_PLAY}
+        by_hand: Topics = {"By hand: arrows or 1-9 move, . stays": BY_HAND}
         return (by_hand | topics if self.state.by_hand else topics | by_hand), self.state.level
 
-    def label(self, key: Key) -> str:
+    def _label(self, binding: Binding) -> str:
         frame, racing = self.state.frame, len(self.state.frame.sides) > 1
-        labels = {
-            "toggle_running": "Pause" if frame.running else "Run",
-            "toggle_agent": "Side"
-            if racing
-            else "SARSA"
-            if frame.snapshot.algorithm.name == "q-learning"
-            else "Q-learn",
-            "toggle_both": key.label * racing,
-        }
-        return (
-            ""
-            if self.state.by_hand and key.action == "toggle_agent" and self.size.width < 100
-            else labels.get(key.action, key.label)
-        )
+        if binding.action == "toggle_running":
+            return "Pause" if frame.running else "Run"
+        if binding.action == "toggle_agent":
+            if self.state.by_hand and self.size.width < 100:
+                return ""
+            return "Side" if racing else "SARSA" if frame.snapshot.algorithm.name == "q-learning" else "Q-learn"
+        return "" if binding.action == "toggle_both" and not racing else binding.description
 
     def _do(self, command: Command) -> None:
-        self.state.engine.do(command)
+        self._playing.engine.do(command)
 
     # Going forward and back
 
@@ -99,17 +120,19 @@ class PlayScreen(KeyedScreen):
         state, mdp = self.state, self.state.frame.snapshot.mdp
         cell = state.cursor[0] * state.level.shape[1] + state.cursor[1]
         until = {"episode": {"episodes": 1}, "cell": {"cell": cell}}.get(what) or {"events": _EVENTS[what]}
-        if state.by_hand:
-            return
         if state.frame.snapshot.algorithm.plans:
             self._do(Session.step if what == "episode" else lambda _: "A planner does not walk the map.")
         elif (
             what != "episode"
             and not (mdp.entered == cell if what == "cell" else _EVENTS[what] >> mdp.event & 1)[mdp.live].any()
         ):
-            self.grid_app.say("The agent cannot get there." if what == "cell" else f"There is no {what} on this map.")
+            self.notify("The agent cannot get there." if what == "cell" else f"There is no {what} on this map.")
         else:
             self._do(lambda session: session.go(until))
+
+    def action_run_to_cell(self) -> None:
+        if not self.state.by_hand:
+            self.action_run_until("cell")
 
     def action_reset(self, new_seed: bool) -> None:
         self._do(lambda session: session.reset(new_seed=new_seed))
@@ -133,44 +156,44 @@ class PlayScreen(KeyedScreen):
                 self._do(lambda session: session.choose(algorithm))
 
         self.app.push_screen(
-            AgentPicker(self.state.frame.snapshot.algorithm.name, self.state.frame.guests, self.look()), chosen
+            AgentPicker(self.state.frame.snapshot.algorithm.name, self.state.frame.guests, look_of(self.app)), chosen
         )
 
     def action_toggle_options(self) -> None:
-        self.state.panel, self.state.typed = None if self.state.panel == "options" else "options", ""
-        self.state.refresh()
+        self._change(panel=None if self.state.panel == "options" else "options", typed="")
+
+    action_close_options = action_toggle_options
 
     def action_choose_option(self, by: int) -> None:
         self.action_enter_option()
-        self.state.row += by
-        self.state.refresh()
+        self._change(row=self.state.row + by)
 
     def action_toggle_both(self) -> None:
-        self.state.both = not self.state.both
-        self.state.refresh()
+        self._change(both=not self.state.both)
 
     def action_turn_option(self, by: int) -> None:
-        name, both, self.state.typed = self._option(), self.state.both, ""
+        option, both = self._option(), self.state.both
 
         def turn(session: Session) -> None:
-            if (value := session.mode.slot.run.current_options.get(name.name)) is not None:
-                session.set_option(name.name, next_rung(name, value, by), both=both)
+            if (value := session.mode.slot.run.current_options.get(option.name)) is not None:
+                session.set_option(option.name, next_rung(option, value, by), both=both)
 
         self._do(turn)
+        if self.state.typed:
+            self._change(typed="")
 
     def action_type_option(self, char: str) -> None:
-        self.state.typed = (self.state.typed + char)[:12] if char else self.state.typed[:-1]
-        self.state.refresh()
+        self._change(typed=(self.state.typed + char)[:12] if char else self.state.typed[:-1])
 
     def action_enter_option(self) -> None:
-        name, both, typed, self.state.typed = self._option(), self.state.both, self.state.typed, ""
+        option, both, typed = self._option(), self.state.both, self.state.typed
         if typed:
+            self._change(typed="")
             try:
-                value = name.read(typed)
-                self._do(lambda session: session.set_option(name.name, value, both=both))
+                value = option.read(typed)
+                self._do(lambda session: session.set_option(option.name, value, both=both))
             except InputError as error:
-                self.grid_app.say(str(error), trouble=True)
-                self.state.refresh()
+                self.notify(str(error), severity="error")
 
     def _option(self) -> Option:
         names = live_options(self.state.frame.snapshot.algorithm)
@@ -180,45 +203,43 @@ class PlayScreen(KeyedScreen):
 
     def action_next_view(self) -> None:
         views = list(VIEWS)
-        self.state.view = views[(views.index(self.state.view) + 1) % len(views)]
-        self.state.refresh()
+        self._change(view=views[(views.index(self.state.view) + 1) % len(views)])
 
     def action_toggle_key(self) -> None:
-        state = self.state
-        state.answer_key = not state.shows_key
-        state.peeking |= state.answer_key and state.by_hand
-        if state.answer_key and state.view not in ("q", "value", "route"):
-            state.view = "q"
-        state.refresh()
+        state, on = self.state, not self.state.shows_key
+        view = "q" if on and state.view not in ("q", "value", "route") else state.view
+        self._change(answer_key=on, peeking=state.peeking or (on and state.by_hand), view=view)
 
     def action_toggle_inspector(self) -> None:
-        state = self.state
-        state.panel = None if state.panel == "inspector" else "inspector"
-        state.cursor = divmod(
-            state.frame.snapshot.world.space.cell(state.frame.state_of(state.frame.side)), state.level.shape[1]
-        )
-        state.refresh()
+        frame = self.state.frame
+        here = frame.snapshot.world.space.place(frame.state_of(frame.side))
+        self._change(panel=None if self.state.panel == "inspector" else "inspector", cursor=here)
+
+    action_close_inspector = action_toggle_inspector
 
     def action_point(self, direction: str) -> None:
-        if self.state.panel != "inspector":
-            self.action_toggle_inspector()
-        (row, column), (down, right) = self.state.cursor, DIRECTIONS[direction]
-        self.state.cursor = max(row + down, 0), max(column + right, 0)
-        self.state.refresh()
+        self.action_toggle_inspector()
+        self.action_move_cursor(direction)
 
-    def on_mouse_down(self, event: events.MouseDown) -> None:
-        state = self.state
-        for index, placement in enumerate(state.placements):
-            if cell := placement.cell_at(event.screen_x, event.screen_y):
-                state.panel, state.cursor = "inspector", cell
-                if index % len(state.frame.sides) != state.frame.focus:
-                    self._do(Session.toggle_agent)
-                state.refresh()
+    def action_move_cursor(self, direction: str) -> None:
+        (row, column), (down, right) = self.state.cursor, DIRECTIONS[direction]
+        self._change(cursor=(row + down, column + right))
+
+    def on_stage_cell_clicked(self, message: Stage.CellClicked) -> None:
+        if message.side != self.state.frame.focus:
+            self._do(Session.toggle_agent)
+        self._change(panel="inspector", cursor=message.cell)
 
     # Playing by hand
 
-    def action_toggle_hand(self) -> None:
-        self.state.play_by_hand(not self.state.by_hand)
+    def action_play_by_hand(self) -> None:
+        self._playing.play_by_hand(True)
+
+    def action_hand_back(self) -> None:
+        self._playing.play_by_hand(False)
+
+    async def action_next_level(self) -> None:
+        await self.run_action("app.next_level")
 
     def action_move(self, direction: str) -> None:
         self._do(lambda session: session.in_game(lambda game: game.move(direction)))
@@ -233,35 +254,35 @@ class PlayScreen(KeyedScreen):
         self._do(lambda session: session.in_game(Game.toggle_teaching))
 
     def action_peek(self) -> None:
-        """Hidden, then each view in turn, then hidden again."""
-        state = self.state
-        if state.peeking:
+        """Go from hidden values through each view in turn, and back to hidden."""
+        if self.state.peeking:
             self.action_next_view()
-        state.peeking = not state.peeking or state.view != next(iter(VIEWS))
-        state.refresh()
+        self._change(peeking=not self.state.peeking or self.state.view != next(iter(VIEWS)))
 
     def action_toggle_fog(self) -> None:
-        """The fog falls on a fresh game, so that the episodes are counted fairly."""
-        self.state.fog, self.state.peeking = not self.state.fog, False
+        """Lift the fog, or let it fall on a fresh game, so that the episodes are counted fairly."""
+        self._change(fog=not self.state.fog, peeking=False)
         if self.state.fog:
             self._do(lambda session: session.play_by_hand(True))
-        self.state.refresh()
 
     # Taking it away
 
     def action_save_run(self) -> None:
-        file = self.grid_app.file
-        self._do(lambda session: save(session, file))
+        self._do(lambda session: save(session, self._workspace.file))
+
+    action_save_only_the_run = action_save_run
+
+    async def action_save_level(self) -> None:
+        await self.run_action("app.save_level")
 
     def action_copy_command(self) -> None:
-        assert self.grid_app.workspace
         try:
-            command, caveat = repeat_command(self.state.frame, self.grid_app.file, self.grid_app.workspace.config)
+            command, caveat = repeat_command(self.state.frame, self._workspace.file, self._workspace.config)
         except InputError as error:
-            self.grid_app.say(str(error), trouble=True)
+            self.notify(str(error), severity="error")
             return
         # The terminal is only asked to copy it, and never says whether it did.
         self.app.copy_to_clipboard(command)
-        self.grid_app.commands.append(command)
+        self.post_message(self.CommandCopied(command))
         where = "That went to the clipboard if your terminal allows it, and is printed when you quit."
-        self.grid_app.say(f"{command}\n{where} {caveat}".strip())
+        self.notify(f"{command}\n{where} {caveat}".strip())

@@ -38,11 +38,13 @@ def rungs(option: Option) -> list[float]:
 
 
 def next_rung(option: Option, value: float, direction: int) -> float:
+    """Gives the value that an arrow key goes to."""
     beyond = [rung for rung in rungs(option) if (rung - value) * direction > 0]
     return option.check(beyond[0 if direction > 0 else -1] if beyond else value)
 
 
 def draw_form(canvas: Canvas, state: PlayState) -> None:
+    """Draw a slider for each option."""
     look, frame = canvas.look, state.frame
     names, muted = live_options(frame.snapshot.algorithm), look.style(look.palette.muted)
     whose = (
@@ -68,7 +70,8 @@ def draw_form(canvas: Canvas, state: PlayState) -> None:
 
 
 def draw_what_if(canvas: Canvas, state: PlayState) -> None:
-    results, series = state.what_if.answer or [], []
+    """Draw the mean curve of fresh runs with the options as they now are."""
+    results, series = state.findings.what_if.answer or [], []
     measure = "steps" if state.level.pays_alike else "return"
     for side, result in zip(state.frame.sides, results, strict=False):
         curve = result.measured(measure)
@@ -80,7 +83,7 @@ def draw_what_if(canvas: Canvas, state: PlayState) -> None:
     runs = " and ".join(dict.fromkeys(str(each.runs) for each in results))
     title = f"What if: {runs} fresh run{'s' * (runs != '1')}" if results else "What if"
     title += ", smoothed" * any(result.measured(measure).smoothed for result in results[:1])
-    waiting = str(state.what_if.error or ("compiling, this once…" if is_compiling() else "running…"))
+    waiting = str(state.findings.what_if.error or ("compiling, this once…" if is_compiling() else "running…"))
     marks = optimal_marks(state, by_steps=measure == "steps", phase=results[0].phase if results else None)
-    title += "…" * (not state.what_if.is_current)
+    title += "…" * (not state.findings.what_if.is_current)
     draw_chart(canvas, title, series, marks, waiting=waiting, log=False, falling=measure == "steps")

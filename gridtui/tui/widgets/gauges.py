@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from gridtui.draw.canvas import Canvas
+from gridtui.draw.canvas import Canvas, RenderCache
 from gridtui.draw.chart import Mark, Series, draw_chart
 from gridtui.draw.panels import draw_compass, draw_inspector, tile_legend
 from gridtui.experiments.result import smooth
@@ -27,7 +27,7 @@ CHART_RATE = 5
 
 
 def rows_needed(state: PlayState) -> int | None:
-    """For a panel that must have the whole width. None if there is none."""
+    """Gives the rows for a panel that must have the whole width, or None if there is no such panel."""
     if state.panel == "inspector":
         return len(state.level.actions) + 2
     if state.panel == "options":
@@ -35,8 +35,8 @@ def rows_needed(state: PlayState) -> int | None:
     return ROWS if state.frame.player and state.frame.player.result else None
 
 
-def draw_gauges(canvas: Canvas, state: PlayState, *, upright: bool) -> None:
-    """`upright` stacks them, for a space beside the boards. It is never asked for when `rows_needed` has an answer."""
+def draw_gauges(canvas: Canvas, state: PlayState, cache: RenderCache, *, upright: bool) -> None:
+    """Draw the charts and panels. `upright` stacks them, and is never asked for when `rows_needed` has an answer."""
     frame = state.frame
     gauges: list[tuple[Gauge, int]]
     if state.panel == "inspector":
@@ -55,10 +55,12 @@ def draw_gauges(canvas: Canvas, state: PlayState, *, upright: bool) -> None:
             gauges.insert(0, (_legend, min(len(state.level.used) + 1, canvas.height // 2) if upright else 38))
         elif state.shows_values and (roomy or (len(gauges) == 1 and len(frame.sides) == 1)):
             gauges.insert(0, (_compass, COMPASS[upright]))
-    _share(canvas, state, gauges, upright=upright)
+    _share(canvas, state, cache, gauges, upright=upright)
 
 
-def _share(canvas: Canvas, state: PlayState, gauges: Sequence[tuple[Gauge, int]], *, upright: bool) -> None:
+def _share(
+    canvas: Canvas, state: PlayState, cache: RenderCache, gauges: Sequence[tuple[Gauge, int]], *, upright: bool
+) -> None:
     """Side by side, or one above another. Those of size 0 share what the others leave."""
     sizes, room = [size for _, size in gauges], canvas.height if upright else canvas.width
     spare, at = (room - sum(sizes) - len(sizes) + 1) // sizes.count(0), 0
@@ -67,7 +69,7 @@ def _share(canvas: Canvas, state: PlayState, gauges: Sequence[tuple[Gauge, int]]
         part = Canvas(canvas.width, min(size, 20), canvas.look) if upright else Canvas(size, canvas.height, canvas.look)
         if gauge in (_returns, _errors) and state.frame.running and (state.frame.speed or 1000) >= 1000:
             tick = int(time.monotonic() * CHART_RATE + 0.5 * (gauge is _errors))  # they take turns
-            part = state.render_cache.drawn(gauge, tick, part, partial(_redraw, gauge, state))[0]
+            part = cache.drawn(gauge, tick, part, partial(_redraw, gauge, state))[0]
         else:
             gauge(part, state)
         canvas.paste(*((0, at) if upright else (at, 0)), part)

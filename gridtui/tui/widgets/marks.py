@@ -6,7 +6,7 @@ from gridtui.text import reads_larger, setting
 
 
 def optimal_marks(state: PlayState, *, by_steps: bool = False, phase: int | None = None) -> list[Mark]:
-    """One line, or one for each racer if their gammas or step limits differ. `phase` keeps those for one map only."""
+    """Gives the optimal policy's line, or one for each racer if they differ. `phase` keeps those for one map only."""
     sides = {state.yardstick(side): side for side in state.frame.sides}
     marks = [Mark("", 0.0)] * by_steps
     for yardstick, side in sides.items():
@@ -24,6 +24,6 @@ def optimal_marks(state: PlayState, *, by_steps: bool = False, phase: int | None
 
 
 def exploring_marks(state: PlayState) -> list[Mark]:
-    """With the answer key: what its arrows earn for each agent, which goes on exploring."""
+    """Gives a line for what the answer key's arrows earn for each agent, which goes on exploring."""
     returns = [(side, state.exploring_return(side)) for side in state.frame.sides if state.shows_key]
     return [Mark("if exploring", earns, side.color) for side, earns in returns if earns is not None]

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from rich.segment import Segment
-from textual.color import Color
-from textual.filter import LineFilter
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from gridtui.draw.canvas import Canvas, in_ascii
 from gridtui.draw.look import Look
+from gridtui.tui.themes import look_of
 
 
 class _Row(Strip):
@@ -24,20 +22,25 @@ class _Row(Strip):
 
 
 class Picture(Widget):
-    """Only the lines that differ from the last drawing are sent to the terminal."""
+    """A picture is drawn on a canvas. Only the lines that differ from the last drawing are sent to the terminal."""
 
     DEFAULT_CSS = "Picture { width: 1fr; height: 1fr; }"
     ALLOW_SELECT = False
 
-    def __init__(self, draw: Callable[[Canvas], None], look: Callable[[], Look], id: str | None = None) -> None:
+    def __init__(self, draw: Callable[[Canvas], None] = lambda canvas: None, id: str | None = None) -> None:
         super().__init__(id=id)
-        self._draw, self._look = draw, look
-        self._canvas = Canvas(0, 0, look())
+        self._draw, self._canvas = draw, Canvas(0, 0, Look())
         self._strips: dict[int, Strip] = {}
-        self._unsent = self.is_behind = False
+        self._unsent = self._stale = self.is_behind = False
+
+    def draw(self, canvas: Canvas) -> None:
+        """Draw on a blank canvas of the widget's size."""
+        self._draw(canvas)
 
     def redraw(self) -> None:
-        """While one drawing waits to be sent, all further calls come to one drawing after it."""
+        """Draw again. While one drawing waits to be sent, all further calls come to one drawing after it."""
+        if not self.is_mounted or not self.size or self._stale:
+            return
         self.is_behind = self._unsent
         if self._unsent:
             return
@@ -47,9 +50,15 @@ class Picture(Widget):
             self._unsent = True
             self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
 
+    def redraw_when_placed(self) -> None:
+        """Draw again once the screen has been laid out, since a drawing at the old size would be wasted."""
+        self._stale = True
+        self.refresh(layout=True)
+
     def render_lines(self, crop: Region) -> list[Strip]:
-        """Textual's own filters would take a fifth of each frame, and a `Look` has already done their work."""
-        if (self._canvas.width, self._canvas.height) != self.size:
+        """Gives the lines. Textual's filters would take a fifth of each frame, and a `Look` does their work."""
+        if self._stale or (self._canvas.width, self._canvas.height) != self.size:
+            self._stale = False
             self._paint()
         if self._unsent and self.is_behind:
             self.call_later(self.redraw)
@@ -64,17 +73,10 @@ class Picture(Widget):
 
     def _paint(self) -> list[int]:
         """Gives the rows that changed."""
-        old, new = self._canvas, Canvas(*self.size, self._look())
-        self._draw(new)
+        old, new = self._canvas, Canvas(*self.size, look_of(self.app))
+        self.draw(new)
         same = {
             y for y in self._strips if y < new.height and (old.chars[y], old.styles[y]) == (new.chars[y], new.styles[y])
         }
         self._canvas, self._strips = new, {y: self._strips[y] for y in same}
         return [y for y in range(new.height) if y not in same]
-
-
-class AsciiFilter(LineFilter):
-    """For `--ascii`. It covers Textual's own widgets, borders and scroll bars."""
-
-    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
-        return in_ascii(segments)

@@ -14,6 +14,7 @@ ROWS = 7
 
 
 def draw_score_card(canvas: Canvas, state: PlayState) -> None:
+    """Draw the stars, the returns to compare with, and the costliest mistakes."""
     player, look, level = state.frame.player, canvas.look, state.level
     assert player and player.result
     result, muted, bold = player.result, look.style(look.palette.muted), look.style(bold=True)
@@ -91,7 +92,7 @@ def _mistake(level: World, mistake: Mistake) -> str:
 
 
 def _race_through_fog(state: PlayState, player: Player) -> list[str]:
-    needed, lines = state.needed.answer if state.needed.is_current else None, []
+    needed, lines = state.findings.needed.answer if state.findings.needed.is_current else None, []
     for feat, yours, its in (
         ("reach a goal", player.first_goal, needed and needed.to_goal),
         ("earn three stars", player.first_best, needed and needed.to_best),

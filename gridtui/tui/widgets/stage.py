@@ -1,12 +1,14 @@
 """The boards of the play screen, each under its caption."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, cast
 
-from gridtui.draw.board import draw_board, most_detail
-from gridtui.draw.canvas import Canvas, Span, compact
+from textual import events
+from textual.message import Message
+
+from gridtui.draw.board import Placement, draw_board, most_detail
+from gridtui.draw.canvas import Canvas, RenderCache, Span, compact
 from gridtui.draw.layout import Detail, Layout, arrange
 from gridtui.draw.look import Look
 from gridtui.draw.matrix import draw_matrix, rewards
@@ -18,18 +20,25 @@ from gridtui.session.analysis import Truth
 from gridtui.session.frame import AgentFrame
 from gridtui.session.state import VIEWS, PlayState
 from gridtui.text import count, number
+from gridtui.tui.widgets.picture import Picture
+from gridtui.tui.widgets.status import tell_options
+from gridtui.world.level import Cell
 
 
 class Arrangement(NamedTuple):
+    """The boards stand in so many columns and rows, with cells of one size."""
+
     columns: int
     rows: int
     layout: Layout
 
     def height(self, shape: tuple[int, int]) -> int:
+        """Gives the rows that the boards and their captions take, for a map of that shape."""
         return self.rows * (1 + self.layout.size(shape)[1])
 
 
 def arrangement(state: PlayState, width: int, height: int) -> Arrangement:
+    """Gives the arrangement that shows the most in that room."""
     sides = len(state.frame.sides)
     most = Detail.Q if state.view == "q" and state.shows_values and not state.shows_key else Detail.VALUES
     boards = sides * (2 if state.shows_key else 1)
@@ -41,9 +50,37 @@ def arrangement(state: PlayState, width: int, height: int) -> Arrangement:
     return Arrangement(columns, boards // columns, layout)
 
 
-def draw_stage(canvas: Canvas, state: PlayState, arranged: Arrangement, top: int, extra: Sequence[Span]) -> None:
-    """`top` is the row of the screen where the canvas is. `extra` goes at the right of a lone caption."""
-    sides = state.frame.sides
+class Stage(Picture):
+    """The stage shows each agent's board and, with the answer key, the true values. A click chooses a cell."""
+
+    @dataclass
+    class CellClicked(Message):
+        """This says that a cell was clicked, on the board of one side."""
+
+        side: int
+        cell: Cell
+
+    subject: tuple[PlayState, Arrangement]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.placements: list[Placement] = []
+        """Where each board was last drawn. A map that does not fit scrolls on from there."""
+        self._answers = RenderCache()
+
+    def draw(self, canvas: Canvas) -> None:
+        self.placements = _draw_boards(canvas, *self.subject, self.placements, self._answers)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        for index, placement in enumerate(self.placements):
+            if cell := placement.cell_at(event.x, event.y):
+                self.post_message(self.CellClicked(index % len(self.subject[0].frame.sides), cell))
+
+
+def _draw_boards(
+    canvas: Canvas, state: PlayState, arranged: Arrangement, last: list[Placement], cache: RenderCache
+) -> list[Placement]:
+    sides, extra = state.frame.sides, tell_options(state, canvas.look)
     matrices = state.view.endswith("matrix") and state.shows_values
     columns, rows, layout = (len(sides), 1, None) if matrices else arranged
     width, height = (canvas.width - columns + 1) // columns, canvas.height // rows
@@ -51,7 +88,7 @@ def draw_stage(canvas: Canvas, state: PlayState, arranged: Arrangement, top: int
     boards = [(_learner(state, side, look), _caption(state, side, look, arranged.layout, width)) for side in sides]
     if columns * rows > len(sides):
         boards += [_answer(state, side, look) for side in sides]
-    last, state.placements = state.placements, []
+    placements: list[Placement] = []
     for index, (scene, caption) in enumerate(boards):
         x, y = index % columns * (width + 1), index // columns * height
         part = Canvas(width, height - 1, canvas.look)
@@ -63,21 +100,22 @@ def draw_stage(canvas: Canvas, state: PlayState, arranged: Arrangement, top: int
             if index < len(sides):
                 place = draw_board(part, scene, last[index] if index < len(last) else None, roomy)
             else:  # an answer stands still, and scrolls with its learner
-                side, beside = sides[index - len(sides)], state.placements[index - len(sides)]
+                side, beside = sides[index - len(sides)], placements[index - len(sides)]
                 truth, draw = state.truth(side), partial(draw_board, scene=scene, last=beside, layout=roomy)
                 subject = truth and truth.solution, scene.level, scene.cursor, _held(state, side), beside
-                part, place = state.render_cache.drawn(index, subject, part, draw)
-            state.placements.append(place.moved(x, top + y + 1))
+                part, place = cache.drawn(index, subject, part, draw)
+            placements.append(place.moved(x, y + 1))
             if (used := place.layout.size(state.level.shape)[0]) >= min(76, width - 8):
                 start, end = place.x + 1, min(place.x + used - 1, width - 1)
         canvas.paste(x, y + 1, part)
         done = canvas.write(x + start, y, caption, x + width)
         legend = [] if matrices or scene.view == "route" else heat_legend(scene.scale, canvas.look)
         gap: Span = ("   ", canvas.look.style())
-        for spans in ([*legend, gap, *extra], extra, extra[:1], legend) if len(boards) == 1 and extra else (legend,):
+        for spans in ([*legend, gap, *extra], extra, extra[:1], legend) if len(boards) == 1 else (legend,):
             if spans and done + 2 + canvas.measure(spans) <= x + end:
                 canvas.write(x + end - canvas.measure(spans), y, spans)
                 break
+    return placements
 
 
 def _held(state: PlayState, side: AgentFrame) -> int:
@@ -182,7 +220,7 @@ def _answer(state: PlayState, side: AgentFrame, look: Look) -> tuple[Scene, list
     if not truth:
         return map_scene(snapshot.world, snapshot.phase, held), [
             title,
-            (f"  {state.truth_fault or 'solving…'}", look.style(look.palette.muted)),
+            (f"  {state.findings.truths.error or 'solving…'}", look.style(look.palette.muted)),
         ]
     solution = truth.solution
     policy = f"none: {solution.why_no_value}" if solution.why_no_value else policy_name(solution)

@@ -1,0 +1,100 @@
+"""A session as the app's own thread sees it. It needs no screen: it takes commands, and gives out states."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from gridtui.runtime.snapshot import Snapshot
+from gridtui.session import analysis
+from gridtui.session.analysis import Target
+from gridtui.session.background import Answer, Post
+from gridtui.session.engine import Engine
+from gridtui.session.frame import AgentFrame, Frame
+from gridtui.session.session import Session
+from gridtui.session.state import Findings, PlayState
+
+
+class Playing:
+    """It holds the latest `PlayState`, asks for what that needs to know, and calls `show` with each new one."""
+
+    def __init__(self, session: Session, post: Post, say: Callable[[str], object]) -> None:
+        frame, self.findings = session.frame(), Findings(post, self._answered, self.change)
+        self.state = PlayState(frame, self.findings, _usual_view(frame), by_hand=frame.player is not None)
+        self.show: Callable[[PlayState], object] = lambda state: None
+        self.engine = Engine(session, post, self._take, say)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the screen would stay as it is if the agents did."""
+        calm = self.engine.is_idle and all(side.snapshot.scored for side in self.state.frame.sides)
+        return calm and all(worker.is_current for worker in vars(self.findings).values())
+
+    def change(self, **fields: Any) -> None:
+        """Go on to a state that differs in these fields."""
+        state = replace(self.state, **fields)
+        (row, column), (rows, columns) = state.cursor, state.level.shape
+        self.state = replace(state, cursor=(min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)))
+        self._ask(self.state)
+        self.show(self.state)
+
+    def play_by_hand(self, on: bool) -> None:
+        """Take over from the agent, or hand back to it."""
+        if on != self.state.by_hand:
+            self.state = replace(self.state, by_hand=on, peeking=False, fog=self.state.fog and on, panel=None)
+            self.engine.do(lambda session: session.play_by_hand(on))
+
+    def close(self, patience: float = 0) -> None:
+        """Stop the threads, waiting up to that many seconds for commands that were already sent."""
+        self.findings.what_if.cancel()
+        self.engine.stop(patience)
+
+    def _take(self, frame: Frame) -> None:
+        same_mode = len(frame.sides) == len(self.state.frame.sides)
+        self.change(frame=frame, view=self.state.view if same_mode else _usual_view(frame))
+
+    def _answered(self) -> None:
+        frame = self.state.frame
+        if not frame.running or frame.player or (frame.speed or 100) < 20:  # else a frame is on its way
+            self.show(self.state)
+
+    def _ask(self, state: PlayState) -> None:
+        frame, snapshot, sides, findings = state.frame, state.frame.snapshot, state.frame.sides, self.findings
+        finished = frame.player.result if frame.player else None
+        moment = [(side.key, side.snapshot.steps, side.snapshot.update, side.given["max_steps"]) for side in sides]
+        now = moment, snapshot.level, snapshot.phase, frame.running, frame.player and frame.player.steps
+        findings.routes.ask(now, partial(_for_each, sides, analysis.greedy_route), leisurely=frame.running)
+        learning = any(curve.history.episodes for curve in frame.curves)
+        if state.shows_key or finished or (snapshot.mdp.varies and learning):
+            findings.greedy.ask(now, partial(_for_each, sides, analysis.greedy_stats), leisurely=frame.running)
+        else:
+            findings.greedy.cancel()
+
+        if frame.player or state.panel == "options" or learning:
+            wanted = [state.yardstick(side) for side in sides]
+            findings.optima.ask(wanted, lambda: {each: each.optimum() for each in wanted})
+            findings.patient.ask(wanted, lambda: {each: each.patient() for each in wanted})
+        if state.shows_key or state.panel == "inspector":
+            targets = [Target.of(side.snapshot) for side in sides]
+            findings.truths.ask(targets, lambda: {target: analysis.truth(target) for target in targets})
+            if state.shows_key and findings.truths.answer:  # apart, since this may have to wait for the compiler
+                solved = list(findings.truths.answer)
+                findings.exploring.ask(solved, lambda: {target: analysis.exploring_return(target) for target in solved})
+        if state.panel == "options":
+            question = snapshot.level, [(side.snapshot.algorithm, side.given) for side in sides]
+            findings.what_if.ask(question, partial(analysis.what_if, sides, findings.what_if.give_way))
+        else:
+            findings.what_if.cancel()
+        if state.fog and finished:
+            challenge = snapshot.level, snapshot.algorithm, frame.side.given
+            findings.needed.ask(challenge, partial(analysis.episodes_needed, frame.side))
+
+
+def _for_each(sides: Sequence[AgentFrame], work: Callable[[Snapshot], Answer]) -> dict[object, Answer]:
+    """An answer stands for a few frames, until the next is ready, but never for another agent or level."""
+    return {(side.key, side.snapshot.world): work(side.snapshot) for side in sides}
+
+
+def _usual_view(frame: Frame) -> str:
+    """A race is about where each goes."""
+    return "route" if len(frame.sides) > 1 else "q"

@@ -1,0 +1,107 @@
+"""The lines of words on the play screen: the status, the level's description, and the story of the last step."""
+
+import textwrap
+
+from gridtui.draw.canvas import Canvas, Span
+from gridtui.draw.look import Look
+from gridtui.draw.story import tell_step, tell_update
+from gridtui.quantity import Quantity
+from gridtui.session.state import PlayState
+from gridtui.text import number, setting
+
+_SYMBOLS = {"alpha": "α", "epsilon": "ε", "gamma": "γ", "lambda": "λ"}
+_UNSHOWN = ("theta", "alpha_decay", "epsilon_decay", "initial_q", "max_steps", "seed")
+
+
+def draw_about(canvas: Canvas, state: PlayState) -> None:
+    """Draw the level's description and, unless a lone board has them in its caption, the options."""
+    end, look = canvas.width - 1, canvas.look
+    if len(state.frame.sides) > 1 or state.shows_key:
+        options = tell_options(state, look)
+        canvas.write(end - canvas.measure(options), 0, options)
+        end -= canvas.measure(options) + 2
+    canvas.write(1, 0, [(state.level.about, look.style(look.palette.muted))], end)
+
+
+def draw_status(canvas: Canvas, state: PlayState) -> None:
+    """Draw the top line: the level, the agent, its progress and its speed."""
+    look, frame = canvas.look, state.frame
+    snapshot, player, palette = frame.snapshot, frame.player, canvas.look.palette
+    label, value = look.style(palette.muted, palette.panel), look.style(None, palette.panel, bold=True)
+    episode, time, earned = (
+        (player.episode, player.time, player.earned) if player else (snapshot.episode, snapshot.time, snapshot.earned)
+    )
+    if not player and snapshot.algorithm.plans:
+        episode = time = snapshot.history.episodes
+    unit = "Episode" if player else snapshot.algorithm.unit.title()
+    earns = number(earned if player else Quantity(earned, not snapshot.is_sampled))
+    earns = earns if player or (snapshot.scored and (episode or unit == "Episode")) else "…"
+    color = look.series(frame.side.color)
+    middle: list[Span] = [(f" {snapshot.algorithm.title} ", look.style(color, palette.panel, bold=True))]
+    for name, text, room in (unit, str(episode), 3), ("Step", str(time), 3), ("Return", earns, 5):
+        middle += [(f" {name} ", label), (f"{text:<{room}} ", value)]
+
+    speed = "full speed" if frame.speed is None else f"{frame.speed:,}/s"
+    if player:
+        mode: Span = (" by hand ", look.chip(palette.goal))
+    elif frame.running:
+        mode = (
+            f" ▶ {'compiling' if frame.compiling else speed} ",
+            look.style(palette.accent, palette.panel, bold=True),
+        )
+    else:
+        mode = (" paused ", look.chip(palette.muted))
+    canvas.fill(0, 0, canvas.width, 1, " ", label)
+    room = canvas.width - canvas.measure([*middle, mode])
+    level = state.level
+    name = level.title if len(level.title) + 2 <= room or not level.rules else f"{level.rules}: {level.name}"
+    x = canvas.write(0, 0, [(f" {name} ", look.chip(palette.accent))], max(room, 0))
+    x = canvas.write(x, 0, middle)
+    canvas.write(max(canvas.width - canvas.measure([mode]), x), 0, [mode])
+
+
+def tell_options(state: PlayState, look: Look) -> list[Span]:
+    """Gives the main options, and then the seed."""
+    snapshot = state.frame.snapshot
+    own = [name for name in snapshot.options if name not in _UNSHOWN and name not in ("alpha", "epsilon", "gamma")]
+    names = [name for name in ("alpha", "epsilon", "gamma", *own[:1]) if name in snapshot.options]
+    facts = [f"{_SYMBOLS.get(name, name)} {setting(snapshot.options[name])}" for name in names]
+    muted = look.style(look.palette.muted)
+    return [("  ".join(facts), muted), (f"  seed {snapshot.options['seed']}", muted)]
+
+
+def tell_story(state: PlayState, look: Look, width: int) -> list[list[Span]]:
+    """Gives the lines about the last step and its update or, if something is wrong, about that."""
+    frame, snapshot = state.frame, state.frame.snapshot
+    level, player, algorithm, muted = snapshot.level, frame.player, snapshot.algorithm, look.style(look.palette.muted)
+    if fault := frame.fault or state.file_fault:
+        wrapped = [part for line in fault.split("\n") for part in textwrap.wrap(line, max(width - 2, 10))]
+        return [
+            [("!", look.chip(look.palette.alarm)), (f" {line}", look.style(look.palette.alarm, bold=not index))]
+            for index, line in enumerate(wrapped[:5])
+        ]
+    lines, step = [], snapshot.step
+    lesson = (step, snapshot.update) if step and snapshot.update else None
+    if player:
+        step, lesson = player.trail[-1] if player.trail else None, player.lesson if state.shows_values else None
+    if step and (player or not algorithm.plans):
+        chooser = "" if not player else "The optimal policy" if player.showing_best else "You"
+        phase = snapshot.world.phase_at((player or snapshot).steps - 1)
+        how = not player and "epsilon" in snapshot.options
+        lines.append(tell_step(snapshot.world, phase, step, look, chooser=chooser, how=how))
+    elif player and not player.showing_best:
+        others = ", the keypad" * (level.moves == 8) + ", or stay with ." * level.stay
+        lines.append([(f"Move with the arrow keys{others}", look.style())])
+    elif not lesson and not player:
+        lines.append([(f"{algorithm.title}: ", look.style(bold=True)), (algorithm.about, muted)])
+    if lesson:
+        lines += tell_update(snapshot.world, algorithm, snapshot.options, *lesson, look)
+        if algorithm.plans:
+            earns = "earned in one episode" if snapshot.is_sampled else "earns"
+            lines.append([(f"Arrows are greedy for V. Return is what following them {earns}.", muted)])
+    elif player and not player.showing_best:
+        learns = player.teaching and not algorithm.plans
+        lines.append([(f"{algorithm.title} is {'' if learns else 'not '}learning from your moves.", muted)])
+    if frame.printed:
+        lines.append([("print: ", muted), (frame.printed, look.style())])
+    return lines
