@@ -16,6 +16,8 @@ from gridtui.draw.layout import Detail, Layout, fit
 from gridtui.draw.look import Look
 from gridtui.draw.scene import Scene
 
+MAX_ROWS = 120
+
 
 class Printer:
     def __init__(self, ascii: bool = False) -> None:
@@ -54,6 +56,10 @@ class Printer:
             ]
             self.say(("  ".join(cells), self.plain if index else self.muted))
 
+    def holds(self, shape: tuple[int, int]) -> bool:
+        """Says whether a map of that many rows and columns can be printed whole."""
+        return shape[0] <= MAX_ROWS and shape[1] <= self.width
+
     def layout(self, scene: Scene, width: int) -> Layout:
         """The largest cells that the width holds."""
         height = scene.level.shape[0] * (4 + scene.level.stay if scene.view == "q" else 3)
@@ -64,7 +70,7 @@ class Printer:
         (rows, columns), layout = scene.level.shape, self.layout(scene, width)
         if small and layout.detail > Detail.ARROWS:
             layout = Layout(Detail.ARROWS, 3, 1)
-        size = layout.size((min(rows, 120), columns))
+        size = layout.size((min(rows, MAX_ROWS), columns))
         canvas = Canvas(min(size[0], width), size[1], self.look)
         draw_board(canvas, scene, layout=layout)
         return canvas

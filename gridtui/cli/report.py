@@ -8,11 +8,11 @@ import numpy as np
 from gridtui.cli.printer import Printer
 from gridtui.cli.yardstick import remarks
 from gridtui.draw.canvas import Canvas
-from gridtui.draw.chart import Mark, Series, draw_chart
-from gridtui.draw.comparison import curves_title, optimal_marks, unit_of, yardsticks
+from gridtui.draw.chart import Mark, draw_chart
+from gridtui.draw.comparison import board_caption, chart_of, final_episodes, unit_of, yardsticks
 from gridtui.draw.scene import learner_scene
 from gridtui.experiments.moments import mean_and_ci95
-from gridtui.experiments.result import FINAL, Curve, Result
+from gridtui.experiments.result import Curve, Result
 from gridtui.quantity import Quantity
 from gridtui.text import count, interval, number, setting
 from gridtui.world.mdp import Floats
@@ -36,16 +36,14 @@ def print_results(results: Sequence[Result], measure: str, ascii: bool) -> None:
     out.paragraph(_key(results), out.muted)
 
     out.say()
-    chart, curves = Canvas(min(out.width, 100), 14, out.look), [result.measured(measure) for result in shown]
-    series = [Series(shown[index].label, curve.x, curve.mean, index) for index, curve in enumerate(curves)]
-    marks = optimal_marks(shown, measure) + [Mark("", 0.0)] * (measure == "steps")
-    title, waiting = curves_title(shown, curves, measure), "Not every run finished an episode."
+    title, series, marks = chart_of(shown, measure)
+    marks += [Mark("", 0.0)] * (measure == "steps")
+    chart, waiting = Canvas(min(out.width, 100), 14, out.look), "Not every run finished an episode."
     draw_chart(chart, title, series, marks, waiting=waiting, log=False, falling=measure == "steps")
     out.show(chart)
     out.say()
-    facts = ["first run", *first.world.space.describe()]
-    facts += [f"{MAX_SHOWN} of the {len(results)} rows, as in the chart"] * (len(results) > MAX_SHOWN)
-    out.say(("Greedy arrows", out.bold), (f"  {', '.join(facts)}", out.muted))
+    which = f", {MAX_SHOWN} of the {len(results)} rows, as in the chart" * (len(results) > MAX_SHOWN)
+    out.say(("Greedy arrows", out.bold), (f"  {board_caption(first)}{which}", out.muted))
     _print_boards(out, shown)
     steps, seconds = sum(each.steps for each in results), sum(each.seconds for each in results)
     out.say(
@@ -68,25 +66,17 @@ def _plural(amount: int, unit: str) -> str:
 def _rows(results: Sequence[Result], measure: str) -> list[list[str]]:
     """A heading, a row for each result, and the optimal policy's. A column that would be empty is left out."""
     lengths, several = np.concatenate([each.run_episodes for each in results]), len(yardsticks(results)) > 1
-    last = min(lengths.max(), FINAL)
+    last = final_episodes(results)
     last_heading = f"last {'≤' * bool(lengths.min() < last)}{_plural(last, unit_of(results))}"
-    rows = [
-        [
-            "",
-            last_heading,
-            "their steps",
-            "total reward",
-            "best Q at the start",
-            "greedy policy",
-            "never ends",
-            "optimal policy",
-        ]
-    ]
+    measures = ["their steps", "total reward", "best Q at the start"]
+    rows = [["", last_heading, *measures, "greedy policy", "never ends", "optimal policy"]]
     for result in results:
         scores, ends = result.greedy_within_limit, result.greedy_ends
         exact, mixed = bool(result.greedy["exact"].all()), ends.any() and not ends.all()
         greedy = _mean(scores[ends] if mixed else scores, exact) + f" in {count(ends.sum(), 'run')}" * bool(mixed)
         endless = "" if ends.all() else "all runs" if result.runs > 1 else "yes"
+        if mixed:
+            endless = f"{number(Quantity(scores[~ends].mean(), exact))} in {count((~ends).sum(), 'run')}"
         rows.append(
             [
                 result.label + f" ({count(result.runs, 'run')})" * (result.runs != results[0].runs),
@@ -95,9 +85,7 @@ def _rows(results: Sequence[Result], measure: str) -> list[list[str]]:
                 _end_of(result.curve("reward")),
                 _end_of(result.curve("value")) if measure == "value" else "",
                 greedy,
-                f"{number(Quantity(scores[~ends].mean(), exact))} in {count((~ends).sum(), 'run')}"
-                if mixed
-                else endless,
+                endless,
                 _optimal(result) if several else "",
             ]
         )
@@ -154,11 +142,9 @@ def _key(results: Sequence[Result]) -> str:
 def _stability(result: Result) -> str:
     assert result.stable is not None
     stable, unstable = result.run_episodes[result.stable], int((~result.stable).sum())
-    parts = (
-        [f"stable after {count(round(stable.mean()), result.unit)}{' on average' * (len(stable) > 1)}"]
-        if len(stable)
-        else []
-    )
+    parts = []
+    if len(stable):
+        parts.append(f"stable after {count(round(stable.mean()), result.unit)}{' on average' * (len(stable) > 1)}")
     if unstable:
         which = f" in {unstable:,} of {count(result.runs, 'run')}" if result.runs > 1 else ""
         longest = count(result.run_episodes.max(), result.unit)
@@ -169,7 +155,7 @@ def _stability(result: Result) -> str:
 
 
 def _print_boards(out: Printer, results: Sequence[Result]) -> None:
-    if results[0].level.shape[0] > 120 or results[0].level.shape[1] > out.width:
+    if not out.holds(results[0].level.shape):
         out.say(("The map is too big to print. --plot draws it.", out.muted))
         return
     boards = [

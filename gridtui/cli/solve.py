@@ -114,9 +114,8 @@ def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
         states = np.flatnonzero(mdp.live)
         tables: dict[str, Rows] = {"Q": lambda these: (solution.state_q[these], mdp.legal[these]), "R": rewards(mdp)}
         for title in tables if show == "matrices" else "Q":
-            remarks = ["the mean reward"] * bool(title == "R" and mdp.chancy) + ["– marks an illegal move"] * bool(
-                mdp.restricted
-            )
+            remarks = ["the mean reward"] * bool(title == "R" and mdp.chancy)
+            remarks += ["– marks an illegal move"] * bool(mdp.restricted)
             remarks += ["the terminal is too narrow for a board"] * (show == "q")
             out.say()
             out.say((f"{title} matrix", out.bold), (f"  {'; '.join(remarks)}", out.muted))
@@ -126,7 +125,7 @@ def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
         out.show(out.board(scene, out.width))
         if solution.name != "optimal" and detail > Detail.PIXELS:
             out.say((_ARROWS[solution.name], out.muted))
-        if level.shape[0] > 120 or level.shape[1] > out.width:
+        if not out.holds(level.shape):
             out.say(("That is the map's top left corner; --json has all of it.", out.muted))
     value, starts = solution.start_value, f" (the mean of {len(mdp.starts):,} starts)" * (len(mdp.starts) > 1)
     out.say("Value at the start: ", ("none" if value is None else number(value, 8), out.bold), starts)

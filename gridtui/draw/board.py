@@ -105,16 +105,8 @@ class _Shown:
             in_view = cells[index] == scene.glow[0]
             np.maximum.at(glow, index[in_view], scene.glow[1][in_view])
         tiles = [tile_look(tile, scene.level, look) for tile in scene.tiles]
-        return cls(
-            cells,
-            scene.grid.ravel()[cells].astype(np.int64),
-            tiles,
-            reading,
-            heat,
-            error,
-            wrong,
-            np.ceil(glow * 8 - 0.2) / 8,
-        )
+        kinds = scene.grid.ravel()[cells].astype(np.int64)
+        return cls(cells, kinds, tiles, reading, heat, error, wrong, np.ceil(glow * 8 - 0.2) / 8)
 
 
 def heat_of(values: Floats, scale: tuple[float, float], *, logarithmic: bool = False) -> Ints:
@@ -160,14 +152,12 @@ def _draw_cells(canvas: Canvas, scene: Scene, shown: _Shown, place: Placement) -
     if look.colorless and layout.detail >= Detail.VALUES:
         _rule(canvas, place)
     overlays.join_route(painter, boxes)
+    ring = look.palette.agent
     if scene.flash and scene.flash.cell in boxes:
-        overlays.draw_flash(painter, boxes[scene.flash.cell], scene.flash, flash_color(scene.flash.event, look))
+        color = flash_color(scene.flash.event, look)
+        overlays.draw_flash(painter, boxes[scene.flash.cell], scene.flash, color)
+        ring = color if scene.flash.cell == scene.agent else ring
     if scene.agent in boxes:
-        ring = (
-            flash_color(scene.flash.event, look)
-            if scene.flash and scene.flash.cell == scene.agent
-            else look.palette.agent
-        )
         overlays.draw_agent(painter, boxes[scene.agent], ring)
     for cell in scene.corrections.keys() & boxes.keys():
         overlays.draw_correction(painter, boxes[cell], scene.corrections[cell])
@@ -183,17 +173,9 @@ def _likeness(scene: Scene, shown: _Shown, place: Placement) -> Ints:
     if reading := shown.reading:
         for mark in *reading.best.T, (reading.best & reading.known).any(axis=1), shown.wrong:
             likeness = 2 * likeness + mark
-    marked = [
-        *scene.route,
-        *scene.corrections,
-        *scene.trail,
-        scene.agent,
-        scene.cursor,
-        scene.flash and scene.flash.cell,
-    ]
-    return np.where(
-        np.isin(shown.cells, [cell for cell in marked if cell is not None]) | (shown.glow > 0), -1, likeness
-    )
+    singled_out = scene.agent, scene.cursor, scene.flash and scene.flash.cell
+    marked = [*scene.route, *scene.corrections, *scene.trail, *(cell for cell in singled_out if cell is not None)]
+    return np.where(np.isin(shown.cells, marked) | (shown.glow > 0), -1, likeness)
 
 
 def _rule(canvas: Canvas, place: Placement) -> None:

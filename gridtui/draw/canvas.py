@@ -56,9 +56,6 @@ class Canvas:
     def measure(self, spans: Sequence[Span]) -> int:
         return sum(cell_len(self.look.words(text)) for text, _ in spans)
 
-    def centre(self, y: int, spans: Sequence[Span]) -> None:
-        self.write(max((self.width - self.measure(spans)) // 2, 0), y, spans)
-
     def paste(self, x: int, y: int, other: "Canvas") -> None:
         first = max(-x, 0)
         end = max(min(other.width, self.width - x), first)

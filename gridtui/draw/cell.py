@@ -122,12 +122,11 @@ class CellPainter:
                 self.canvas.fill(box.x, box.y, self.width, self.height, "▒", self.look.style())
             return
         if tile.small and self.width > 3:
+            fade = 0.3
             self.text(box, self.middle, f" {tile.glyph} ", self.look.chip(tile.color or self.palette.goal))
-            if self.height > 1 and len(tile.caption) <= self.width:
-                self.text(box, self.middle + 1, tile.caption, self._ink(box.paper, 0.3))
-            return
-        fade = 0.35 if box.paper != self.palette.goal and tile.glyph in "▼●" else 0.0
-        self.text(box, self.middle, tile.glyph, self._ink(box.paper, fade, bold=True))
+        else:
+            fade = 0.35 if box.paper != self.palette.goal and tile.glyph in "▼●" else 0.0
+            self.text(box, self.middle, tile.glyph, self._ink(box.paper, fade, bold=True))
         if self.height > 1 and len(tile.caption) <= self.width:
             self.text(box, self.middle + 1, tile.caption, self._ink(box.paper, fade))
 
@@ -137,12 +136,8 @@ class CellPainter:
             self.at_centre(box, scene.empty, self._ink(paper, 0.6))
             return
         if scene.view == "visits":
-            self.text(
-                box,
-                self.height // 2,
-                compact(facts.value, min(self.width, 5)) if self.numbers else "",
-                self._ink(paper),
-            )
+            if self.numbers:
+                self.text(box, self.height // 2, compact(facts.value, min(self.width, 5)), self._ink(paper))
             return
         # An arrow that only points at something untried is a guess, and is drawn as faintly as one.
         sure = any(best and known for best, known in zip(facts.best, facts.known, strict=True))
@@ -163,15 +158,11 @@ class CellPainter:
 
     def _value(self, box: Box, facts: CellFacts, ink: Style, updated: bool) -> None:
         room = min(self.width - 3 * (self.height == 1), 6)
-        texts = [
-            compact(facts.value, min(self.width, 7) if abs(facts.value) < 5e-4 and self.height > 1 else min(room, 5))
-        ]
+        tiny = abs(facts.value) < 5e-4 and self.height > 1
+        texts = [compact(facts.value, min(self.width, 7) if tiny else min(room, 5))]
         if self.scene.truth:
-            size = (
-                "~0"
-                if abs(facts.error) < 0.005 * min(abs(facts.value), 1)
-                else compact(abs(facts.error), min(room - 1, 4))
-            )
+            slight = abs(facts.error) < 0.005 * min(abs(facts.value), 1)
+            size = "~0" if slight else compact(abs(facts.error), min(room - 1, 4))
             size = "0" if abs(facts.error) <= ROUNDING * abs(facts.value) else size
             texts.append(size if size in ("0", "~0") else "+-"[facts.error < 0] + size)
         if self.height == 1:
@@ -201,17 +192,15 @@ class CellPainter:
             best = facts.best[action] and facts.known[action]
             style = self._highlight() if action == updated else self._ink(paper, 0.0 if best else 0.33, bold=best)
             down, right = DIRECTIONS[name]
+            row = self.middle + down * max(self.middle, 1)
             if name == "stay":
                 self.text(box, self.height - 1, f"{ARROWS[name]} {text}", style)
             elif right:
                 inset = max(room - len(text), 0) // 2 + margin * (level.moves == 4)
                 x = box.x + (inset if right < 0 else self.width - len(text) - inset)
-                self.canvas.put(x, box.y + self.middle + down * self._reach(), text, style)
+                self.canvas.put(x, box.y + row, text, style)
             else:
-                self.text(box, self.middle + down * self._reach(), text, style)
-
-    def _reach(self) -> int:
-        return max(self.middle, 1)
+                self.text(box, row, text, style)
 
     def _marks(self, box: Box, cell: int, tile: TileLook, facts: CellFacts | None) -> None:
         """A badge for the tile in one corner, and a footprint or a spark in the other."""

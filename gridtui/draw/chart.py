@@ -75,10 +75,8 @@ def draw_chart(
     edges = np.linspace(stretch(first), stretch(max(last, first + 1)), width * dots_x)
 
     def dot_row(y: Floats) -> Ints:
-        rows: Ints = (
-            np.rint((high - y) / (high - low) * (height * dots_y - 1)).clip(-1, height * dots_y).astype(np.int64)
-        )
-        return rows
+        rows = np.rint((high - y) / (high - low) * (height * dots_y - 1))
+        return np.asarray(rows.clip(-1, height * dots_y), np.int64)
 
     for level in levels:
         color = palette.muted if level.color is None else blend(look.series(level.color), palette.page, 0.25)
@@ -159,12 +157,8 @@ def _legend(canvas: Canvas, title: str, series: Sequence[Series], levels: Sequen
     for index, each in enumerate(series):
         letter = _letter(series, index)
         key = _MARKERS[each.color % len(_MARKERS)] if look.ascii else "━"
-        entries.append(
-            (
-                f"{key if letter.isupper() or len(series) == 1 else letter} {each.label}",
-                look.style(look.series(each.color)),
-            )
-        )
+        key = key if letter.isupper() or len(series) == 1 else letter
+        entries.append((f"{key} {each.label}", look.style(look.series(each.color))))
     x = y = 0
 
     def write(entry: Span) -> bool:

@@ -1,10 +1,10 @@
-"""What the printed chart and the plots share: their titles, and their lines for the optimal policy."""
+"""What the printed chart and the plots share: their curves, titles and lines for the optimal policy."""
 
 from collections.abc import Sequence
 from itertools import compress
 
-from gridtui.draw.chart import Mark
-from gridtui.experiments.result import Curve, Result
+from gridtui.draw.chart import Mark, Series
+from gridtui.experiments.result import FINAL, Result
 from gridtui.text import setting
 
 
@@ -13,11 +13,19 @@ def unit_of(results: Sequence[Result]) -> str:
     return " or ".join(sorted({result.unit for result in results}))
 
 
-def curves_title(results: Sequence[Result], curves: Sequence[Curve], measure: str) -> str:
-    title, unit = Result.MEASURES[measure][0], unit_of(results)
-    if unit == "sweep" and measure in ("return", "steps"):
-        title = f"The greedy policy's {measure} after each sweep"
-    return title.replace("episode", unit) + ", smoothed" * any(curve.smoothed for curve in curves)
+def measure_title(results: Sequence[Result], measure: str) -> str:
+    """Gives a measure's title in the results' own terms."""
+    return Result.MEASURES[measure][0].replace("episode", unit_of(results))
+
+
+def final_episodes(results: Sequence[Result]) -> int:
+    """Gives the most episodes that any run's final return is the mean of."""
+    return min(max(int(result.run_episodes.max()) for result in results), FINAL)
+
+
+def board_caption(result: Result) -> str:
+    """Says which run, and which configuration of the map, a result's board shows."""
+    return ", ".join(["first run", *result.world.space.describe()])
 
 
 def yardsticks(results: Sequence[Result]) -> dict[str, Result]:
@@ -31,11 +39,17 @@ def yardsticks(results: Sequence[Result]) -> dict[str, Result]:
     return {", ".join(compress(own, shown)): result for own, result in zip(facts, results, strict=True)}
 
 
-def optimal_marks(results: Sequence[Result], measure: str) -> list[Mark]:
-    """The optimal policy's return, or its steps, for a chart of that measure."""
-    marks = []
-    for apart, result in yardsticks(results).items():
-        if measure in ("return", "steps") and (stats := result.optimum.stats):
-            label = f"optimal policy ({apart})" if apart else "optimal policy"
-            marks.append(Mark(label, stats.total if measure == "return" else stats.steps))
-    return marks
+def chart_of(results: Sequence[Result], measure: str) -> tuple[str, list[Series], list[Mark]]:
+    """Gives a chart of one measure: its title, a series for each result, and the optimal policy's return or steps."""
+    title, series, marks = measure_title(results, measure), [], []
+    curves = [result.measured(measure) for result in results]
+    for index, (result, curve) in enumerate(zip(results, curves, strict=True)):
+        series.append(Series(result.label, curve.x, curve.mean, index, curve.ci95))
+    if measure in ("return", "steps"):
+        if unit_of(results) == "sweep":
+            title = f"The greedy policy's {measure} after each sweep"
+        for apart, result in yardsticks(results).items():
+            if stats := result.optimum.stats:
+                label = f"optimal policy ({apart})" if apart else "optimal policy"
+                marks.append(Mark(label, stats.total if measure == "return" else stats.steps))
+    return title + ", smoothed" * any(curve.smoothed for curve in curves), series, marks

@@ -8,14 +8,14 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import Figure
 
-from gridtui.draw.comparison import curves_title, optimal_marks, unit_of
+from gridtui.draw.comparison import board_caption, chart_of, final_episodes, measure_title, unit_of
 from gridtui.draw.look import LIGHT, Look, ink_on
 from gridtui.draw.scene import learner_scene
 from gridtui.draw.tiles import tile_look
 from gridtui.experiments.moments import mean_and_ci95
-from gridtui.experiments.result import FINAL, Curve, Result
+from gridtui.experiments.result import Result
 from gridtui.files import writing
 from gridtui.text import count, number, setting
 from gridtui.world.level import DIRECTIONS
@@ -56,7 +56,9 @@ def _one_agent(figure: Figure, result: Result, measure: str) -> None:
     stride = len(q) // MAX_POINTS + 1
     for action, name in enumerate(result.level.actions):
         table.plot(np.arange(len(q))[::stride], q[::stride, action], "^>v<PXDso"[action], markersize=5, label=name)
-    table.set(title=f"Q for each cell and action, {_whose(result)}", xlabel="cell (row x columns + column)", ylabel="Q")
+    table.set(
+        title=f"Q for each cell and action, {board_caption(result)}", xlabel="cell (row x columns + column)", ylabel="Q"
+    )
     table.legend(ncols=2, fontsize=9)
     _board(arrows, result, "Greedy actions", arrows=True)
     _board(heat, result, "State values" if result.unit == "sweep" else "Best Q", arrows=False)
@@ -65,8 +67,7 @@ def _one_agent(figure: Figure, result: Result, measure: str) -> None:
 
 def _several_agents(figure: Figure, results: Sequence[Result], measure: str) -> None:
     parts: Any = figure.subfigures(2, 1, height_ratios=(3, 2))
-    top: SubFigure = parts[0]
-    _curves(top.subplots(), results, measure)
+    _curves(parts[0].subplots(), results, measure)
     shown = results[:MAX_BOARDS]
     for axes, result in zip(parts[1].subplots(1, len(shown)), shown, strict=True):
         _board(axes, result, f"{result.label}: greedy actions" if len(shown) < 3 else result.label, arrows=True)
@@ -91,12 +92,9 @@ def _sweep(figure: Figure, results: Sequence[Result], measure: str) -> None:
             )
         else:
             against.axhline(y[0], label=label, **_pen(index))
-    title, unit = Result.MEASURES[measure]
-    longest = min(max(int(each.run_episodes.max()) for each in results), FINAL)
-    when = f"mean of the last {count(longest, unit_of(results))}" if unit == "episode" else "at the end"
-    title = (
-        f"{title.replace('episode', unit_of(results))} against {option}{', with 95% intervals' * (results[0].runs > 1)}"
-    )
+    last = count(final_episodes(results), unit_of(results))
+    when = f"mean of the last {last}" if Result.MEASURES[measure][1] == "episode" else "at the end"
+    title = f"{measure_title(results, measure)} against {option}{', with 95% intervals' * (results[0].runs > 1)}"
     against.set(title=title, xlabel=option, ylabel=when)
     against.grid(alpha=0.2)
     against.legend()
@@ -113,10 +111,6 @@ def _outcome(result: Result, measure: str) -> tuple[float, float]:
     return np.nan if mean is None else mean, np.nan if ci95 is None else ci95
 
 
-def _whose(result: Result) -> str:
-    return ", ".join(["first run", *result.world.space.describe()])
-
-
 def _pen(index: int) -> dict[str, Any]:
     return {
         "color": LIGHT.series[index % len(LIGHT.series)],
@@ -125,14 +119,14 @@ def _pen(index: int) -> dict[str, Any]:
 
 
 def _curves(axes: Axes, results: Sequence[Result], measure: str) -> None:
-    curves: list[Curve] = [result.measured(measure) for result in results]
-    for index, (result, curve) in enumerate(zip(results, curves, strict=True)):
-        x, mean, band = curve.x, curve.mean, curve.ci95
-        axes.plot(x, mean, label=result.label, linewidth=1.8, **_pen(index))
+    title, series, marks = chart_of(results, measure)
+    for label, x, mean, index, band in series:
+        assert band is not None
+        axes.plot(x, mean, label=label, linewidth=1.8, **_pen(index))
         axes.fill_between(x, mean - band, mean + band, color=_pen(index)["color"], alpha=0.18, linewidth=0)
-    title, by_step = curves_title(results, curves, measure), Result.MEASURES[measure][1] == "step"
-    axes.set(title=title + ", with 95% bands" * (results[0].runs > 1), xlabel="step" if by_step else unit_of(results))
-    filled, marks = [curve.mean for curve in curves if len(curve.mean)], optimal_marks(results, measure)
+    xlabel = "step" if Result.MEASURES[measure][1] == "step" else unit_of(results)
+    axes.set(title=title + ", with 95% bands" * (results[0].runs > 1), xlabel=xlabel)
+    filled = [each.y for each in series if len(each.y)]
     for label, height, _ in marks:
         axes.axhline(height, color=LIGHT.muted, linestyle=":", label=f"{label}, {number(height)}")
     if measure == "return" and filled:
@@ -158,7 +152,7 @@ def _board(axes: Axes, result: Result, title: str, *, arrows: bool) -> None:
     axes.imshow(ground[scene.grid], interpolation="nearest")
     low, high = scene.scale or (0, 1)
     image = axes.imshow(reading.value.reshape(rows, columns), cmap=ramp, vmin=low, vmax=high, interpolation="nearest")
-    axes.set(title=title, xlabel=_whose(result), xticks=[], yticks=[], frame_on=False)
+    axes.set(title=title, xlabel=board_caption(result), xticks=[], yticks=[], frame_on=False)
     if not arrows:
         axes.figure.colorbar(image, ax=axes, shrink=0.7, extend="min")
     if scene.grid.size > MAX_ARROWS:

@@ -21,14 +21,8 @@ if TYPE_CHECKING:
 def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int) -> None:
     """One cell's Q-values, each on the side that its action leads to."""
     look, level = canvas.look, snapshot.level
-    canvas.write(
-        0,
-        0,
-        [
-            (f"{snapshot.algorithm.score_name} at ", look.style(bold=True)),
-            (snapshot.world.space.name(state), look.style(look.palette.muted)),
-        ],
-    )
+    muted, bold = look.style(look.palette.muted), look.style(bold=True)
+    canvas.write(0, 0, [(f"{snapshot.algorithm.score_name} at ", bold), (snapshot.world.space.name(state), muted)])
     legal, known = snapshot.mdp.legal[state], snapshot.known(state)
     best = snapshot.greedy(slice(state, state + 1))[1][0]
     pitch, spread = min(canvas.width // 3, 10), 2 if canvas.height >= 7 else 1
@@ -38,7 +32,7 @@ def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int) -> None:
         down, right = DIRECTIONS[name]
         value = compact(float(snapshot.q[state, action]), min(pitch - 3, 6)) if known[action] else "·"
         value = value if legal[action] else "–"
-        style = look.style(bold=True) if best[action] and known[action] else look.style(look.palette.muted)
+        style = bold if best[action] and known[action] else muted
         if snapshot.update and (snapshot.update.state, snapshot.update.action) == (state, action):
             style = look.chip(look.palette.route)
         text = f"{ARROWS[name]} {value}"
@@ -58,11 +52,8 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solut
         return
     label = max(map(len, level.actions)) + 3
     canvas.write(0, 0, title, label + 7)
-    canvas.write(
-        max(label + 7, 0),
-        0,
-        [(f"{snapshot.algorithm.score_name[:1]}{'true Q':>8}{'visits':>8}{'chance':>8}  leads to", muted)],
-    )
+    heading = f"{snapshot.algorithm.score_name[:1]}{'true Q':>8}{'visits':>8}{'chance':>8}  leads to"
+    canvas.write(label + 7, 0, [(heading, muted)])
     legal, known = mdp.legal[state], snapshot.known(state)
     best = snapshot.greedy(slice(state, state + 1))[1][0]
     chances = snapshot.chances(slice(state, state + 1))[0]

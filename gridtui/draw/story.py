@@ -22,19 +22,12 @@ def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str 
     level = world.level
     chosen, (made, gust) = level.actions[step.action], moves(level)[step.move]
     spans = [(f"{chooser} chose " if chooser else "Chose ", plain), (f"{ARROWS[chosen]} {chosen}", bold)]
+    muted, warning = look.style(palette.muted), look.style(palette.route, bold=True)
     if how:
-        spans.append(
-            (" (explored)", look.style(palette.glow, bold=True))
-            if step.explored
-            else (" (greedy)", look.style(palette.muted))
-        )
+        spans.append((" (explored)", look.style(palette.glow, bold=True)) if step.explored else (" (greedy)", muted))
     if made != chosen:
-        spans.append(
-            (
-                f", slipped {'in place' if made == 'stay' else f'{ARROWS[made]} {made}'}",
-                look.style(palette.route, bold=True),
-            )
-        )
+        where = "in place" if made == "stay" else f"{ARROWS[made]} {made}"
+        spans.append((f", slipped {where}", warning))
     if gust:
         spans.append((f", wind {'stronger' if gust > 0 else 'weaker'}", look.style(palette.route)))
     spans += [(", reward ", plain), (number(step.reward), bold), (". ", plain)]
@@ -51,9 +44,9 @@ def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str 
     if step.event in news:
         spans += [(f" {news[step.event][0]} ", look.chip(news[step.event][1])), (" ", plain)]
     elif step.event == BUMPED:
-        spans.append(("Bumped. ", look.style(palette.muted)))
+        spans.append(("Bumped. ", muted))
     if step.truncated:
-        spans.append(("Out of steps: truncated.", look.style(palette.route, bold=True)))
+        spans.append(("Out of steps: truncated.", warning))
     return spans
 
 

@@ -48,10 +48,5 @@ def tile_look(tile: Tile, level: Level, look: Look) -> TileLook:
         glyph = letter
     solid = tile.effect == "wall" or (tile.effect in ("end", "restart", "jump", "collect") and tile.when == "enter")
     caption = describe_reward(tile.reward) if tile.reward and any(tile.reward) and tile.effect != "wall" else ""
-    return TileLook(
-        tile.glyph or glyph,
-        blend(tile.color, tile.color, 0) if tile.color else color,
-        solid,
-        caption,
-        tile.effect == "collect",
-    )
+    color = blend(tile.color, tile.color, 0) if tile.color else color
+    return TileLook(tile.glyph or glyph, color, solid, caption, tile.effect == "collect")

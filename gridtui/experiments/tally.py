@@ -36,11 +36,8 @@ class Tally:
         if not np.isfinite(run.setup.scores).all():
             raise InputError(f"{self._title}'s values grew without bound. Use a smaller alpha or gamma.")
         by_episode, finals = self._by_episode, np.concatenate([each.finals for each in outcomes])
-        steps, episodes, first_episode = (
-            sum(int(each.steps.sum()) for each in outcomes),
-            np.concatenate([each.episodes for each in outcomes]),
-            self._episodes_before + 1,
-        )
+        steps, first_episode = sum(int(each.steps.sum()) for each in outcomes), self._episodes_before + 1
+        episodes = np.concatenate([each.episodes for each in outcomes])
         if self._steps_before and run.every_episode is not None:  # report all of a resumed run
             steps, episodes, first_episode = run.steps, np.array([run.episodes]), 1
             by_episode, finals = Moments.of(run.every_episode[None]), final_means(run.every_episode[None], episodes)
@@ -65,7 +62,7 @@ class Tally:
 
     def _seconds(self) -> float:
         total = covered = 0.0
-        for began, terminated in sorted(each.learning for each in self._outcomes):
-            total += max(terminated - max(began, covered), 0)
-            covered = max(covered, terminated)
+        for began, ended in sorted(each.learning for each in self._outcomes):
+            total += max(ended - max(began, covered), 0)
+            covered = max(covered, ended)
         return total
