@@ -9,7 +9,7 @@ from gridtui.cli.printer import Printer
 from gridtui.cli.yardstick import remarks
 from gridtui.draw.canvas import Canvas
 from gridtui.draw.chart import Mark, draw_chart
-from gridtui.draw.comparison import board_caption, chart_of, final_episodes, unit_of, yardsticks
+from gridtui.draw.comparison import board_caption, chart_of, final_episodes, score_name_of, unit_of, yardsticks
 from gridtui.draw.scene import learner_scene
 from gridtui.experiments.moments import mean_and_ci95
 from gridtui.experiments.result import Curve, Result
@@ -68,7 +68,7 @@ def _rows(results: Sequence[Result], measure: str) -> list[list[str]]:
     lengths, several = np.concatenate([each.run_episodes for each in results]), len(yardsticks(results)) > 1
     last = final_episodes(results)
     last_heading = f"last {'≤' * bool(lengths.min() < last)}{_plural(last, unit_of(results))}"
-    measures = ["their steps", "total reward", "best Q at the start"]
+    measures = ["their steps", "total reward", f"best {score_name_of(results)} at the start"]
     rows = [["", last_heading, *measures, "greedy policy", "never ends", "optimal policy"]]
     for result in results:
         scores, ends = result.greedy_within_limit, result.greedy_ends

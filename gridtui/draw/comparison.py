@@ -13,9 +13,14 @@ def unit_of(results: Sequence[Result]) -> str:
     return " or ".join(sorted({result.unit for result in results}))
 
 
+def score_name_of(results: Sequence[Result]) -> str:
+    """Gives the letter of the results' tables, such as "Q", or "H or Q" where they differ."""
+    return " or ".join(sorted({result.score_name for result in results}))
+
+
 def measure_title(results: Sequence[Result], measure: str) -> str:
     """Gives a measure's title in the results' own terms."""
-    return Result.MEASURES[measure][0].replace("episode", unit_of(results))
+    return Result.MEASURES[measure][0].replace("episode", unit_of(results)).replace("Q", score_name_of(results))
 
 
 def final_episodes(results: Sequence[Result]) -> int:

@@ -52,16 +52,15 @@ def save_figure(results: Sequence[Result], path: Path, measure: str = "return") 
 
 def _one_agent(figure: Figure, result: Result, measure: str) -> None:
     (table, arrows), (heat, returns) = figure.subplots(2, 2)
-    q = result.q.reshape(-1, result.q.shape[2])
+    q, letter = result.q.reshape(-1, result.q.shape[2]), result.score_name
     stride = len(q) // MAX_POINTS + 1
     for action, name in enumerate(result.level.actions):
         table.plot(np.arange(len(q))[::stride], q[::stride, action], "^>v<PXDso"[action], markersize=5, label=name)
-    table.set(
-        title=f"Q for each cell and action, {board_caption(result)}", xlabel="cell (row x columns + column)", ylabel="Q"
-    )
+    title = f"{letter} for each cell and action, {board_caption(result)}"
+    table.set(title=title, xlabel="cell (row x columns + column)", ylabel=letter)
     table.legend(ncols=2, fontsize=9)
     _board(arrows, result, "Greedy actions", arrows=True)
-    _board(heat, result, "State values" if result.unit == "sweep" else "Best Q", arrows=False)
+    _board(heat, result, "State values" if result.frozen.algorithm.values else f"Best {letter}", arrows=False)
     _curves(returns, [result], measure)
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import numpy as np
 
+from gridtui.agents.algorithm import NO_ACTION
 from gridtui.experiments.result import Result, q_by_cell
 from gridtui.files import writing
 from gridtui.runtime.run import Run
@@ -156,6 +157,7 @@ def write_trace(run: Run, steps: int, path: str | Path) -> None:
             step, update = run.recent.trail[-1], run.recent.update
             assert update
             updated = update.state >= 0
+            updated_action = None if update.action == NO_ACTION else actions[update.action]
             line = {
                 "episode": episode,
                 "cell": space.place(step.state),
@@ -171,6 +173,6 @@ def write_trace(run: Run, steps: int, path: str | Path) -> None:
                 "target": update.target if updated and not math.isnan(update.target) else None,
                 "q_after": update.after if updated else None,
                 "held": space.configuration(int(step.state)),
-                "updated": [*space.place(update.state), actions[update.action]] if updated else None,
+                "updated": [*space.place(update.state), updated_action] if updated else None,
             }
             stream.write(json.dumps(line, allow_nan=False).encode() + b"\n")

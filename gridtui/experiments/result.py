@@ -47,6 +47,7 @@ class Result:
         "reward": ("Reward so far", "step"),
         "value": ("Best Q at the start", "step"),
     }
+    """Each measure's title and what it is measured by. Where a title is shown, Q gives way to `score_name`."""
 
     title: str
     params: Options
@@ -59,7 +60,7 @@ class Result:
     by_episode: Moments
     """Return and steps, for the episodes that every run finished."""
     by_step: Moments
-    """Reward so far and the best Q at the start, at the `marks`."""
+    """Reward so far and the best score at the start, at the `marks`."""
     first_episode: int
     marks: Floats
     """The steps at which runs were measured, if `steps` was given."""
@@ -95,6 +96,11 @@ class Result:
     def unit(self) -> str:
         """What `episodes` counts: episodes or, for a planner, sweeps."""
         return self.frozen.algorithm.unit
+
+    @property
+    def score_name(self) -> str:
+        """The letter of the algorithm's table, which for most is Q."""
+        return self.frozen.algorithm.score_name
 
     @property
     def first_run(self) -> Run:
