@@ -82,7 +82,7 @@ DARK_256 = DARK._replace(
 LIGHT_256 = LIGHT._replace(
     page="#ffffff", panel="#e4e4e4", floor="#e4e4e4", wall="#808080",
     text="#1c1c1c", muted="#585858", faint="#a8a8a8", agent="#1c1c1c", hazard="#870000",
-    ramp=("#8787d7", "#87afff", "#87d7ff", "#87d7d7", "#87ffd7", "#afffd7", "#d7ffaf", "#ffffaf"),
+    ramp=("#8787d7", "#87afff", "#87d7ff", "#afd7ff", "#87ffd7", "#afffd7", "#d7ffaf", "#ffffaf"),
 )  # fmt: skip
 
 
