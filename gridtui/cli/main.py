@@ -44,7 +44,7 @@ def cli(context: click.Context, ascii: bool) -> None:
 
 
 def run(args: list[str] | None = None) -> int:
-    """Run a command, and give its exit status."""
+    """Runs a command, and gives its exit status."""
     try:
         status = cli.main(args, "gridtui", standalone_mode=False)
         sys.stdout.flush()
@@ -78,6 +78,7 @@ def _open_closed_streams() -> None:
 
 
 def main() -> NoReturn:
+    """Runs `gridtui` as a process: sets up its signals and streams, runs the command and exits."""
     # No job here is big enough for BLAS's threads, which would only take cores from ours.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TEXTUAL_FPS", "250")  # how soon a drawing is sent; the engine decides how often

@@ -20,6 +20,8 @@ MAX_ROWS = 120
 
 
 class Printer:
+    """A printer writes styled text, tables and boards to stdout, in a look that suits the terminal."""
+
     def __init__(self, ascii: bool = False) -> None:
         self._console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
         system = None if self._console.no_color else self._console.color_system
@@ -31,21 +33,25 @@ class Printer:
         self.plain, self.bold, self.muted = self.look.style(), self.look.style(bold=True), self.look.style("#808a9d")
 
     def say(self, *spans: Span | str) -> None:
+        """Prints one line. A bare string is in the plain style."""
         self.lines([[(span, self.plain) if isinstance(span, str) else span for span in spans]])
 
     def paragraph(self, text: str, style: Style) -> None:
+        """Prints text wrapped to the terminal's width, or to 100 columns if that is less."""
         self.lines(
             [(line, style)] for line in textwrap.wrap(text, max(min(self.width, 100), 20), break_on_hyphens=False)
         )
 
     def lines(self, lines: Iterable[Sequence[Span]]) -> None:
+        """Prints lines of styled text, without wrapping them."""
         self._print([Segment(self.look.words(text), style) for text, style in line] for line in lines)
 
     def show(self, canvas: Canvas) -> None:
+        """Prints a canvas."""
         self._print(map(canvas.line, range(canvas.height)))
 
     def table(self, rows: Sequence[Sequence[str]], left: int = 1) -> None:
-        """The first row is the heading. The first `left` columns are text, and the others numbers."""
+        """Prints a table whose first row is the heading. The first `left` columns are text, and the others numbers."""
         rows = [[self.look.words(cell) for cell in row] for row in rows]
         widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
         for index, row in enumerate(rows):
@@ -61,12 +67,12 @@ class Printer:
         return shape[0] <= MAX_ROWS and shape[1] <= self.width
 
     def layout(self, scene: Scene, width: int) -> Layout:
-        """The largest cells that the width holds."""
+        """Gives the layout with the largest cells that the width holds."""
         height = scene.level.shape[0] * (4 + scene.level.stay if scene.view == "q" else 3)
         return fit(scene.level, scene.level.shape, width - 1, height, most_detail(scene), blocks=self.look.blocks)
 
     def board(self, scene: Scene, width: int, *, small: bool = False) -> Canvas:
-        """As much of the map as the width holds."""
+        """Gives a canvas with as much of the map as the width holds. A `small` board has no numbers."""
         (rows, columns), layout = scene.level.shape, self.layout(scene, width)
         if small and layout.detail > Detail.ARROWS:
             layout = Layout(Detail.ARROWS, 3, 1)

@@ -11,7 +11,7 @@ DELAY = 0.7
 
 @contextmanager
 def progress_bar(doing: str) -> Iterator[Callable[[float], None]]:
-    """Gives a function to call with the share that is done. While that is 0, the bar only pulses."""
+    """Shows a bar during a long job, and gives a function to call with the share done. At 0 the bar only pulses."""
     done, finished, terminal = [0.0], threading.Event(), sys.stderr
 
     def show() -> None:

@@ -22,6 +22,7 @@ MAX_SHOWN = 6
 
 
 def print_results(results: Sequence[Result], measure: str, ascii: bool) -> None:
+    """Prints the results' table, their curves of one measure, and their greedy arrows."""
     out, first, shown = Printer(ascii), results[0], results[:MAX_SHOWN]
     shared = {name: value for each in results for name, value in each.params.items() if name not in first.swept}
     usual = {"alpha_decay": 1, "epsilon_decay": 1, "initial_q": 0, "max_steps": first.level.max_steps}

@@ -23,13 +23,14 @@ HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 
 class Numbers(click.ParamType[Any]):
-    """One value of an option or, where it can be swept, a comma list."""
+    """This parameter type reads one value of an option or, where it can be swept, a comma list."""
 
     def __init__(self, option: Option, *, several: bool = False) -> None:
         self.option, self.several = option, several
         self.name = ("N" if option.whole else "X") + ("[,...]" if several else "")
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        """Reads what was typed, or fails with a message that says how to put it right."""
         try:
             if not self.several:
                 return self.option.read(str(value))
@@ -43,9 +44,10 @@ class Numbers(click.ParamType[Any]):
 
 
 class Name(click.Choice[str]):
-    """A choice that suggests the near name."""
+    """A name is a choice among fixed words that suggests the near one when it is misspelt."""
 
     def get_invalid_choice_message(self, value: Any, ctx: click.Context | None) -> str:
+        """Gives the message for an unknown name, with the near name or else all of them."""
         return f"There is no {quoted(value)}. {suggest(str(value), self.choices)}"
 
 
@@ -67,11 +69,12 @@ def _complete_agent(context: click.Context, parameter: click.Parameter, typed: s
 
 
 def level_argument(name: str = "level", **settings: Any) -> Callable[[Command], Command]:
+    """Gives a decorator that adds a LEVEL argument, which the shell completes with bundled levels and files."""
     return click.argument(name, shell_complete=_complete_level, **settings)
 
 
 def find_level(name: str) -> Path:
-    """The file that a LEVEL argument stands for. If another may have been meant, stderr is told."""
+    """Gives the file that a LEVEL argument stands for. If another may have been meant, stderr is told."""
     from gridtui.world.library import ambiguity, find
 
     if remark := ambiguity(name):
@@ -80,13 +83,14 @@ def find_level(name: str) -> Path:
 
 
 def number_option(option: Option, *, several: bool = False, default: str = "") -> Callable[[Command], Command]:
+    """Gives a decorator that adds an option's flag. `default` is only text for the help."""
     return click.option(
         option.flag, option.name, type=Numbers(option, several=several), help=f"{option.help} {default}".strip()
     )
 
 
 def agent_options(command: Command) -> Command:
-    """`--agent`, and a flag for each option. Those that are not given come through as None."""
+    """Adds `--agent` to a command, and a flag for each option. Those that are not given come through as None."""
     for option in reversed(OPTIONS.values()):
         if option.name != "episodes":
             default = {"gamma": "the level's", "max_steps": "the level's", "seed": "drawn, and shown"}.get(
@@ -98,6 +102,7 @@ def agent_options(command: Command) -> Command:
 
 
 def split_agents(agents: str | None) -> list[str]:
+    """Splits `--agent` at its commas, unless the whole of it names a file."""
     names = [name.strip() for name in (agents or "").split(",") if name.strip()]
     return [agents] if agents and len(names) > 1 and Path(agents).is_file() else names
 
@@ -110,11 +115,12 @@ ascii_option = click.option("--ascii", is_flag=True, help="Draw with ASCII chara
 
 
 def print_json(content: object) -> None:
+    """Prints one line of strict JSON, in which NaN is not allowed."""
     sys.stdout.write(json.dumps(content, allow_nan=False) + "\n")
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path] = ()) -> None:
-    """Refuse, before a long job and not after it, to write where writing would fail or destroy an input."""
+    """Refuses, before a long job and not after it, to write where writing would fail or destroy an input."""
     taken = set(map(os.path.realpath, inputs))
     for path in filter(None, outputs):
         name, target = plain(str(path)), Path(os.path.realpath(path))

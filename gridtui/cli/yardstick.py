@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def could_earn(best: float, optimal: float | None, gamma: float, *, varies: bool) -> list[str]:
-    """A sentence, if some player can expect a larger sum of rewards than the optimal policy."""
+    """Gives a sentence if some player can expect a larger sum of rewards than the optimal policy, and else none."""
     if best != best or not reads_larger(best, optimal):
         return []
     player = "A more patient player" if gamma < 1 else "A player who planned for the step limit"
@@ -17,7 +17,7 @@ def could_earn(best: float, optimal: float | None, gamma: float, *, varies: bool
 
 
 def remarks(result: "Result") -> list[str]:
-    """What a reader needs to know to make sense of a result's optimal return."""
+    """Gives the sentences that a reader needs to make sense of a result's optimal return."""
     from gridtui.planning.optimum import optimum
 
     (stats, why_none), gamma, limit = result.optimum, result.params["gamma"], int(result.params["max_steps"])

@@ -18,7 +18,7 @@ from gridtui.world.mdp import COLLECTED, JUMPED, ROUNDING, WON, Bools, Floats, I
 
 
 class Placement(NamedTuple):
-    """Where a board was drawn, so that a click can be turned into a cell."""
+    """A placement is where a board was drawn, so that a click can be turned into a cell."""
 
     layout: Layout
     x: int
@@ -27,6 +27,7 @@ class Placement(NamedTuple):
     columns: range
 
     def cell_at(self, x: int, y: int) -> Cell | None:
+        """Gives the row and column of the cell at a point on the canvas, or None if the point is off the board."""
         if self.layout.detail == Detail.PIXELS:
             row, column = (y - self.y) * self.layout.height, x - self.x
         else:
@@ -36,15 +37,17 @@ class Placement(NamedTuple):
         return None
 
     def moved(self, x: int, y: int) -> "Placement":
+        """Gives the placement shifted by `x` and `y`, as when its canvas is pasted into another."""
         return self._replace(x=self.x + x, y=self.y + y)
 
 
 def most_detail(scene: Scene) -> Detail:
+    """Gives the most detail that a scene's cells can use, however much room there is."""
     return Detail.Q if scene.view == "q" and scene.read and not scene.truth else Detail.VALUES
 
 
 def draw_board(canvas: Canvas, scene: Scene, last: Placement | None = None, layout: Layout | None = None) -> Placement:
-    """Draw in the middle of the canvas. A map that does not fit scrolls on from where it `last` was."""
+    """Draws a scene in the middle of the canvas. A map that does not fit scrolls on from where it `last` was."""
     shape = scene.grid.shape[0], scene.grid.shape[1]
     layout = layout or fit(
         scene.level, shape, canvas.width, canvas.height, most_detail(scene), blocks=canvas.look.blocks
@@ -91,6 +94,7 @@ class _Shown:
 
     @classmethod
     def of(cls, scene: Scene, look: Look, place: Placement) -> "_Shown":
+        """Gathers the tiles, numbers, heat and glow of the cells that are in view."""
         cells = (np.array(place.rows)[:, None] * scene.grid.shape[1] + np.array(place.columns)).ravel()
         reading = scene.read(cells) if scene.read else None
         heat, error, wrong = np.full(len(cells), -1), np.full(len(cells), np.nan), np.zeros(len(cells), np.bool_)
@@ -110,6 +114,7 @@ class _Shown:
 
 
 def heat_of(values: Floats, scale: tuple[float, float], *, logarithmic: bool = False) -> Ints:
+    """Gives each value's step on the heat ramp, which runs from the scale's low end to its high one. NaN gets -1."""
     low, high = scale
     if logarithmic:
         values, low, high = np.log1p(values), np.log1p(low), np.log1p(high)
@@ -118,6 +123,7 @@ def heat_of(values: Floats, scale: tuple[float, float], *, logarithmic: bool = F
 
 
 def flash_color(event: int, look: Look) -> str:
+    """Gives the colour in which an event flashes: one for a prize, one for a jump and one for harm."""
     return (
         look.palette.goal if event in (WON, COLLECTED) else look.palette.glow if event == JUMPED else look.palette.alarm
     )

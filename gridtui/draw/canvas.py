@@ -19,7 +19,7 @@ Made = TypeVar("Made")
 
 
 class Canvas:
-    """Whatever falls outside it is clipped."""
+    """A canvas is a grid of styled characters to draw on. Whatever falls outside it is clipped."""
 
     def __init__(self, width: int, height: int, look: Look) -> None:
         self.width, self.height, self.look = max(width, 0), max(height, 0), look
@@ -28,7 +28,7 @@ class Canvas:
         self.styles = [blank.copy() for _ in range(self.height)]
 
     def put(self, x: int, y: int, text: Sequence[str], style: Style) -> None:
-        """Each character of `text` must be one column wide."""
+        """Puts text at a point, in one style. Each character of `text` must be one column wide."""
         if 0 <= y < self.height:
             if x < 0 or x + len(text) > self.width:
                 text, x = text[max(-x, 0) : max(self.width - x, 0)], max(x, 0)
@@ -36,13 +36,14 @@ class Canvas:
             self.chars[y][x:end], self.styles[y][x:end] = text, [style] * (end - x)
 
     def fill(self, x: int, y: int, width: int, height: int, char: str, style: Style) -> None:
+        """Fills a rectangle with one character."""
         start, end = max(x, 0), max(min(x + width, self.width), 0)
         chars, styles = [char] * (end - start), [style] * (end - start)
         for row in range(max(y, 0), min(y + height, self.height)):
             self.chars[row][start:end], self.styles[row][start:end] = chars, styles
 
     def write(self, x: int, y: int, spans: Sequence[Span], limit: int | None = None) -> int:
-        """Any text, cut short with an ellipsis at column `limit`. Gives the column where it ended."""
+        """Writes any text, cut short with an ellipsis at column `limit`, and gives the column where it ended."""
         limit = self.width if limit is None else min(limit, self.width)
         for words, style in spans:
             text = self.look.words(words)
@@ -54,9 +55,11 @@ class Canvas:
         return x
 
     def measure(self, spans: Sequence[Span]) -> int:
+        """Gives the number of columns that `write` needs for the spans."""
         return sum(cell_len(self.look.words(text)) for text, _ in spans)
 
     def paste(self, x: int, y: int, other: "Canvas") -> None:
+        """Copies another canvas onto this one, with its top left corner at a point."""
         first = max(-x, 0)
         end = max(min(other.width, self.width - x), first)
         for row in range(max(-y, 0), min(other.height, self.height - y)):
@@ -64,13 +67,16 @@ class Canvas:
             self.styles[y + row][x + first : x + end] = other.styles[row][first:end]
 
     def above(self, y: int) -> "Canvas":
-        """The rows above `y`. What is drawn on them is drawn here."""
+        """Gives a canvas of the rows above `y`. What is drawn on it is drawn on this one."""
         part = copy(self)
         part.height = max(y, 0)
         return part
 
     def line(self, y: int) -> Line:
-        """A map drawn in pixels has a new style in nearly every column, so this keeps to loops that run in C."""
+        """Gives one row as segments, one for each run of a style.
+
+        A map drawn in pixels has a new style in nearly every column, so this keeps to loops that run in C.
+        """
         chars, styles = self.chars[y], self.styles[y]
         starts = list(compress(count(), map(is_not, styles, [None, *styles])))
         texts = map("".join, map(chars.__getitem__, map(slice, starts, [*starts[1:], None])))
@@ -78,7 +84,7 @@ class Canvas:
 
 
 class RenderCache:
-    """Keeps drawings that are slow to make, and makes one again only when what it shows has changed."""
+    """A render cache keeps drawings that are slow to make, and makes one again only when what it shows has changed."""
 
     def __init__(self) -> None:
         self._kept: dict[object, tuple[object, Canvas, Any]] = {}
@@ -86,7 +92,7 @@ class RenderCache:
     def drawn(
         self, name: object, subject: object, blank: Canvas, draw: Callable[[Canvas], Made]
     ) -> tuple[Canvas, Made]:
-        """The drawing, and what `draw` gave when it made it."""
+        """Gives the named drawing and what `draw` returned. It is redrawn for a new subject, size or look."""
         subject = subject, blank.width, blank.height, blank.look
         if name not in self._kept or self._kept[name][0] != subject:
             self._kept[name] = subject, blank, draw(blank)
@@ -94,6 +100,7 @@ class RenderCache:
 
 
 def in_ascii(line: Line) -> Line:
+    """Gives a line with each of the game's own glyphs replaced by one ASCII character."""
     return [each if each.text.isascii() else Segment(each.text.translate(TO_ASCII), each.style) for each in line]
 
 
@@ -113,7 +120,7 @@ def _columns(text: str) -> Sequence[str]:
 
 @lru_cache(maxsize=4096)
 def compact(value: float, width: int) -> str:
-    """A number in `width` characters if at all possible, with as many digits as are worth showing."""
+    """Writes a number in `width` characters if at all possible, with as many digits as are worth showing."""
     if value != value or abs(value) == float("inf"):
         return "–"
     if abs(value) < 1e-300:

@@ -29,6 +29,8 @@ _TIES = {
 
 
 class CellFacts(NamedTuple):
+    """A cell's facts are its numbers, and whether it is marked as wrong or as glowing."""
+
     q: list[float]
     known: list[bool]
     best: list[bool]
@@ -39,7 +41,7 @@ class CellFacts(NamedTuple):
 
 
 class Box(NamedTuple):
-    """The inside of a cell on the canvas."""
+    """A box is the inside of a cell on the canvas."""
 
     x: int
     y: int
@@ -48,6 +50,8 @@ class Box(NamedTuple):
 
 
 class CellPainter:
+    """A cell painter draws the cells of one scene, in one layout, on a canvas."""
+
     def __init__(self, canvas: Canvas, scene: Scene, layout: Layout) -> None:
         self.canvas, self.scene, self.layout, self.look = canvas, scene, layout, canvas.look
         self.palette = self.look.palette
@@ -67,6 +71,7 @@ class CellPainter:
     def paint(
         self, x: int, y: int, cell: int, tile: TileLook, paper: str, facts: CellFacts | None, *, odd: bool
     ) -> Box:
+        """Paints a cell with its corner at a point, and gives its box. `odd` is its colour on a chessboard."""
         seen, layout = self.scene.seen, self.layout
         hidden = seen is not None and cell not in seen
         solid = tile.solid and not hidden
@@ -101,14 +106,17 @@ class CellPainter:
         return self.look.style(blend(ink_on(paper), paper, fade), paper, bold=bold)
 
     def text(self, box: Box, row: int, text: str, style: Style) -> None:
+        """Puts text in the middle of one row of a box, cut to the box's width."""
         self.canvas.put(
             box.x + max(self.width - len(text) + (not self.gutter), 0) // 2, box.y + row, text[: self.width], style
         )
 
     def at_centre(self, box: Box, text: str, style: Style) -> None:
+        """Puts text where a cell's arrow goes."""
         self.canvas.put(box.x + max(self.centre - len(text) // 2, 0), box.y + self.middle, text, style)
 
     def padded(self, text: str) -> str:
+        """Gives a single character a space on each side, if the cell has room for that."""
         roomy = (
             self.width >= 5
             and not (self.numbers and self.height == 1)

@@ -20,6 +20,8 @@ _POWERS = str.maketrans({"k": "e3", "M": "e6", "G": "e9", "T": "e12"})
 
 
 class Series(NamedTuple):
+    """A series is one curve on a chart, with its label and, if it has one, a band around it."""
+
     label: str
     x: Floats
     y: Floats
@@ -30,7 +32,7 @@ class Series(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """A horizontal line."""
+    """A mark is a horizontal line across a chart, such as the optimal policy's return."""
 
     label: str
     y: float
@@ -48,7 +50,10 @@ def draw_chart(
     named: bool = True,
     falling: bool = False,
 ) -> None:
-    """`named` puts the series in the legend. `falling` says that they start high, not low."""
+    """Draws a line chart, with its legend and axes, over the whole canvas.
+
+    `named` puts the series in the legend. `falling` says that they start high, not low.
+    """
     look, palette = canvas.look, canvas.look.palette
     muted, faint = look.style(palette.muted), look.style(palette.faint)
     series = [each for each in series if len(each.x)]

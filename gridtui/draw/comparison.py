@@ -9,7 +9,7 @@ from gridtui.text import setting
 
 
 def unit_of(results: Sequence[Result]) -> str:
-    """What their progress is counted in: episodes, sweeps or both."""
+    """Gives what the results' progress is counted in: "episode", "sweep" or "episode or sweep"."""
     return " or ".join(sorted({result.unit for result in results}))
 
 
@@ -34,7 +34,7 @@ def board_caption(result: Result) -> str:
 
 
 def yardsticks(results: Sequence[Result]) -> dict[str, Result]:
-    """A result for each optimal policy that the results need, under the settings that set it apart from the others."""
+    """Gives a result for each optimal policy that the results need, keyed by the settings that set it apart."""
     facts = [
         (f"gamma {setting(each.params['gamma'])}", f"max_steps {each.params['max_steps']}", f"map {each.phase + 1}")
         for each in results

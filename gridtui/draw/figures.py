@@ -34,6 +34,7 @@ MAX_BOARDS, MAX_ARROWS, MAX_NUMBERS, MAX_POINTS = 6, 2500, 200, 2000
 
 
 def save_figure(results: Sequence[Result], path: Path, measure: str = "return") -> None:
+    """Writes a figure of one agent, several agents or a sweep, in the format that the path's suffix names."""
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings(), writing(path) as stream:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         first = results[0]

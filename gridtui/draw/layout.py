@@ -8,6 +8,8 @@ from gridtui.world.level import Cell, Level
 
 
 class Detail(IntEnum):
+    """A level of detail is how much a cell shows, from a mere colour to a number for each action."""
+
     PIXELS = 0
     ARROWS = 1
     VALUES = 2
@@ -15,7 +17,10 @@ class Detail(IntEnum):
 
 
 class Layout(NamedTuple):
-    """A cell's pitch includes the gutter to its left and, if `gap`, a row above. Pixels have neither."""
+    """A layout is the size of a board's cells, and the detail that they show.
+
+    A cell's pitch includes the gutter to its left and, if `gap`, a row above. Pixels have neither.
+    """
 
     detail: Detail
     width: int
@@ -24,17 +29,18 @@ class Layout(NamedTuple):
 
     @property
     def rank(self) -> tuple[int, bool]:
-        """How much a cell can say."""
+        """A key that orders layouts by how much a cell can say."""
         return self.detail, self.detail > Detail.PIXELS and self.height > 1
 
     def size(self, shape: Cell) -> tuple[int, int]:
-        """The columns and rows that a whole map takes, with the outer gutter."""
+        """Gives the columns and rows that a whole map takes, with the outer gutter."""
         if self.detail == Detail.PIXELS:
             return shape[1], -(-shape[0] // self.height)  # a pixel's height is how many share a row
         return shape[1] * self.width + 1, shape[0] * self.height + self.gap
 
 
 def fit(level: Level, shape: Cell, width: int, height: int, most: Detail = Detail.Q, *, blocks: bool = True) -> Layout:
+    """Gives the most detailed layout, up to `most`, in which a map fits the room. Pixels are the last resort."""
     return _fit(level.moves, level.stay, shape, width, height, most, blocks)
 
 
@@ -59,7 +65,10 @@ def _fit(moves: int, stay: bool, shape: Cell, width: int, height: int, most: Det
 
 
 def arrange(level: Level, boards: int, width: int, height: int, most: Detail) -> tuple[int, Layout]:
-    """How many boards to put in a row so that each is as large as can be. Each has a line for its title."""
+    """Gives how many boards to put in a row, and their layout, so that each is as large as can be.
+
+    Each board has a line for its title.
+    """
 
     def layout(columns: int) -> Layout:
         return fit(level, level.shape, (width - columns + 1) // columns, height // (boards // columns) - 1, most)

@@ -41,6 +41,8 @@ _SPELT_OUT = str.maketrans(
 
 
 class Palette(NamedTuple):
+    """A palette is the colours of one theme, each named for what it marks."""
+
     page: str
     panel: str
     floor: str
@@ -88,6 +90,8 @@ LIGHT_256 = LIGHT._replace(
 
 @dataclass(frozen=True)
 class Look:
+    """A look is what a terminal can show, and the styles and wording that suit it."""
+
     dark: bool = True
     colors: Literal["many", "256", "none"] = "many"
     ascii: bool = False
@@ -100,6 +104,7 @@ class Look:
 
     @cached_property
     def ramp(self) -> tuple[str, ...]:
+        """The heat map's colours, from the darkest for the lowest value to the lightest for the highest."""
         stops = self.palette.ramp
         places = [step * (len(stops) - 1) / RAMP_STEPS for step in range(RAMP_STEPS)]
         if self.colors == "256":
@@ -116,6 +121,7 @@ class Look:
         return not self.ascii and not self.colorless
 
     def style(self, ink: str | None = None, paper: str | None = None, *, bold: bool = False) -> Style:
+        """Gives the style of `ink` on `paper`, by default the page's. It has no colour if the look has none."""
         if self.colorless:
             return _style(None, None, bold, False)
         if not self.own_page:
@@ -125,14 +131,15 @@ class Look:
         return _style(ink or self.palette.text, paper or self.palette.page, bold, False)
 
     def series(self, index: int) -> str:
-        """The colour of a curve, and of its agent."""
+        """Gives the colour of a curve, and of its agent."""
         return self.palette.series[index % len(self.palette.series)]
 
     def chip(self, paper: str) -> Style:
-        """Bold text on a patch of colour, or in reverse if there is no colour."""
+        """Gives the style of bold text on a patch of colour, or in reverse if there is no colour."""
         return _style(None, None, True, True) if self.colorless else _style(ink_on(paper), paper, True, False)
 
     def words(self, text: str) -> str:
+        """Gives the text with its Greek letters and mathematical signs spelt out, if the look is ASCII."""
         return text.translate(_SPELT_OUT) if self.ascii else text
 
 
@@ -143,11 +150,13 @@ def _style(ink: str | None, paper: str | None, bold: bool, reverse: bool) -> Sty
 
 @lru_cache(maxsize=4096)
 def blend(one: str, other: str, share: float) -> str:
+    """Gives the colour that lies `share` of the way from one colour to the other."""
     pairs = zip(Color.parse(one).get_truecolor(), Color.parse(other).get_truecolor(), strict=True)
     return "#" + "".join(f"{round(a + (b - a) * share):02x}" for a, b in pairs)
 
 
 @lru_cache(maxsize=4096)
 def ink_on(paper: str) -> str:
+    """Gives the colour of text, near black or white, that can be read on a background."""
     red, green, blue = Color.parse(paper).get_truecolor()
     return "#0c0c0c" if 0.25 * red + 0.65 * green + 0.1 * blue > 128 else "#ffffff"

@@ -14,6 +14,8 @@ Rows = Callable[[Ints], tuple[Floats, Bools]]
 
 
 def rewards(mdp: MDP) -> Rows:
+    """Gives the rows of the R matrix, which holds the expected reward for each state and action."""
+
     def rows(states: Ints) -> tuple[Floats, Bools]:
         return np.einsum("sam,sm->sa", mdp.chance[mdp.slip_class[states]], mdp.reward[states]), mdp.legal[states]
 
@@ -31,7 +33,7 @@ def matrix_rows(
     updated: tuple[int, int] | None = None,
     tie: float = ROUNDING,
 ) -> list[list[Span]]:
-    """A heading, then a row for each state. An illegal move is a dash, and an untried one a dot."""
+    """Gives a matrix's heading, then a row for each state. An illegal action is a dash, and an untried one a dot."""
     palette, label = look.palette, _label_width(world)
     names: Sequence[str] = [
         f"{ARROWS[name]} {name}" if len(name) + 3 <= width else ARROWS[name] for name in world.actions
@@ -69,7 +71,7 @@ def draw_matrix(
     updated: tuple[int, int] | None = None,
     tie: float = ROUNDING,
 ) -> None:
-    """In as many columns as fit, turned to the page that has the state `here`."""
+    """Draws a matrix in as many columns as fit, turned to the page that has the state `here`."""
     label, actions, per_column = _label_width(world), len(world.actions), max(canvas.height - 1, 1)
     states = np.flatnonzero(mdp.live)
     wanted = -(-len(states) // per_column)

@@ -14,7 +14,7 @@ _CRIES = {FELL: "FELL", LOST: "LOST", HURT: "OUCH", WON: "GOAL"}
 
 
 def join_walls(painter: CellPainter, walls: Mapping[tuple[int, int], Box]) -> None:
-    """Fill the gutters between walls, by row and column, so that they read as one."""
+    """Fills the gutters between walls, which are keyed by row and column, so that they read as one."""
     if not (painter.layout.gap and painter.look.blocks):
         return
     for (row, column), box in walls.items():
@@ -29,7 +29,7 @@ def join_walls(painter: CellPainter, walls: Mapping[tuple[int, int], Box]) -> No
 
 
 def join_route(painter: CellPainter, boxes: Mapping[int, Box]) -> None:
-    """Where cells hold no numbers, draw the route as one line from arrow to arrow."""
+    """Draws the route as one line from arrow to arrow, where cells hold no numbers."""
     if painter.numbers or not painter.gutter:
         return
     style, half = painter.route_style, len(painter.padded("→")) // 2
@@ -45,6 +45,7 @@ def join_route(painter: CellPainter, boxes: Mapping[int, Box]) -> None:
 
 
 def draw_flash(painter: CellPainter, box: Box, flash: Flash, color: str) -> None:
+    """Rings the cell where something just happened and, if it is solid, writes in it what that was."""
     if box.solid:
         painter.canvas.fill(box.x, box.y, painter.width, painter.height, " ", painter.look.chip(color))
         if painter.layout.gap and painter.look.blocks:
@@ -59,6 +60,7 @@ def draw_flash(painter: CellPainter, box: Box, flash: Flash, color: str) -> None
 
 
 def draw_agent(painter: CellPainter, box: Box, color: str) -> None:
+    """Draws the agent as an @ in its cell, with a ring round it where there is room."""
     _ring(painter, box, color)
     if not painter.gutter:
         painter.canvas.put(box.x, box.y, " @ "[: painter.width], painter.look.chip(color))
@@ -69,7 +71,7 @@ def draw_agent(painter: CellPainter, box: Box, color: str) -> None:
 
 
 def draw_correction(painter: CellPainter, box: Box, better: int) -> None:
-    """Mark where a move was a mistake, with the arrow that would have been better."""
+    """Marks a cell where a move was a mistake, with the arrow that would have been better."""
     style, arrow = painter.look.chip(painter.palette.accent), painter.arrows[better]
     painter.at_centre(box, painter.padded(arrow), style)
     if painter.height > 1 and painter.width >= 6:
@@ -79,6 +81,7 @@ def draw_correction(painter: CellPainter, box: Box, better: int) -> None:
 
 
 def draw_cursor(painter: CellPainter, box: Box) -> None:
+    """Marks the cell under the cursor with brackets or, where there is no gutter, with colour."""
     style = painter.look.chip(painter.palette.accent)
     if painter.gutter:
         _ring(painter, box, painter.palette.accent)

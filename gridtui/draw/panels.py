@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int) -> None:
-    """One cell's Q-values, each on the side that its action leads to."""
+    """Draws one state's Q-values or other scores, each on the side that its action leads to."""
     look, level = canvas.look, snapshot.level
     muted, bold = look.style(look.palette.muted), look.style(bold=True)
     canvas.write(0, 0, [(f"{snapshot.algorithm.score_name} at ", bold), (snapshot.world.space.name(state), muted)])
@@ -40,7 +40,7 @@ def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int) -> None:
 
 
 def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solution | None") -> None:
-    """What the agent believes of each action in one state, beside what is true."""
+    """Draws what the agent believes of each action in one state, beside what is true."""
     look, level, mdp = canvas.look, snapshot.level, snapshot.mdp
     muted, bold = look.style(look.palette.muted), look.style(bold=True)
     row, column = snapshot.world.space.place(state)
@@ -77,6 +77,7 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solut
 
 
 def policy_name(solution: "Solution") -> str:
+    """Names the policy whose values a solution holds, with its gamma."""
     policy = "optimal policy" if solution.name == "optimal" else f"best with ε {setting(solution.epsilon)}"
     return f"{policy}, γ {setting(solution.gamma)}"
 
@@ -97,6 +98,7 @@ def _leads_to(world: World, mdp: MDP, state: int, action: int) -> str:
 
 
 def heat_legend(scale: tuple[float, float] | None, look: Look, width: int = 8) -> list[Span]:
+    """Gives the heat ramp between its lowest and highest values, or nothing if there is no range or no colour."""
     if not scale or scale[0] == scale[1] or look.colorless:
         return []
     muted = look.style(look.palette.muted)
@@ -105,6 +107,7 @@ def heat_legend(scale: tuple[float, float] | None, look: Look, width: int = 8) -
 
 
 def tile_sample(tile: Tile, level: Level, look: Look) -> Span:
+    """Gives a swatch of a tile, three columns wide."""
     glyph, color, solid, *_ = tile_look(tile, level, look)
     if look.colorless:
         return (glyph or ("▒▒▒" if solid else "·")).center(3), look.style(bold=True)
@@ -112,6 +115,7 @@ def tile_sample(tile: Tile, level: Level, look: Look) -> Span:
 
 
 def tile_legend(level: Level, look: Look) -> list[list[Span]]:
+    """Gives a line for each of the first 30 tiles that a level uses, with its swatch, name and effect."""
     step = f"{describe_reward(level.step_reward)} a step"
     return [
         [

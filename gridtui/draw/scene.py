@@ -24,7 +24,7 @@ View = Literal["q", "value", "route", "visits"]
 
 
 class Reading(NamedTuple):
-    """The numbers of some cells."""
+    """A reading is the numbers of some cells: their scores by action, greedy actions and values."""
 
     q: Floats
     """NaN for an illegal action."""
@@ -35,6 +35,8 @@ class Reading(NamedTuple):
 
 
 class Flash(NamedTuple):
+    """A flash is an event, such as a fall, to show in the cell where it just happened."""
+
     cell: int
     event: int
     reward: float
@@ -42,7 +44,7 @@ class Flash(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Cells are numbered `row * columns + column`."""
+    """A scene is all that a board shows. Its cells are numbered `row * columns + column`."""
 
     level: Level
     tiles: Sequence[Tile]
@@ -144,7 +146,7 @@ def learner_scene(snapshot: Snapshot, view: View, configuration: int, epsilon: f
 
 
 def with_walker(scene: Scene, world: World, steps: int, state: int, trail: Sequence[Step]) -> Scene:
-    """Put an agent or a player on the board, with where it has been and what befell it on step number `steps`."""
+    """Gives the scene with an agent or a player, its trail, and what befell it on step number `steps`."""
     flash = None
     if trail and (step := trail[-1]).event not in (WALKED, BUMPED):
         entered = world.maps[world.phase_at(steps - 1)].entered[step.state, step.move]

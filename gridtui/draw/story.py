@@ -53,7 +53,7 @@ def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str 
 def tell_update(
     world: World, algorithm: Algorithm, options: Options, step: Step, update: Update, look: Look
 ) -> list[list[Span]]:
-    """The target, the error and the new value, each in the algorithm's own terms, then any remark."""
+    """Tells an update's target, error and new value, each in the algorithm's own terms, then any remark."""
     plain, bold, muted = look.style(), look.style(bold=True), look.style(look.palette.muted)
     told = algorithm.explain(step, update, options)
     formula = told.formula.replace("{next_action}", arrow(world, step.next_action))
@@ -79,7 +79,7 @@ def tell_update(
 
 
 def tell_route(world: World, route: Route, stats: EpisodeStats | None, mdp: MDP, max_steps: int, *, brief: bool) -> str:
-    """What the greedy policy comes to. Where chance has a part, that is an expectation, not one route."""
+    """Tells what the greedy policy comes to. Where chance has a part, that is an expectation, not one route."""
     if mdp.varies and stats:
         return tell_greedy(stats, averaged=True, brief=brief)
     if route.outcome in ("unknown", "tie") or mdp.varies:
@@ -98,7 +98,7 @@ def tell_route(world: World, route: Route, stats: EpisodeStats | None, mdp: MDP,
 
 
 def tell_greedy(stats: EpisodeStats, *, averaged: bool, brief: bool) -> str:
-    """What the greedy policy earns within the step limit."""
+    """Tells what the greedy policy earns within the step limit."""
     if brief:
         return f"greedy earns {number(stats.total, 3)}{'' if stats.ends else ', no end'}"
     return (

@@ -12,6 +12,8 @@ _WINDS = {(-1, 0): "⇡", (0, 1): "⇢", (1, 0): "⇣", (0, -1): "⇠"}
 
 
 class TileLook(NamedTuple):
+    """A tile's look is the glyph, colour and caption that it is drawn with."""
+
     glyph: str
     """Empty for plain floor."""
     color: str | None
@@ -23,6 +25,7 @@ class TileLook(NamedTuple):
 
 
 def tile_look(tile: Tile, level: Level, look: Look) -> TileLook:
+    """Gives a tile's look, which follows from what it does unless the level sets its glyph or colour."""
     palette, hurts = look.palette, tile.hurts(level.step_reward)
     letter = tile.char if cell_len(tile.char) == len(tile.char) == 1 else "?"
     glyph, color = letter, None

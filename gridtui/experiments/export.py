@@ -24,13 +24,13 @@ Json = dict[str, Any]
 
 
 def listed(array: Floats) -> Any:
-    """Nested lists, with None for NaN."""
+    """Gives an array as nested lists, with None for NaN and infinity."""
     missing = ~np.isfinite(array)
     return np.where(missing, None, array).tolist() if missing.any() else array.tolist()  # type: ignore[call-overload]
 
 
 def q_grid(q: Floats, actions: Sequence[str], legal: Any) -> list[list[Json | None]]:
-    """`q` and `legal` are by row, column and action."""
+    """Gives each cell's scores by action name, or None for none. `q` and `legal` are by row, column and action."""
     if legal.all():
         return [[dict(zip(actions, cell, strict=True)) for cell in row] for row in listed(q)]
     return [
@@ -43,6 +43,7 @@ def q_grid(q: Floats, actions: Sequence[str], legal: Any) -> list[list[Json | No
 
 
 def solution_json(solution: "Solution") -> Json:
+    """Gives a solution as `gridtui solve --json` prints it."""
     actions, level, mdp = solution.actions, solution.level, solution.mdp
     valued = solution.world.space.at_start(mdp.legal & (mdp.live & ~np.isnan(solution.state_values))[:, None])
     sets = [[name for bit, name in enumerate(actions) if code >> bit & 1] or None for code in range(1 << len(actions))]
@@ -66,7 +67,7 @@ def solution_json(solution: "Solution") -> Json:
 
 
 def write_json(results: Sequence[Result], interrupted: bool, stream: TextIO) -> None:
-    """One result at a time, since a big map's table takes far more room as JSON."""
+    """Writes results as JSON, one at a time, since a big map's table takes far more room as JSON."""
     head: Json = {
         "level": results[0].level.name,
         "rules": results[0].level.rules,
@@ -80,6 +81,7 @@ def write_json(results: Sequence[Result], interrupted: bool, stream: TextIO) -> 
 
 
 def result_json(result: Result) -> Json:
+    """Gives one result as `gridtui train --json` prints it."""
     q = q_by_cell(result.first_run)
     content = {
         "agent": result.agent,
@@ -114,7 +116,7 @@ def result_json(result: Result) -> Json:
 
 
 def write_csv(results: Sequence[Result], path: str | Path) -> None:
-    """A row for each episode of each result, or for each measured step if the runs were of so many steps."""
+    """Writes a row for each episode of each result, or for each measured step if the runs were of so many steps."""
     names = list(dict.fromkeys(name for result in results for name in result.params))
     by_step = len(results[0].marks) > 0
     measures = (
@@ -146,7 +148,7 @@ def _as_text(cell: str) -> str:
 
 
 def write_trace(run: Run, steps: int, path: str | Path) -> None:
-    """Take a run that many steps further, writing a line of JSON for each."""
+    """Takes a run that many steps further, and writes a line of JSON for each."""
     actions, made, space = run.world.actions, moves(run.world.level), run.world.space
     if steps > 50_000:
         run.compile()

@@ -8,7 +8,7 @@ from gridtui.world.mdp import ROUNDING, Floats
 
 
 class Moments(NamedTuple):
-    """Two measures at each of some points, such as return and steps by episode, over a number of runs."""
+    """Moments sum up two measures at each of some points, such as return and steps by episode, over some runs."""
 
     runs: int
     totals: Floats
@@ -18,7 +18,7 @@ class Moments(NamedTuple):
 
     @classmethod
     def of(cls, samples: Floats) -> "Moments":
-        """`samples` is by run, measure and point. It is used up."""
+        """Gives the moments of `samples`, which is by run, measure and point, and is used up."""
         if len(samples) == 1:
             return cls(1, samples[0], None)
         totals = samples.sum(axis=0)
@@ -26,7 +26,7 @@ class Moments(NamedTuple):
         return cls(len(samples), totals, np.einsum("rmp,rmp->mp", samples, samples))
 
     def merged(self, other: "Moments") -> "Moments":
-        """The moments of both sets of runs, at the points that both have (Chan, Golub and LeVeque, 1979)."""
+        """Gives the moments of both sets of runs, at the points that both have (Chan, Golub and LeVeque, 1979)."""
         shared, runs = slice(min(self.totals.shape[1], other.totals.shape[1])), self.runs + other.runs
         squares = self.totals[:, shared] / self.runs
         squares -= other.totals[:, shared] / other.runs
@@ -37,10 +37,11 @@ class Moments(NamedTuple):
         return Moments(runs, self.totals[:, shared] + other.totals[:, shared], squares)
 
     def mean(self, measure: int) -> Floats:
+        """Gives one measure's mean over the runs, at each point."""
         return np.asarray(self.totals[measure] / self.runs)
 
     def ci95(self, measure: int) -> Floats:
-        """The half-width of the mean's interval, by Student's t. It is NaN for one run."""
+        """Gives the half-width of the mean's 95% interval at each point, by Student's t. It is NaN for one run."""
         if self.squares is None:
             return np.broadcast_to(np.nan, self.totals.shape[1])
         from scipy.special import stdtrit
@@ -51,7 +52,7 @@ class Moments(NamedTuple):
 
 
 def mean_and_ci95(values: Floats) -> tuple[float | None, float | None]:
-    """The mean is None unless every run has a value, and the half-width is None for one run."""
+    """Gives the mean, or None unless every run has a value, and its 95% interval's half-width, or None for one run."""
     if not len(values) or np.isnan(values).any():
         return None, None
     moments = Moments.of(values[:, None, None].copy())

@@ -29,7 +29,7 @@ POINTS = 2000
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """A mean over all runs, with the half-width of its 95% interval. That is NaN where there is only one run."""
+    """A curve is a mean over all runs, with the half-width of its 95% interval, which is NaN for one run."""
 
     x: Floats
     mean: Floats
@@ -39,7 +39,10 @@ class Curve:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """Returns are undiscounted sums, and every mean is over all the runs. A result never changes."""
+    """A result is what many runs of one agent came to. It never changes.
+
+    Returns are undiscounted sums, and every mean is over all the runs.
+    """
 
     MEASURES: ClassVar = {
         "return": ("Return per episode", "episode"),
@@ -104,7 +107,7 @@ class Result:
 
     @property
     def first_run(self) -> Run:
-        """A new copy each time, to save or to resume."""
+        """The first run, as a new copy each time, to save or to resume."""
         return self.frozen.thaw()
 
     @property
@@ -113,21 +116,21 @@ class Result:
 
     @property
     def episodes(self) -> int:
-        """How many every run finished. `run_episodes` has each run's own number."""
+        """The number of episodes that every run finished. `run_episodes` has each run's own number."""
         return int(self.by_episode.totals.shape[1])
 
     @cached_property
     def mean_return(self) -> Floats:
-        """By episode."""
+        """The mean return of each episode."""
         return self.by_episode.mean(0)
 
     @cached_property
     def mean_steps(self) -> Floats:
-        """By episode."""
+        """The mean length of each episode."""
         return self.by_episode.mean(1)
 
     def curve(self, measure: str = "return") -> Curve:
-        """One of `MEASURES`. Those by step are empty unless `steps` was given."""
+        """Gives the curve of one of `MEASURES`. Those by step are empty unless `steps` was given."""
         if measure not in tuple(self.MEASURES):
             raise InputError(f"There is no measure {quoted(measure)}. {suggest(str(measure), self.MEASURES)}")
         row = list(self.MEASURES).index(measure) % 2
@@ -138,7 +141,7 @@ class Result:
         return Curve(x, moments.mean(row), moments.ci95(row))
 
     def measured(self, measure: str) -> Curve:
-        """A curve for the eye: the fewer the runs, the more episodes are averaged. A planner's needs no smoothing."""
+        """Gives a curve smoothed for the eye: the fewer the runs, the more. A planner's exact one is left alone."""
         curve = self.curve(measure)
         noisy = self.MEASURES[measure][1] == "episode" and (self.unit == "episode" or self.is_sampled)
         width = self.episodes // (12 if self.runs < 10 else 40) if noisy else 0
@@ -158,12 +161,12 @@ class Result:
 
     @property
     def greedy_within_limit(self) -> Floats:
-        """By run: what its greedy policy can expect to earn within `max_steps`."""
+        """The return that each run's greedy policy can expect within `max_steps`."""
         return np.array(self.greedy["total"])
 
     @property
     def greedy_ends(self) -> Bools:
-        """By run: whether its greedy policy can ever end an episode."""
+        """Whether each run's greedy policy can ever terminate an episode."""
         return np.array(self.greedy["ends"])
 
     @cached_property
@@ -175,6 +178,7 @@ class Result:
 
     @property
     def label(self) -> str:
+        """The agent's title, with its value of each swept option."""
         swept = (f"{name} {setting(self.params[name])}" for name in self.swept if name in self.params)
         return ", ".join([self.title, *swept])
 
@@ -223,7 +227,7 @@ def q_by_cell(run: Run) -> Floats:
 
 
 def smooth(values: Floats, width: int, at: Ints | None = None) -> Floats:
-    """A centred moving mean, `at` some indexes or all. It narrows toward the start, which so stays sharp."""
+    """Gives a centred moving mean, `at` some indexes or all. It narrows toward the start, which so stays sharp."""
     at = np.arange(len(values)) if at is None else at
     if width < 2:
         return values[at]

@@ -14,6 +14,8 @@ _EMPTY = Moments(0, np.zeros((2, 0)), None)
 
 
 class Tally:
+    """A tally adds up the batches of one agent's runs into a `Result`."""
+
     def __init__(self, first_run: Run, plan: Plan, title: str, swept: tuple[str, ...] = ()) -> None:
         self.plan, self.runs = plan, 0
         self._first_run, self._title, self._swept = first_run, title, swept
@@ -22,6 +24,7 @@ class Tally:
         self._outcomes: list[BatchResult] = []
 
     def add(self, outcome: BatchResult | None) -> None:
+        """Adds a batch's runs to the tally. None adds nothing."""
         if not outcome:
             return
         self._by_episode = self._by_episode.merged(outcome.by_episode) if self.runs else outcome.by_episode
@@ -32,6 +35,7 @@ class Tally:
             self._first_run.take_over(*outcome.first)
 
     def result(self) -> Result:
+        """Gives the result of the runs so far. It raises `InputError` if the first run's scores grew without bound."""
         run, outcomes = self._first_run, self._outcomes
         if not np.isfinite(run.setup.scores).all():
             raise InputError(f"{self._title}'s values grew without bound. Use a smaller alpha or gamma.")
