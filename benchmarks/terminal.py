@@ -49,6 +49,16 @@ class Terminal:
             seen = seen[-200:] + self._read(1)
         return time.perf_counter() - self._began
 
+    def until_for_good(self, name, text, interruption):
+        """Seconds from the last key until `text` is shown after `name` and after the last `interruption`."""
+        seen, since, end = b"", None, time.perf_counter() + 1.5
+        while since is None or time.perf_counter() < end:
+            assert time.perf_counter() < self._began + 120, f"{text!r} never came"
+            seen += self._read(0.01)
+            shown = 0 <= seen.find(name.encode()) < seen.rfind(text.encode()) > seen.rfind(interruption.encode())
+            since = (since or time.perf_counter() - self._began) if shown else None
+        return since
+
     def frames_a_second(self, seconds):
         end, frames, tail = time.perf_counter() + seconds, 0, b""
         while (left := end - time.perf_counter()) > 0:

@@ -6,14 +6,17 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
-from gridtui.code_cache import toolchain
+from gridtui.agents.catalogue import ALGORITHMS
+from gridtui.code_cache import folder_for, is_whole, toolchain
+from gridtui.session.precompiler import Precompiler
 
-from helpers import GRIDTUI, posix_only, written
+from helpers import GRIDTUI, posix_only, run_of, world_of, written
 
 TRAIN = [*GRIDTUI, "train", "cliff", "--runs", "20", "--seed", "1", "--json"]
 
@@ -143,6 +146,41 @@ def test_two_copies_share_a_cold_cache_and_a_damaged_one_is_made_again(monkeypat
         file.write_bytes(file.read_bytes()[:2000] + bytes(5000) + file.read_bytes()[7000:])
     assert files
     assert final_return(started(TRAIN)) == one
+
+
+def test_compiling_deletes_only_our_own_folders_that_have_long_been_unused(monkeypatch):
+    monkeypatch.setenv("GRIDTUI_CACHE", "cache")
+    files = {"a" * 24: "f.nbi", "b" * 24: "f.nbi", "c" * 24: "thesis.txt", "notes": "f.nbi"}
+    for name, file in files.items():
+        Path("cache", name, "inner").mkdir(parents=True)
+        Path("cache", name, "inner", file).touch()
+        if name != "b" * 24:
+            os.utime(Path("cache", name), (0, 0))
+    final_return(started(TRAIN))
+    assert files.keys() - set(os.listdir("cache")) == {"a" * 24}
+
+
+def test_what_is_compiled_ahead_of_need_is_what_a_run_asks_for(monkeypatch):
+    monkeypatch.setenv("GRIDTUI_CACHE", "cache")
+    written("numpy.py", "raise SystemExit")  # a student's own file must not be imported
+    world, precompiler = world_of("frozen-lake"), Precompiler()
+    wanted = run_of("frozen-lake").setup.kernel()
+    folder = folder_for([part for part in wanted._made_of if callable(part)], wanted._variant)
+    precompiler.prepare_for(world)
+    process = precompiler._process
+    while not is_whole(folder):
+        assert process.poll() is None
+        time.sleep(0.05)
+    assert sys.platform == "win32" or os.getpriority(os.PRIO_PROCESS, process.pid) == 19
+    process.stdin.close()  # as happens however the app ends
+    assert process.wait(60) == 0
+    assert len(os.listdir("cache")) < len(ALGORITHMS)
+    precompiler.stop()
+
+    made = sorted(folder.rglob("*"))
+    Path("numpy.py").unlink()
+    final_return(started([*GRIDTUI, "train", "frozen-lake", "--runs", "20", "--json"]))
+    assert sorted(folder.rglob("*")) == made  # other argument types would have added a file
 
 
 def test_it_runs_with_nowhere_to_cache(monkeypatch):

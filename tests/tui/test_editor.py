@@ -138,3 +138,11 @@ async def test_saving_in_test_play_saves_the_level():
         assert "SH.." in saved() and "Saved the level" in ui.said and not list(Path().glob("*.run"))
         await ui.press("S")
         assert "Saved the run" in ui.said and Path("mine-q-learning.run").exists()
+
+
+async def test_keys_that_are_typed_ahead_keep_their_order():
+    async with editor() as ui:
+        for key in ["down", "#", "right", "X", "right", "#", "s"]:
+            ui.send(key)
+        await ui.settle()
+    assert saved() == HEADER + "S...|#X#.|...G|"

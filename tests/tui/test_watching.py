@@ -339,3 +339,12 @@ async def test_a_name_stays_text_everywhere():
             await ui.sees(name[:11])
             assert "\x1b" not in ui.text
     assert "&lt;a&gt;&amp;" in Path("odd[b].svg").read_text("utf-8")
+
+
+async def test_the_key_bar_can_be_clicked():
+    async with opened("cliff") as ui:
+        for label in "Step", "Help":
+            await ui.pilot.click(offset=(ui.lines[-1].index(label), 23))
+            await ui.settle()
+        assert ui.snapshot.steps == 1
+        assert "Looking closer" in ui.text or "Watching" in ui.text
