@@ -44,7 +44,7 @@ def jitable(function: Function) -> Function:
 
 
 class Kernel(Generic[Returned]):
-    """A function that can be compiled for arguments of one set of types. Get one from `kernel`."""
+    """A kernel is a function that can be compiled for one set of argument types. Get one from `kernel`."""
 
     def __init__(self, function: Callable[..., Returned], made_of: tuple[Any, ...], variant: str) -> None:
         self._function, self._made_of, self._variant = function, made_of, variant

@@ -97,6 +97,7 @@ def edit(file: str, rules: str | None, ascii: bool) -> int:
 
 
 def browse(ascii: bool) -> None:
+    """Run the app, starting at the list of levels."""
     _need_terminal()
     from gridtui.tui.app import GridApp
 

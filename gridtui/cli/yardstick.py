@@ -29,7 +29,7 @@ def remarks(result: "Result") -> list[str]:
     elif stats.truncated > 0.5:
         sentences.append(
             f"max_steps is too short to reach the goal: after {count(limit, 'step')}, "
-            f"even the optimal policy is cut off in {percent(stats.truncated, 3)} of episodes."
+            f"even the optimal policy is truncated in {percent(stats.truncated, 3)} of episodes."
         )
         unhurried = None if mdp.chancy else optimum(result.world, gamma, len(mdp.live), result.phase).stats
         sentences.append(f"It needs {count(unhurried.steps, 'step')}." if unhurried else "Raise --max-steps.")

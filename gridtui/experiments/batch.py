@@ -24,7 +24,7 @@ SLICE = 0.05
 
 
 class Plan(NamedTuple):
-    """What each run is to do."""
+    """A plan says what each run is to do."""
 
     episodes: int
     marks: Ints
@@ -37,7 +37,7 @@ class Plan(NamedTuple):
 
 @dataclass
 class Signals:
-    """What a batch shares with whoever waits for it, if that is a thread."""
+    """A batch shares these signals with whoever waits for it, if that is a thread."""
 
     stop: bool = False
     begun: bool = False
@@ -47,7 +47,7 @@ class Signals:
 
 @dataclass(frozen=True)
 class Batch:
-    """Some runs of one algorithm with one set of options."""
+    """A batch is some runs of one algorithm with one set of options."""
 
     world: World
     algorithm: Algorithm
@@ -64,7 +64,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class BatchResult:
-    """What a batch's runs came to. The arrays are by run."""
+    """This is what a batch's runs came to. The arrays are by run."""
 
     by_episode: Moments
     by_step: Moments

@@ -33,7 +33,7 @@ BATCH = 12_000_000
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl+C. `results` holds the runs that had finished or, for a lone run, that run as far as it got."""
+    """Ctrl+C raises this. `results` holds the runs that had finished, or a lone run as far as it got."""
 
     def __init__(self, results: list[Result]) -> None:
         super().__init__()

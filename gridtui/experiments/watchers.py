@@ -16,7 +16,7 @@ CALM = np.dtype([("episode", "i8"), ("tried", "i8"), ("quiet", "i8")])
 
 
 class Marks(NamedTuple):
-    """The steps at which runs are measured, and their measures."""
+    """These are the steps at which runs are measured, and their measures."""
 
     steps: Ints
     reached: Ints
@@ -47,7 +47,7 @@ def to_marks(marks: Marks, index: int, counters: Any, until: Until) -> Until:
 
 
 class Stability(NamedTuple):
-    """What it takes for runs to be stable, and how near each is to that. The tables are flat."""
+    """This says what it takes for runs to be stable, and how near each is to that. The tables are flat."""
 
     must_try: Ints
     """The pairs, as `state * actions + action`, that a stable run has tried."""

@@ -16,6 +16,8 @@ Pending = tuple[Batch, Future[BatchResult | None]]
 
 
 class Workers:
+    """Workers run batches on threads of their own, or on a given executor."""
+
     def __init__(self, executor: Executor | None, jobs: int | None) -> None:
         if executor is not None and not isinstance(executor, Executor):
             raise InputError("executor must be a concurrent.futures.Executor. For Dask, pass client.get_executor().")
@@ -33,7 +35,7 @@ class Workers:
             self._own.shutdown(wait=False)
 
     def run(self, batches: Iterator[Batch], tally: Tally, progress: Progress) -> None:
-        """`progress` is told how many runs' worth of work is done."""
+        """Run the batches, and add them to the tally in order. `progress` is told how many runs' worth is done."""
         assert self._executor
         pending: deque[Pending] = deque()
         try:

@@ -13,12 +13,14 @@ EDGES = np.concatenate([np.arange(EXACT), *((EXACT + np.arange(0, EXACT, EXACT /
 
 @dataclass(frozen=True)
 class History:
+    """A history keeps a run's episodes in bins. It never changes."""
+
     episodes: int = 0
     sums: Floats = field(default_factory=lambda: np.zeros((2, 0)))
     """The total return of each bin so far, and its total steps."""
 
     def extended(self, log: Floats) -> "History":
-        """`log` is the return of each new episode, and its steps."""
+        """Gives the history with more episodes. `log` is the return of each, and its steps."""
         if not log.size:
             return self
         episodes = self.episodes + log.shape[1]
@@ -29,13 +31,13 @@ class History:
         return History(episodes, sums)
 
     def curves(self) -> tuple[Floats, Floats, Floats]:
-        """By bin: its last episode, counted from 1, its mean return and its mean steps."""
+        """Gives each bin's last episode, counted from 1, its mean return and its mean steps."""
         edges = np.minimum(EDGES[: self.sums.shape[1] + 1], self.episodes).astype(np.float64)
         returns, steps = self.sums / np.diff(edges)
         return edges[1:], returns, steps
 
     def recent(self, episodes: int = 100) -> tuple[int, float] | None:
-        """At least that many of the latest episodes, if there are so many: their number, and their mean return."""
+        """Gives the number and the mean return of the latest episodes: at least that many, if there are so many."""
         if not self.episodes:
             return None
         first = np.searchsorted(EDGES, max(self.episodes - episodes, 0), side="right") - 1

@@ -23,7 +23,7 @@ Chooser = Callable[[RuleContext[Any], int], tuple[int, bool]]
 
 
 class Task(NamedTuple):
-    """The settings that stay as they are during one call of the loop."""
+    """A task holds the settings that stay as they are during one call of the loop."""
 
     gamma: float
     max_steps: int

@@ -16,12 +16,12 @@ _OLD_NAMES = {"memory.q": "q", "env_rng": "dice", "memory.model.terminated": "me
 
 
 def from_version_2(read: Reader) -> Reader:
-    """A reader of today's names, given one of the names that versions 1 and 2 used."""
+    """Gives a reader of today's names, from a reader of the names that versions 1 and 2 used."""
     return lambda name, dtype, shape: read(_OLD_NAMES.get(name, name), dtype, shape)
 
 
 def from_version_1(read: Reader) -> Reader:
-    """A reader of version 2, given one of version 1.
+    """Gives a reader of version 2, from a reader of version 1.
 
     Version 1's model kept only an action's last outcome. That becomes its first one, seen once.
     """

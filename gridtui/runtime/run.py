@@ -23,7 +23,7 @@ _LOG = 2**17
 
 
 class Recent(NamedTuple):
-    """What a run remembers of its past, for drawing."""
+    """This is what a run remembers of its past, for drawing."""
 
     history: History
     trail: tuple[Step, ...] = ()
@@ -32,7 +32,7 @@ class Recent(NamedTuple):
 
 
 class FrozenRun(NamedTuple):
-    """A run as it once was. It keeps only what differs from a fresh run, which on a big map is very little."""
+    """This is a run as it once was. It keeps only what differs from a fresh run, which on a big map is very little."""
 
     world: World
     algorithm: Algorithm
@@ -52,7 +52,7 @@ class FrozenRun(NamedTuple):
 
 
 class Run:
-    """Run number `index` of the seed in `given`: it learns just as that run of `train` does."""
+    """A run is one agent learning. It learns just as run number `index` of `train` does, with the seed in `given`."""
 
     def __init__(self, world: World, algorithm: Algorithm, given: Options, index: int = 0) -> None:
         self.setup = set_up(world, algorithm, given)

@@ -32,7 +32,7 @@ COUNTERS = np.dtype(
 
 
 class RunState(NamedTuple):
-    """An algorithm's memory, and what the loop keeps beside it."""
+    """A run's state is its algorithm's memory, and what the loop keeps beside that."""
 
     memory: Any
     visits: Annotated[Ints, Role.BY_ACTION]

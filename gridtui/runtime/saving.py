@@ -41,6 +41,7 @@ _DAMAGE = (
 
 
 def checked_run(run: object) -> Run:
+    """Gives back a run, and raises `InputError` for anything else."""
     if not isinstance(run, Run):
         hint = "Pass the result's first_run." if hasattr(type(run), "first_run") else "Get one from gridtui.load_run."
         raise InputError(f"A run is needed here, not {quoted(run)}. {hint}")
@@ -48,6 +49,7 @@ def checked_run(run: object) -> Run:
 
 
 def is_saved_run(path: Path) -> bool:
+    """Says whether a file is a saved run, without reading all of it."""
     with suppress(*_DAMAGE, OSError), zipfile.ZipFile(path) as archive, archive.open("header.json") as header:
         return FORMAT.encode() in header.read(100)
     return False
@@ -103,7 +105,7 @@ def load_run(
 
 
 def saved_level(path: Path) -> Level:
-    """The level that a saved run was learned on."""
+    """Gives the level that a saved run was learned on."""
     with _reading(path) as (header, archive):
         return _world(header, archive).level
 

@@ -21,7 +21,7 @@ from gridtui.world.world import World
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """A change of world, options or rule makes a new one. Get one from `set_up`."""
+    """A setup is a run's arrays, with the world, algorithm and options that shaped them. Get one from `set_up`."""
 
     world: World
     algorithm: Algorithm

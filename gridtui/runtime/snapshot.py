@@ -12,7 +12,7 @@ from gridtui.world.world import World
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """A run at one moment. Its arrays are its own."""
+    """A snapshot is a run at one moment. Its arrays are its own."""
 
     world: World
     phase: int
@@ -68,7 +68,7 @@ class Snapshot:
         return self.algorithm.plans and not is_scored_exactly(len(self.q), int(self.options["max_steps"]))
 
     def greedy(self, states: Ints | slice = slice(None)) -> tuple[Floats, Bools]:
-        """By state: the best Q, and the actions that the agent chooses among when it does not explore."""
+        """Gives each state's best score, and the actions that have it."""
         return best_actions(self.q[states], self.mdp.legal[states], self.algorithm.tie)
 
     def chances(self, states: Ints | slice) -> Floats:
@@ -76,7 +76,7 @@ class Snapshot:
         return self.algorithm.policy.chances(self.q[states], self.mdp.legal[states], self.options)
 
     def known(self, states: Ints | slice | int = slice(None)) -> Bools:
-        """By action: whether its value rests on anything. Planning can change a value that was never tried."""
+        """Says whether each action's value rests on anything. Planning can change a value that was never tried."""
         swept = self.algorithm.plans and self.steps > 0
         known: Bools = (self.visits[states] > 0) | (self.q[states] != self.initial_q)
         return known | swept

@@ -18,7 +18,7 @@ EXACT_SCORING = 2_000_000
 
 
 class Scoring(NamedTuple):
-    """The greedy policy that was last scored, with its return and its steps."""
+    """This holds the greedy policy that was last scored, with its return and its steps."""
 
     greedy: Bools
     score: Floats

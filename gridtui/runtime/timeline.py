@@ -20,6 +20,8 @@ Returned = TypeVar("Returned")
 
 
 class Checkpoint(NamedTuple):
+    """A checkpoint is a copy of a run to go back to."""
+
     steps: int
     setup: Setup
     block: Block
@@ -29,6 +31,8 @@ class Checkpoint(NamedTuple):
 
 
 class Timeline:
+    """A timeline drives a run, and keeps enough to step it back."""
+
     def __init__(self, run: Run) -> None:
         self.run = run
         self._checkpoints: deque[Checkpoint] = deque()
@@ -42,7 +46,7 @@ class Timeline:
         return self._made == 0
 
     def advance(self, steps: int, *, episodes: int = FOREVER, events: int = 0, cell: int = -1) -> bool:
-        """As `Run.advance`, with a trail and a way back. Says whether it stopped before `steps` ran out."""
+        """Go on as `Run.advance` does, with a trail and a way back. Says whether it stopped before `steps` ran out."""
         run = self.run
         last_step, last_episode = run.steps + steps, run.episodes + episodes
         while run.steps < last_step:

@@ -32,20 +32,21 @@ SMALL = 20_000
 
 
 def greedy_route(snapshot: Snapshot) -> Route:
+    """Gives the greedy policy's route from the first start, as far as the agent knows anything."""
     mdp = snapshot.mdp
     policy = snapshot.greedy()[1] & snapshot.known().any(axis=1, keepdims=True)
     return find_route(mdp, policy, int(mdp.starts[0]))
 
 
 def greedy_stats(snapshot: Snapshot) -> EpisodeStats | None:
-    """What the greedy policy earns, with ties shared as the agent shares them."""
+    """Gives what the greedy policy earns, with ties shared as the agent shares them."""
     if len(snapshot.q) > SMALL and greedy_route(snapshot).outcome == "unknown":
         return None
     return evaluate_policy(snapshot.mdp, snapshot.greedy()[1], int(snapshot.options["max_steps"]))
 
 
 class Yardstick(NamedTuple):
-    """What the optimal policy's return depends on."""
+    """A yardstick is all that the optimal policy's return depends on."""
 
     world: World
     gamma: float
@@ -54,19 +55,20 @@ class Yardstick(NamedTuple):
     start: int = -1
 
     def optimum(self) -> "Optimum":
+        """Works out what the optimal policy earns."""
         from gridtui.planning.optimum import optimum
 
         return optimum(*self)
 
     def patient(self) -> "Quantity | None":
-        """The most that a player who ignored the discount could expect, if there is a discount."""
+        """Gives the most that a player who ignored the discount could expect, if there is a discount."""
         from gridtui.planning.horizon import best_return
 
         return best_return(self.world, self.max_steps, self.phase) if self.gamma < 1 else None
 
 
 class Target(NamedTuple):
-    """What an agent's answer key depends on."""
+    """A target is all that an agent's answer key depends on."""
 
     world: World
     phase: int
@@ -77,6 +79,7 @@ class Target(NamedTuple):
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> "Target":
+        """Gives the target of the agent in a snapshot."""
         options = snapshot.options
         epsilon = options.get("epsilon", 0.0)
         if options.get("epsilon_decay", 1) < 1:  # or it would be solved again for every episode
@@ -92,6 +95,8 @@ class Target(NamedTuple):
 
 
 class Truth(NamedTuple):
+    """This is an agent's answer key."""
+
     solution: "Solution"
     values: Floats
     """By state: the true value, or NaN where the agent cannot get to or there is none."""
@@ -99,6 +104,7 @@ class Truth(NamedTuple):
 
 @lru_cache(maxsize=2)
 def truth(target: Target) -> Truth:
+    """Solves the world for the policy that the agent converges to."""
     from gridtui.planning.graph import reachable_states
     from gridtui.planning.solution import solve
 
@@ -107,7 +113,7 @@ def truth(target: Target) -> Truth:
 
 
 def exploring_return(target: Target) -> "Quantity | None":
-    """What the answer's arrows earn in an episode, for an agent that explores as this one does."""
+    """Gives what the answer's arrows earn in an episode, for an agent that explores as this one does."""
     solution = truth(target).solution
     if solution.start_value is None or not target.epsilon:
         return None
@@ -116,7 +122,7 @@ def exploring_return(target: Target) -> "Quantity | None":
 
 
 def errors(side: AgentFrame, true: Truth) -> tuple[Floats, Floats]:
-    """By episode: the root mean square error of the states' values, against the truth as it is now."""
+    """Gives episodes, and at each the root mean square error of the states' values against today's truth."""
     values, snapshot, epsilon = true.values[side.sample], side.snapshot, true.solution.epsilon
     counted = ~np.isnan(values)
     if not counted.any():
@@ -129,7 +135,7 @@ def errors(side: AgentFrame, true: Truth) -> tuple[Floats, Floats]:
 
 
 def what_if(sides: Sequence[AgentFrame], give_way: Callable[[float], None]) -> list["Result"]:
-    """Fresh runs with each side's options: a hundred, or as many as there is time for."""
+    """Makes fresh runs with each side's options: a hundred, or as many as there is time for."""
     from gridtui.experiments.training import train
 
     results = []
@@ -144,7 +150,7 @@ def what_if(sides: Sequence[AgentFrame], give_way: Callable[[float], None]) -> l
 
 
 class Needed(NamedTuple):
-    """The episodes that a fresh agent takes. None if that is more than `limit`."""
+    """These are the episodes that a fresh agent takes. Each is None if it is more than `limit`."""
 
     title: str
     to_goal: int | None
@@ -153,7 +159,7 @@ class Needed(NamedTuple):
 
 
 def episodes_needed(side: AgentFrame) -> Needed:
-    """It is judged as the player is. A planner is given the map, so Q-learning stands in for one."""
+    """Counts a fresh agent's episodes, judged as the player's are. Q-learning stands in for a planner."""
     from gridtui.planning.optimum import optimal_solution
 
     world, algorithm = side.snapshot.world, side.snapshot.algorithm

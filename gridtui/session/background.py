@@ -14,10 +14,11 @@ Post = Callable[[Callable[[], object]], object]
 
 
 class Superseded(Exception):
-    """Raised inside a job whose answer is no longer wanted."""
+    """This is raised inside a job whose answer is no longer wanted."""
 
 
 def reraise(error: BaseException) -> None:
+    """Raises another thread's error on the thread that calls this."""
     raise error
 
 
@@ -40,7 +41,7 @@ class Background(Generic[Answer]):
         return self.question is self._asked
 
     def ask(self, question: object, job: Callable[[], Answer], *, leisurely: bool = False) -> None:
-        """Does nothing if that was the last question too. After a `leisurely` job it rests, unless a new one is not."""
+        """Have a job answer a question, unless it was the last one too. After a `leisurely` job the thread rests."""
         if question == self._asked:
             return
         with self._changed:
@@ -55,11 +56,12 @@ class Background(Generic[Answer]):
                 threading.Thread(target=self._work, name="background", daemon=True).start()
 
     def cancel(self) -> None:
+        """Forget the question and its answer."""
         with self._changed:
             self._asked = self.question = self._waiting = self.answer = self.error = None
 
     def give_way(self, *_: object) -> None:
-        """For a long job to call now and then."""
+        """Raises `Superseded` if the job under way is no longer wanted. A long job calls it now and then."""
         if self._waiting or self._asked is None:
             raise Superseded
 

@@ -21,6 +21,8 @@ Command = Callable[[Session], object]
 
 
 class Engine:
+    """The engine runs a session on a thread of its own, so that learning never makes a key wait."""
+
     def __init__(
         self, session: Session, post: Post, show: Callable[[Frame], object], say: Callable[[str], object]
     ) -> None:
@@ -36,14 +38,16 @@ class Engine:
         return self._shown == self._sent
 
     def start(self) -> None:
+        """Start the thread."""
         self._thread.start()
 
     def do(self, command: Command) -> None:
+        """Send a command, without waiting for it."""
         self._sent += 1
         self._commands.put(command)
 
     def stop(self, patience: float = 0) -> None:
-        """Commands that were sent before this still run."""
+        """End the thread. Commands that were sent before this still run."""
         self._commands.put(None)
         if self._thread.is_alive():
             self._thread.join(patience)

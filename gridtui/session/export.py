@@ -15,6 +15,7 @@ from gridtui.world.level_file import LevelFile
 
 
 def save(session: Session, file: LevelFile) -> str:
+    """Save the run in focus under a new name, and give a message about that."""
     from gridtui.runtime.saving import save_run
 
     slot = session.mode.slot
@@ -30,7 +31,7 @@ def save(session: Session, file: LevelFile) -> str:
 
 
 def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tuple[str, str]:
-    """The command, and a warning if it will not give this very run. Raises `InputError` if no command can."""
+    """Gives the command, and a warning if it will not give this very run. Raises `InputError` if no command can."""
     sides, saved = frame.sides, ["--load", path_argument(config.saved)]
     agents = ["--agent", ",".join(side.snapshot.algorithm.name for side in sides)]
     if sides[0].loaded:

@@ -12,7 +12,7 @@ from gridtui.world.mdp import Ints
 
 
 class AgentFrame(NamedTuple):
-    """An agent whose board is on show."""
+    """This is an agent whose board is on show."""
 
     key: object
     """The same from frame to frame, until a reset."""
@@ -30,7 +30,7 @@ class AgentFrame(NamedTuple):
 
 
 class Learning(NamedTuple):
-    """An agent's curve on the chart."""
+    """This is an agent's curve on the chart."""
 
     label: str
     color: int
@@ -39,7 +39,7 @@ class Learning(NamedTuple):
 
 
 class EpisodeResult(NamedTuple):
-    """How an episode that was played by hand came out."""
+    """This says how an episode that was played by hand came out."""
 
     earned: float
     start: int
@@ -51,7 +51,7 @@ class EpisodeResult(NamedTuple):
 
 
 class Player(NamedTuple):
-    """The person's side of a frame."""
+    """This is the person's side of a frame."""
 
     phase: int
     steps: int
@@ -72,7 +72,7 @@ class Player(NamedTuple):
 
 
 class Frame(NamedTuple):
-    """A session at one moment. It is all that the app's own thread ever sees of one."""
+    """A frame is a session at one moment. It is all that the app's own thread ever sees of one."""
 
     sides: tuple[AgentFrame, ...]
     focus: int

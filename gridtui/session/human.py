@@ -13,7 +13,7 @@ _HAND_STREAM = 2**61
 
 
 class HumanPlayer:
-    """A person's episodes in the observing agent's world. The agent can learn from each move."""
+    """This plays a person's episodes in the observing agent's world. The agent can learn from each move."""
 
     def __init__(self, observer: Timeline) -> None:
         self.observer, self.world = observer, observer.run.world

@@ -13,17 +13,20 @@ from gridtui.world.library import read_text
 
 
 class LevelEntry(NamedTuple):
+    """An entry is a level in the browser's list or, if it cannot be read, its first fault."""
+
     path: Path
     level: Level | None
     trouble: str = ""
 
 
 def bundled_paths() -> list[Path]:
-    """The cliff comes first, as the one to start with."""
+    """Lists the bundled levels. The cliff comes first, as the one to start with."""
     return sorted(bundled().values(), key=lambda path: not path.stem.startswith("cliff"))
 
 
 def own_paths() -> list[Path]:
+    """Lists the text files in the current folder and in its `levels` folder."""
     with suppress(OSError):
         found = (path for folder in (Path(), Path("levels")) for path in sorted(folder.glob("*.[tT][xX][tT]")))
         return [path for path in found if os.path.isfile(path) and not is_bundled(path)]
@@ -31,7 +34,7 @@ def own_paths() -> list[Path]:
 
 
 def read_entries(paths: list[Path]) -> list[LevelEntry]:
-    """A text file that is plainly no level is left out. A level with a fault or two is kept, with its first fault."""
+    """Reads levels. A file that is plainly no level is left out, and one with a fault or two is kept."""
     entries = []
     for path in paths:
         with suppress(InputError):

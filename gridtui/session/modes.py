@@ -8,7 +8,7 @@ from gridtui.session.slot import AgentSlot
 
 
 class Mode(ABC):
-    """What the session's commands mean depends on its mode."""
+    """A mode decides what the session's commands mean."""
 
     focus = 0
     """Which of the agents on show the status line and the keys are about."""

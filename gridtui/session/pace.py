@@ -12,6 +12,8 @@ BEAT = 0.45
 
 
 class Pace:
+    """The pace keeps the learning to the speed that was set, in slices that leave time for keys."""
+
     def __init__(self) -> None:
         self.running = False
         self.full = False
@@ -24,7 +26,7 @@ class Pace:
         return SPEEDS[self._speed]
 
     def change_speed(self, by: int) -> None:
-        """Full speed is the rung above the fastest."""
+        """Go up or down that many speeds. Full speed is the one above the fastest."""
         rung = max((len(SPEEDS) if self.full else self._speed) + by, 0)
         self.full, self._speed = rung >= len(SPEEDS), min(rung, len(SPEEDS) - 1)
         self.restart()
@@ -35,13 +37,15 @@ class Pace:
         self._due = max(self._due, time.perf_counter())
 
     def wait(self) -> float | None:
+        """Gives the seconds until the next steps are due, or None when paused."""
         return max(self._due - time.perf_counter(), 0) if self.running else None
 
     def steps(self, *, flat_out: bool) -> int:
+        """Gives the number of steps to take now."""
         return self._stride if flat_out else max(min(round(self.speed * FRAME), self._stride), 1)
 
     def took(self, steps: int, seconds: float, *, flat_out: bool, beat: bool = False, rest: float = 0) -> None:
-        """`rest` is the pause that follows, as a multiple of `seconds`. It frees the interpreter for other threads."""
+        """Note what some steps took. A pause of `rest` times as long follows, which frees the interpreter."""
         now = time.perf_counter()
         self._stride = max(min(int(steps * SLICE / max(seconds, 1e-6)), 2 * self._stride), 1)
         self._due = now if flat_out else max(self._due + steps / self.speed, now - 2 * FRAME)
@@ -51,4 +55,5 @@ class Pace:
             self._due = max(self._due, now + min(rest * seconds, 2 * FRAME))
 
     def hold(self, seconds: float) -> None:
+        """Let the next steps be due in that many seconds."""
         self._due = time.perf_counter() + seconds

@@ -18,7 +18,7 @@ MARKED = 3
 
 
 class Mistake(NamedTuple):
-    """A move that was worth less than the best one."""
+    """A mistake is a move that was worth less than the best one."""
 
     state: int
     action: int
@@ -27,7 +27,7 @@ class Mistake(NamedTuple):
 
 
 class Review(NamedTuple):
-    """The verdict on one episode."""
+    """A review is the verdict on one episode."""
 
     succeeded: bool
     stars: int

@@ -31,7 +31,7 @@ QUICK_SWEEP = 2000
 
 
 class SessionConfig(NamedTuple):
-    """How a session starts. Two agents make a race."""
+    """This says how a session starts. Two agents make a race."""
 
     agents: Sequence[tuple[Algorithm, Options]] = ((ALGORITHMS["q-learning"], {}),)
     loaded: Run | None = None
@@ -42,7 +42,7 @@ class SessionConfig(NamedTuple):
 
 
 class Session:
-    """Its methods are the commands that keys send. One that gives text has that shown to the user."""
+    """A session's methods are the commands that keys send. If one gives text, that is shown to the user."""
 
     def __init__(self, level: Level, config: SessionConfig, store: Store) -> None:
         self._store, self.pace = store, Pace()

@@ -16,7 +16,7 @@ SAMPLE = 500
 
 
 class Belief(NamedTuple):
-    """What an agent's table said of some states. An epsilon-greedy policy's value lies between these two."""
+    """A belief is what a table said of some states. An epsilon-greedy policy's value lies between its two."""
 
     episode: int
     best: Floats
@@ -31,7 +31,7 @@ class Belief(NamedTuple):
 
 
 class AgentSlot:
-    """A run that can be stepped back, with what the screen keeps about it."""
+    """A slot holds a run that can be stepped back, with what the screen keeps about it."""
 
     def __init__(self, run: Run, color: int) -> None:
         self.run, self.timeline, self.color = run, Timeline(run), color
@@ -64,7 +64,7 @@ class AgentSlot:
         return stopped
 
     def score_sweeps(self, *, wait: bool = False) -> None:
-        """A planner sweeps without scores until its code is compiled. Then those sweeps are made again, with them."""
+        """Make a planner's sweeps again, with the scores that they lacked until its code was compiled."""
         if not self.run.scored and self.run.compile(wait=wait):
             self.run.scored = True
             self.timeline.replay(self._unscored_since, self.run.steps)

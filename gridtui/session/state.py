@@ -27,7 +27,7 @@ VIEWS = {
 
 
 class Findings:
-    """The workers that answer questions about frames. Each holds its latest answer."""
+    """These workers answer questions about frames. Each holds its latest answer."""
 
     def __init__(self, post: Post, answered: Callable[[], object], solved: Callable[[], object]) -> None:
         self.routes: Background[dict[object, Route]] = Background(post, answered)
@@ -42,7 +42,7 @@ class Findings:
 
 @dataclass(frozen=True, eq=False)
 class PlayState:
-    """The play screen at one moment. It is frozen, so drawing it can change nothing."""
+    """This is the play screen at one moment. It is frozen, so drawing it can change nothing."""
 
     frame: Frame
     findings: Findings

@@ -27,31 +27,37 @@ _RECORD = """
 
 
 class Score(NamedTuple):
+    """A score is a player's best return and most stars on one level."""
+
     best: float
     stars: int
     """0 in a file that holds the return of a failed episode. Any success replaces that."""
 
 
 class Store:
+    """The store reads and writes the database, and never raises an error of its own."""
+
     def __init__(self) -> None:
         self.path = Path(os.environ.get("GRIDTUI_DATA") or user_data_path("gridtui", appauthor=False), "scores.db")
         self._own: dict[str, Score] = {}
 
     def scores(self) -> dict[str, Score]:
-        """By the level's fingerprint."""
+        """Gives the best scores, by the level's fingerprint."""
         rows = self._read("SELECT level, best, stars FROM scores WHERE typeof(best) = 'real' AND stars IN (0, 1, 2, 3)")
         scores = {level: Score(best, stars) for level, best, stars in rows}
         return scores | {level: _better(score, scores.get(level)) for level, score in list(self._own.items())}
 
     def record(self, level: str, score: Score) -> bool:
-        """Says whether it could be written down."""
+        """Keep a score if it is a new best, and say whether it could be written down."""
         self._own[level] = _better(score, self._own.get(level))
         return self._write(_RECORD, level, *score)
 
     def setting(self, name: str) -> str | None:
+        """Gives a setting, if it has been stored."""
         return next((str(value) for (value,) in self._read("SELECT value FROM settings WHERE name = ?", name)), None)
 
     def remember(self, name: str, value: str) -> None:
+        """Store a setting."""
         self._write("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, value)
 
     def _read(self, query: str, *values: object) -> list[Any]:

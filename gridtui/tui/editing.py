@@ -22,7 +22,7 @@ QUICK, MOMENT = 3000, 0.04
 
 
 class SolvedDraft(NamedTuple):
-    """The answer for a draft, or what keeps it from having one."""
+    """This is the answer for a draft, or what keeps it from having one."""
 
     trouble: str
     solution: "Solution | None" = None

@@ -14,7 +14,7 @@ Topics = dict[str, Sequence[Binding]]
 
 
 class MainScreen(Screen[None]):
-    """A screen that fills the terminal, and is not a dialog."""
+    """A main screen fills the terminal, unlike a dialog."""
 
     def help_topics(self) -> tuple[Topics, Level | None]:
         """Gives keys under their headings, and the level whose tiles are to be explained."""

@@ -17,7 +17,7 @@ from gridtui.tui.widgets.status import draw_about, draw_status, tell_story
 
 
 class Room(NamedTuple):
-    """The sizes that CSS cannot work out, since they depend on how well the map fits."""
+    """These are the sizes that CSS cannot work out, since they depend on how well the map fits."""
 
     upright: bool
     """Whether the gauges stand beside the boards, and not below."""
@@ -30,7 +30,7 @@ class Room(NamedTuple):
 
 
 class Page(Vertical):
-    """All of the play screen but its key bar. Setting `state` draws it again."""
+    """The page is all of the play screen but its key bar. Setting `state` draws it again."""
 
     DEFAULT_CSS = """
     Page #status { height: 1; }
