@@ -48,6 +48,8 @@ class Precompiler:
                 pickle.dump(_miniature(world), self._process.stdin)
                 if hasattr(os, "setpriority"):
                     os.setpriority(os.PRIO_PROCESS, self._process.pid, 19)
+                if sys.platform == "linux":  # merely nice, it would still take turns from a thread that wakes
+                    os.sched_setscheduler(self._process.pid, os.SCHED_IDLE, os.sched_param(0))
 
     def stop(self) -> None:
         """End the process. Machine code that it leaves half written is never loaded."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from textual.app import ComposeResult
-from textual.containers import Container, Vertical
+from textual.containers import Grid, Vertical
 from textual.reactive import var
 
 from gridtui.draw.canvas import Canvas, RenderCache, Span
@@ -21,8 +21,6 @@ class Room(NamedTuple):
 
     upright: bool
     """Whether the gauges stand beside the boards, and not below."""
-    stage: int
-    """Its height."""
     gauges: int
     """Their width if upright, and otherwise their height."""
     story: int
@@ -32,12 +30,11 @@ class Room(NamedTuple):
 class Page(Vertical):
     """The page is all of the play screen but its key bar. Setting `state` draws it again."""
 
+    # The containers have nothing to show, and painting them would take a fifth of each frame.
     DEFAULT_CSS = """
+    Page, Page Grid { visibility: hidden; }
+    Page Picture { visibility: visible; }
     Page #status { height: 1; }
-    Page #gauges { padding: 0 1; }
-    Page #boards { align: left middle; }
-    Page .upright { layout: horizontal; }
-    Page .upright #boards { align: left top; }
     """
     state: var[PlayState] = var(None, always_update=True, init=False)  # type: ignore[arg-type]
 
@@ -51,8 +48,7 @@ class Page(Vertical):
         self._status = Picture(lambda canvas: draw_status(canvas, self.state), id="status")
         self._about = Picture(lambda canvas: draw_about(canvas, self.state))
         self._gauges, self._told = Picture(self._draw_gauges), Picture(self._draw_story)
-        self._beside = Container(self._gauges, id="gauges")
-        self._middle = Container(Container(self.stage, id="boards"), self._beside)
+        self._middle = Grid(self.stage, self._gauges)
 
     def compose(self) -> ComposeResult:
         self._arrange()
@@ -70,30 +66,32 @@ class Page(Vertical):
         state, width, height = self.state, self.app.size.width, self.app.size.height - 1
         self._story = tell_story(state, look_of(self.app), width - 2)
         self._story_rows = max(self._story_rows, min(len(self._story), 4))  # it only grows, so the boards keep still
-        room, arranged = share_room(state, width, height, max(self._story_rows, len(self._story)))
-        self.stage.subject = state, arranged
+        room, arranged, rows = share_room(state, width, height, max(self._story_rows, len(self._story)))
+        self.stage.subject = state, arranged, rows
+        pictures = self._status, self._about, self.stage, self._gauges, self._told
         if room != self._room:
-            self._room = room
-            self._middle.set_class(room.upright, "upright")
-            self._beside.styles.width = room.gauges + 2 if room.upright else "1fr"
-            self._beside.styles.height = "1fr" if room.upright else room.gauges
-            self.stage.styles.height = room.stage
+            self._room, grid = room, self._middle.styles
+            grid.grid_size_columns = 1 + room.upright
+            grid.grid_columns = f"1fr {room.gauges + 2}" if room.upright else "1fr"
+            grid.grid_rows = "1fr" if room.upright else f"1fr {room.gauges}"
             self._about.styles.height, self._told.styles.height = room.about, room.story
-            for picture in self._about, self.stage, self._gauges, self._told:
+            for picture in pictures[1:]:
                 picture.redraw_when_placed()
-        for picture in self._status, self._about, self.stage, self._gauges, self._told:
+        for picture in pictures:
             picture.redraw()
 
     def _draw_gauges(self, canvas: Canvas) -> None:
-        draw_gauges(canvas, self.state, self._charts, upright=bool(self._room and self._room.upright))
+        inner = Canvas(canvas.width - 2, canvas.height, canvas.look)
+        draw_gauges(inner, self.state, self._charts, upright=bool(self._room and self._room.upright))
+        canvas.paste(1, 0, inner)
 
     def _draw_story(self, canvas: Canvas) -> None:
         for y, line in enumerate(self._story, bool(self._room and self._room.about)):
             canvas.write(1, y, line)
 
 
-def share_room(state: PlayState, width: int, height: int, story: int) -> tuple[Room, Arrangement]:
-    """Shares out a page, whose story has that many lines, so that the boards show as much as they can."""
+def share_room(state: PlayState, width: int, height: int, story: int) -> tuple[Room, Arrangement, range]:
+    """Shares out a page whose story has that many lines. It also gives the boards' arrangement, and their rows."""
     roomy, panel, shape = height >= 29, rows_needed(state), state.level.shape
     about, story = roomy + (height >= 36), story + roomy
     if panel and not roomy and not (state.frame.fault or state.file_fault):
@@ -104,9 +102,11 @@ def share_room(state: PlayState, width: int, height: int, story: int) -> tuple[R
     stacked, beside = arrangement(state, width, height - least), arrangement(state, width - side - 2, height)
     matrix = state.view.endswith("matrix")
     if least > 0 and not panel and _is_better(beside, stacked, width):
-        return Room(True, height if matrix else min(beside.height(shape), height), side, story, about), beside
+        return Room(True, side, story, about), beside, range(height if matrix else min(beside.height(shape), height))
     used = max(height - least if matrix else min(stacked.height(shape), height - least), 0)
-    return Room(False, used, min(height - used - (height - used > 10), 22), story, about), stacked
+    below = min(height - used - (height - used > 10), 22)
+    top = (height - used - below) // 2
+    return Room(False, below, story, about), stacked, range(top, top + used)
 
 
 def _is_better(beside: Arrangement, stacked: Arrangement, width: int) -> bool:

@@ -53,7 +53,12 @@ class Picture(Widget):
     def redraw_when_placed(self) -> None:
         """Draw again once the screen has been laid out, since a drawing at the old size would be wasted."""
         self._stale = True
-        self.refresh(layout=True)
+        self.call_after_refresh(self._placed)
+
+    def _placed(self) -> None:
+        if self._stale:  # the layout left it as it was
+            self._stale = False
+            self.redraw()
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Gives the lines. Textual's filters would take a fifth of each frame, and a `Look` does their work."""

@@ -60,7 +60,8 @@ class Stage(Picture):
         side: int
         cell: Cell
 
-    subject: tuple[PlayState, Arrangement]
+    subject: tuple[PlayState, Arrangement, range]
+    """What to draw, how, and on which rows."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -69,7 +70,11 @@ class Stage(Picture):
         self._answers = RenderCache()
 
     def draw(self, canvas: Canvas) -> None:
-        self.placements = _draw_boards(canvas, *self.subject, self.placements, self._answers)
+        state, arranged, rows = self.subject
+        used = Canvas(canvas.width, len(rows), canvas.look)
+        placements = _draw_boards(used, state, arranged, self.placements, self._answers)
+        self.placements = [each.moved(0, rows.start) for each in placements]
+        canvas.paste(0, rows.start, used)
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         for index, placement in enumerate(self.placements):
