@@ -63,3 +63,26 @@ async def test_a_resize_redraws_as_if_opened_at_that_size():
             await ui.pilot.resize_terminal(*size)
             await ui.settle()
         assert ui.text == expected
+
+
+@pytest.mark.parametrize("size", [SMALL, LARGE], ids=["80x24", "120x40"])
+async def test_every_change_reaches_the_terminal(size):
+    """The other tests read the whole screen afresh, but a terminal is sent only the parts that are said to differ."""
+    async with opened("cliff", size=size) as ui:
+        terminal = [list(line.ljust(size[0])) for line in ui.lines]
+
+        def display(screen, update):
+            if hasattr(update, "spans"):
+                for y, start, end in update.spans:
+                    for x, strip in update.chops[y].items():
+                        for column, char in enumerate(strip.text if strip else "", x):
+                            terminal[y][column] = char if start <= column < end else terminal[y][column]
+            elif update:
+                terminal[:] = [list("".join(strip.text for strip in line)) for line in update.strips]
+
+        ui.app._display = display
+        for key in "nnoiivcpponcmfm":
+            await ui.press(key)
+            await ui.pilot.pause(0.05)
+            sent = ["".join(row).rstrip() for row in terminal]
+            assert sent == ui.lines, key

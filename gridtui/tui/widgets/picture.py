@@ -62,7 +62,7 @@ class Picture(Widget):
 
     def render_lines(self, crop: Region) -> list[Strip]:
         """Gives the lines. Textual's filters would take a fifth of each frame, and a `Look` does their work."""
-        if self._stale or (self._canvas.width, self._canvas.height) != self.size:
+        if (self._canvas.width, self._canvas.height) != self.size:
             self._stale = False
             self._paint()
         if self._unsent and self.is_behind:
