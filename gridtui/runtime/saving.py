@@ -133,9 +133,10 @@ def _reading(path: Path) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile]]:
                 raise InputError(f"{name} was saved by a newer gridtui. Upgrade to open it.")
             yield header, archive
             return
-    except InputError as error:
-        if not isinstance(error, LevelError):
-            raise
+    except LevelError as error:
+        raise InputError(f"{name} is damaged, or its level uses something that is not installed:\n{error}") from error
+    except InputError:
+        raise
     except OSError as error:
         if error.filename:
             raise InputError(f"Cannot read {name}: {error.strerror}.") from error
@@ -182,7 +183,8 @@ def _fresh_run(header: dict[str, Any], name: str, own: World, world: World | Non
         raise InputError(f"{name} is a run on {which}. Leave out LEVEL to open it with the level it was saved with.")
     if not header["built_in"] and not agent:
         raise InputError(
-            f"{name} was learned by the rule {own_agent}. A saved run never runs code: add --agent FILE.py."
+            f"{name} was learned by the rule {own_agent}. A saved run never runs code: add --agent FILE.py "
+            "or, in Python, pass the rule or the Algorithm as agent."
         )
     algorithm = find_algorithm(agent) if agent else ALGORITHMS[own_agent]
     if algorithm.name != own_agent and (header["built_in"] or not algorithm.source):

@@ -132,8 +132,8 @@ class Session:
         self.pause() if self.pace.running else self.go()
 
     def toggle_full_speed(self) -> None:
-        """Run at full speed, or go back to the speed that was set."""
-        self.pace.full = not self.pace.full
+        """Run at full speed or, if it is doing so, go back to the speed that was set."""
+        self.pace.full = not (self.pace.full and self.pace.running)
         if self.pace.full:
             self.go()
 

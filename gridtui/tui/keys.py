@@ -2,7 +2,7 @@
 
 from textual.binding import Binding
 
-_SHOWN = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+_SHOWN = {"escape": "esc", "backspace": "bksp", "up": "↑", "down": "↓", "left": "←", "right": "→"}
 _ARROWS = "up", "down", "left", "right"
 
 MOST_WANTED = [
@@ -100,7 +100,7 @@ EDITING = (
     *(bind(name, f"point('{name}')") for name in _ARROWS),
     bind("space,enter", "paint", "Paint with the brush; or type a tile, or click and drag", "Paint"),
     bind("tab,]", "next_brush(1)", "Next brush", "Brush"),
-    bind("shift+tab,[", "next_brush(-1)", "Previous brush"),
+    bind("[,shift+tab", "next_brush(-1)", "Previous brush"),
     bind("backspace,delete", "erase", "Paint floor (or right-click)"),
     bind("b", "toggle_pen", "Pen down or up: paint while moving", "Pen"),
     bind("u,ctrl+z", "undo", "Undo", "Undo"),

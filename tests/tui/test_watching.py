@@ -348,3 +348,17 @@ async def test_the_key_bar_can_be_clicked():
             await ui.settle()
         assert ui.snapshot.steps == 1
         assert "Looking closer" in ui.text or "Watching" in ui.text
+
+
+async def test_a_key_typed_just_after_closing_the_help_is_not_lost():
+    async with opened("cliff") as ui:
+        await ui.press("?")
+        ui.send("?")
+        await ui.press("n")
+        assert ui.snapshot.steps == 1
+
+
+async def test_full_speed_starts_again_after_a_pause():
+    async with opened("cliff") as ui:
+        await ui.press("t space t")
+        assert (ui.state.frame.running, ui.state.frame.speed) == (True, None)

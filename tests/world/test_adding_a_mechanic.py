@@ -1,5 +1,7 @@
 """A mechanic that is defined here and nowhere else: a lever that opens and shuts every barrier."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 
@@ -66,6 +68,8 @@ def test_a_run_in_it_is_saved_and_resumed():
     gridtui.save_run(gridtui.train(level, episodes=5, seed=1).first_run, "a.run")
     resumed, unbroken = gridtui.resume("a.run", episodes=5), gridtui.train(level, episodes=10, seed=1)
     assert np.array_equal(resumed.first_run.setup.block, unbroken.first_run.setup.block)
+    with mock.patch("gridtui.world.format.settings.MECHANICS", []), pytest.raises(gridtui.InputError, match="lever"):
+        gridtui.load_run("a.run")
 
 
 async def test_it_is_played_by_hand():

@@ -18,6 +18,7 @@ from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.draw.look import Look
 from gridtui.errors import InputError
 from gridtui.text import plain
+from gridtui.tui.keys import bind
 from gridtui.world.draft import Draft
 from gridtui.world.level import read_size
 
@@ -61,7 +62,7 @@ class SafeCommandPalette(CommandPalette):
 class AgentPicker(ModalScreen[Algorithm | None]):
     """This dialog lists the agents, and gives the one that was chosen."""
 
-    BINDINGS: ClassVar = [("escape,q,A", "dismiss")]
+    BINDINGS: ClassVar = [bind("escape,q,A", "dismiss")]
 
     def __init__(self, current: str, guests: Sequence[Algorithm], look: Look) -> None:
         super().__init__()

@@ -16,6 +16,7 @@ from textual.widgets import Static
 from gridtui.draw.look import Look
 from gridtui.draw.panels import tile_legend
 from gridtui.text import percent
+from gridtui.tui.keys import bind
 from gridtui.world.level import Level
 from gridtui.world.tiles import describe_reward
 
@@ -31,7 +32,7 @@ _MARKS = {
 class HelpScreen(ModalScreen[None]):
     """This dialog lists keys under their headings, beside the legend of a level."""
 
-    BINDINGS: ClassVar = [("escape,question_mark,q,enter", "dismiss")]
+    BINDINGS: ClassVar = [bind("escape,?,q,enter", "dismiss")]
     AUTO_FOCUS = "VerticalScroll"
 
     def __init__(self, topics: Mapping[str, Sequence[Binding]], level: Level | None, look: Look) -> None:
