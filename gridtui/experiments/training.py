@@ -30,6 +30,8 @@ MAX_SETTINGS = 200
 MARKS = 500
 BATCH = 12_000_000
 """Roughly the most steps and table entries in a batch: enough that handing it over costs next to nothing."""
+BATCH_BYTES = 1_800_000
+"""Roughly the most that the logs and tables of a batch of many short runs take."""
 
 
 class Interrupted(KeyboardInterrupt):
@@ -207,8 +209,9 @@ def _batches(world: World, setting: _Setting, plan: Plan, runs: int, tiny: bool,
     legal = world.maps[0].legal
     steps = plan.marks[-1] if len(plan.marks) else plan.episodes * min(len(legal), int(setting.options["max_steps"]))
     steps *= 1 + int(setting.options.get("planning", 0))
+    most_runs = max(BATCH_BYTES // (16 * plan.episodes + 24 * legal.size), 32)
     # Equal batches, in fours, so that no core is left to finish alone.
-    count = min(runs, 4 * ceil(runs * int(steps + 32 * legal.size) / (4 * BATCH)))
+    count = min(runs, 4 * ceil(max(runs * int(steps + 32 * legal.size) / BATCH, runs / most_runs) / 4))
     if setting.algorithm.source:
         count, tiny = runs, False  # each batch starts the user's code afresh
     for index in range(count):
