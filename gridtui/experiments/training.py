@@ -30,7 +30,7 @@ MAX_SETTINGS = 200
 MARKS = 500
 BATCH = 12_000_000
 """Roughly the most steps and table entries in a batch: enough that handing it over costs next to nothing."""
-BATCH_BYTES = 1_800_000
+BATCH_BYTES = 1_500_000
 """Roughly the most that the logs and tables of a batch of many short runs take."""
 
 

@@ -102,7 +102,7 @@ def test_an_interruption_keeps_the_runs_that_finished():
 
 
 def test_memory_does_not_grow_with_runs_times_episodes():
-    gridtui.train(CLIFF, runs=10)
+    gridtui.train(CLIFF, runs=400)  # enough to compile all that it needs, which takes memory of its own
     tracemalloc.start()
     gridtui.train(CLIFF, runs=10_000, jobs=2)
     peak = tracemalloc.get_traced_memory()[1]

@@ -164,6 +164,7 @@ async def test_a_planner_counts_sweeps_and_shows_them_before_it_is_compiled(monk
         for key in "vnn":
             ui.send(key)
         await ui.sees("Sweep 2")
+        await ui.sees("-1.75")  # the board is a widget of its own, and may be drawn a frame later
         assert "-1.75" in ui.text and "State values" in ui.text and re.search("Return …", ui.lines[0])
         ready.append(True)
         await ui.settle()
