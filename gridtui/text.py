@@ -75,7 +75,8 @@ def interval(mean: float, half_width: float | None) -> str:
 def count(amount: float, noun: str) -> str:
     """Writes an amount with its noun: '1 step', '2,000 steps', '7.7 steps'."""
     shown = f"{float(amount):,.1f}".removesuffix(".0")
-    return f"{hedge(amount)}{shown} {noun}{'' if shown == '1' else 's'}"
+    ending = "" if shown == "1" else "es" if noun.endswith(("s", "x", "ch", "sh")) else "s"
+    return f"{hedge(amount)}{shown} {noun}{ending}"
 
 
 def shell_command(words: Iterable[str]) -> str:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from gridtui.errors import InputError
 from gridtui.text import quoted
-from gridtui.world.tiles import BUILT_IN, Reward, Tile
+from gridtui.world.tiles import BUILT_IN, FLOOR, Reward, Tile
 
 Cell = tuple[int, int]
 Map = tuple[tuple[str, ...], ...]
@@ -22,6 +22,8 @@ Map = tuple[tuple[str, ...], ...]
 MAX_BYTES = 8 * 2**20
 MAX_SIDE = 1000
 MAX_STATES = 2_000_000
+MAX_ITEMS = 62
+MAX_PIECES = 50
 
 DIRECTIONS = {
     "up": (-1, 0),
@@ -74,12 +76,24 @@ class Level:
 
     @property
     def actions(self) -> tuple[str, ...]:
-        return tuple(DIRECTIONS)[: self.moves] + (("stay",) if self.stay else ())
+        directions = ("right", "left") if self.moves == 2 else tuple(DIRECTIONS)[: self.moves]
+        return directions + (("stay",) if self.stay else ())
+
+    @property
+    def floor(self) -> str:
+        """The character of plain floor, which in another tool's map may not be a dot."""
+        floors = [char for char, tile in self.tiles.items() if tile.role == "floor"]
+        return FLOOR if FLOOR in floors or not floors else floors[0]
+
+    def beneath(self, tile: Tile) -> Tile:
+        """Gives the tile that a box, a guard or a start stands on. For any other tile, that is the tile itself."""
+        return self.tiles[tile.under or self.floor] if tile.under or tile.is_piece else tile
 
     @cached_property
     def used(self) -> tuple[Tile, ...]:
-        """The tiles that are on some map."""
+        """The tiles that are on some map, or beneath one that is."""
         chars = set(chain.from_iterable(chain.from_iterable(self.maps)))
+        chars |= {self.beneath(self.tiles[char]).char for char in chars if char in self.tiles}
         return tuple(tile for char, tile in self.tiles.items() if char in chars)
 
     @cached_property
@@ -90,12 +104,28 @@ class Level:
         return np.fromiter(cells, np.uint16).reshape(len(self.maps), *self.shape)
 
     @cached_property
+    def grounds(self) -> NDArray[np.uint16]:
+        """The same as `grids`, but with what is beneath each box, guard and start."""
+        if all(self.beneath(tile) is tile for tile in self.used):
+            return self.grids
+        return np.array([self.used.index(self.beneath(tile)) for tile in self.used], np.uint16)[self.grids]
+
+    @cached_property
     def items(self) -> tuple[tuple[Cell, Tile], ...]:
         """Every key and coin, in reading order."""
         collectable = np.array([tile.effect == "collect" for tile in self.used])
-        places = np.argwhere(collectable[self.grids]).tolist()
-        found = {((row, column), self.maps[phase][row][column]) for phase, row, column in places}
+        places = np.argwhere(collectable[self.grounds]).tolist() if collectable.any() else []
+        found = {((row, column), self.used[self.grounds[phase, row, column]].char) for phase, row, column in places}
         return tuple((cell, self.tiles[char]) for cell, char in sorted(found))
+
+    def pieces(self, phase: int = 0) -> list[tuple[int, Tile]]:
+        """Lists the boxes and guards of one map in reading order, each with the number of its cell."""
+        grid, moving = self.grids[phase].ravel(), np.array([tile.is_piece for tile in self.used])
+        return [(cell, self.used[grid[cell]]) for cell in np.flatnonzero(moving[grid]).tolist()] if moving.any() else []
+
+    @cached_property
+    def has_true_reward(self) -> bool:
+        return any(tile.true_reward for tile in self.used)
 
     @cached_property
     def doors(self) -> frozenset[str]:
@@ -107,13 +137,16 @@ class Level:
         endings = {tile.reward for tile in self.used if tile.effect == "end"}
         if any(tile.effect == "end" and tile.hurts(self.step_reward) for tile in self.used):
             return False  # a short episode may be a lost one
+        if self.has_true_reward or any(tile.finish is not None or tile.effect == "guard" for tile in self.used):
+            return False
         others = {self.step_reward, self.bump_reward, *(tile.reward for tile in self.used if tile.effect != "end")}
         return len(endings) == 1 and len(next(iter(endings)) or (0,)) == 1 and others <= {None, (0.0,)}
 
     def is_start(self, tile: Tile) -> bool:
         """Says whether an episode can begin on a tile."""
         roles = ("start", "floor") if self.start == "anywhere" else ("start",)
-        return tile.role in roles and tile.char not in self.doors and (tile.effect == "none" or tile.when == "leave")
+        stands = tile.effect in ("none", "start") or tile.when == "leave"
+        return tile.role in roles and tile.char not in self.doors and stands
 
     @cached_property
     def fingerprint(self) -> str:
@@ -122,12 +155,19 @@ class Level:
         Scores are filed under it, so its recipe is a stored format.
         """
         tiles = sorted(
-            [t.char, t.reward, t.effect, t.when, t.to, t.opens, t.wind, t.slip, self.is_start(t)] for t in self.used
+            [t.char, t.reward, t.effect, t.when, t.to, t.opens, t.wind, t.slip, self.is_start(t), *_if_set(t)]
+            for t in self.used
         )
         rules = [self.step_reward, self.bump_reward or self.step_reward, self.actions, self.blocked]
         rules += [self.slip, self.slip_to, self.gusts, self.max_steps, self.changes_at]  # type: ignore[list-item]
         maps = [[" ".join(row) for row in rows] for rows in self.maps]
         return hashlib.sha256(json.dumps([tiles, rules, maps]).encode()).hexdigest()[:32]
+
+
+def _if_set(tile: Tile) -> list[object]:
+    """Settings that count in a fingerprint only where a tile has them, so that no other level's is changed."""
+    settings = {key: getattr(tile, key) for key in ("under", "finish", "one_way", "reverse", "walks")}
+    return [[key, value] for key, value in settings.items() if value is not None and value is not False]
 
 
 def read_size(text: str) -> Cell:

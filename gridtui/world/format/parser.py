@@ -12,7 +12,7 @@ from gridtui.text import count, plain, quoted
 from gridtui.world.format.presets import PRESETS, Preset, fitting_preset
 from gridtui.world.format.rows import Line, Row, split_rows
 from gridtui.world.format.settings import Header
-from gridtui.world.level import MAX_BYTES, MAX_STATES, Level, Map
+from gridtui.world.level import MAX_BYTES, MAX_ITEMS, MAX_PIECES, MAX_STATES, Level, Map
 from gridtui.world.tiles import BUILT_IN, Tile
 
 MAX_MAPS = 100
@@ -98,7 +98,7 @@ def read_draft(text: str, *, name: str, rules: str | None = None) -> tuple[Docum
         cause = f"There {'is' if len(maps) == 1 else 'are'} {count(len(maps), 'map')}, but changes_at gives "
         fix = "Give one step count for each map after the first, such as changes_at = [1000]."
         header.fault(("changes_at",), f"{cause}{count(len(level.changes_at), 'step count')}.", fix)
-    problems = problems or list(_too_many_states(document))
+    problems = problems or list(_past_limits(document))
     on_the_map = [*_unknown_tiles(rows, unknown, cells), *([] if header.defines("X") else _pit_border(document))]
     return (None if problems else document), [*problems, *on_the_map, *unplayable(document)]
 
@@ -199,40 +199,61 @@ def _pit_border(document: Document) -> Iterator[Problem]:
             yield Problem(*document.place((0, 0), phase), "A border of X could be snake pits or walls.", fix)
 
 
-def _too_many_states(document: Document) -> Iterator[Problem]:
-    level = document.level
-    cells = level.shape[0] * level.shape[1]
-    items = max(sum(_tally(rows, tile) for tile in level.used if tile.effect == "collect") for rows in level.maps)
-    if items < 64:
-        items = len(level.items)
-    if items >= 64 or (cells * len(level.maps)) << items > MAX_STATES:
-        size = f"{count(cells, 'cell')} x 2 to the power of {items:,} keys and coins"
-        size += f" x {len(level.maps)} maps" if len(level.maps) > 1 else ""
-        cause = f"{size} is past the limit of {MAX_STATES:,} states."
-        yield Problem(*document.place((0, 0)), cause, "Use fewer keys and coins, or a smaller map.")
+def _past_limits(document: Document) -> Iterator[Problem]:
+    """The limits that can be seen without working out which states can be reached."""
+    level, corner = document.level, document.place((0, 0))
+    cells, maps = level.shape[0] * level.shape[1], len(level.maps)
+    if cells * maps > MAX_STATES:
+        cause = f"{count(cells, 'cell')} x {maps} maps is past the limit of {MAX_STATES:,} states."
+        yield Problem(*corner, cause, "Use fewer maps, or smaller ones.")
+        return
+    collectable = [tile for tile in level.used if level.beneath(tile).effect == "collect"]
+    items = max(sum(_tally(rows, tile) for tile in collectable) for rows in level.maps)
+    if items > MAX_ITEMS or (items and (items := len(level.items)) > MAX_ITEMS):
+        yield Problem(*corner, f"{items:,} keys and coins is past the limit of {MAX_ITEMS}.", "Use fewer.")
+    pieces = max(sum(_tally(rows, tile) for tile in level.used if tile.is_piece) for rows in level.maps)
+    if pieces > MAX_PIECES:
+        yield Problem(*corner, f"{pieces:,} boxes and guards is past the limit of {MAX_PIECES}.", "Use fewer.")
 
 
 def unplayable(document: Document) -> Iterator[Problem]:
-    """Yields the problems that keep a level from being built: a map with no start, or a jump with no proper landing."""
+    """Yields the problems that keep a level from being built, such as no start, or a jump with no proper landing."""
     level = document.level
+    yield from _unlike_pieces(document)
+    finishing = [tile for tile in level.used if tile.effect == "target" and tile.finish is not None]
+    if len({tile.finish for tile in finishing}) > 1:
+        cause = f"The targets {' and '.join(tile.char for tile in finishing)} finish with different rewards."
+        yield Problem(*document.place((0, 0)), cause, "Give them the same finish, which is paid once for all targets.")
     for phase, rows in enumerate(level.maps):
         tiles = [level.tiles[char] for char in sorted(set(chain(*rows))) if char in level.tiles]
         if not any(map(level.is_start, tiles)):
             start = "A" if level.rules == "maze" else "S"
             yield Problem(*document.place((0, 0), phase), "The map has no start.", f"Put an {start} on it.")
-        for tile in tiles:
-            if tile.effect != "jump" or not tile.to:
+        for drawn in tiles:
+            if (tile := level.beneath(drawn)).effect != "jump" or not tile.to:
                 continue
             landings = _tally(rows, level.tiles[tile.to])
             if landings != 1:
                 cause = f"{tile.char} jumps to {tile.to}, which is on the map {count(landings, 'time')}."
                 fix = f"Put exactly one {tile.to} on the map."
-            elif level.tiles[tile.to].effect == "wall":
-                cause, fix = f"{tile.char} jumps into a wall.", "Set 'to' to a tile that the agent can stand on."
+            elif (landing := level.tiles[tile.to]).effect == "wall" or landing.is_piece:
+                cause = f"{tile.char} jumps into a {landing.effect}."
+                fix = "Set 'to' to a tile that the agent can stand on."
             else:
                 continue
-            row = next(index for index, cells in enumerate(rows) if tile.char in cells)
-            yield Problem(*document.place((row, rows[row].index(tile.char)), phase), cause, fix)
+            row = next(index for index, cells in enumerate(rows) if drawn.char in cells)
+            yield Problem(*document.place((row, rows[row].index(drawn.char)), phase), cause, fix)
+
+
+def _unlike_pieces(document: Document) -> Iterator[Problem]:
+    level = document.level
+    for phase in range(1, len(level.maps) if any(tile.is_piece for tile in level.used) else 0):
+        if len({(len(rows), len(row)) for rows in level.maps for row in rows}) > 1:
+            return  # that has its own message
+        if unlike := set(level.pieces(0)) ^ set(level.pieces(phase)):
+            place = document.place(divmod(min(cell for cell, _ in unlike), level.shape[1]), phase)
+            cause = "This map's boxes and guards are not where the first map has them."
+            yield Problem(*place, cause, "Draw them in the same cells on every map.")
 
 
 def _tally(rows: Map, tile: Tile) -> int:

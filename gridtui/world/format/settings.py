@@ -10,8 +10,9 @@ from gridtui.errors import InputError, Problem
 from gridtui.options import LARGEST_REWARD, OPTIONS, Option
 from gridtui.text import plain, quoted, suggest
 from gridtui.world.format.presets import PRESETS
+from gridtui.world.level import DIRECTIONS
 from gridtui.world.mechanics.catalogue import MECHANICS
-from gridtui.world.tiles import EFFECTS, Reward, Tile
+from gridtui.world.tiles import EFFECTS, Reward, Tile, starting_point
 
 MAX_LINES = 2000
 MAX_LINE_LENGTH = 2000
@@ -118,7 +119,7 @@ SETTINGS: dict[str, Reader] = {
     "gamma": _number(OPTIONS["gamma"]),
     "step_reward": _reward,
     "bump_reward": _reward,
-    "moves": _choice(4, 8),
+    "moves": _choice(2, 4, 8),
     "stay": _flag,
     "blocked": _choice("bump", "illegal"),
     "slip": _chance,
@@ -137,6 +138,12 @@ TILE_SETTINGS: dict[str, Reader] = {
     "opens": _character,
     "wind": _wind,
     "slip": _chance,
+    "walks": _choice(*list(DIRECTIONS)[:4], "chase", "random"),
+    "under": _character,
+    "finish": _number(Option("finish", 0, -LARGEST_REWARD, LARGEST_REWARD, "")),
+    "one_way": _choice(*list(DIRECTIONS)[:8]),
+    "reverse": _flag,
+    "true_reward": _reward,
     "glyph": _glyph,
     "color": _color,
 }
@@ -172,12 +179,10 @@ class Header:
         tiles = dict(base)
         for char, changes in self._tiles.items():
             try:
-                tile = tiles.get(_character(char), Tile(char, f"tile {char}"))
+                tile = starting_point(_character(char), changes.get("effect"), base)
             except Expected:
                 self.fault(("tiles", char), f"{quoted(char)} cannot be a tile.", "Use one character: [tiles.L].")
                 continue
-            if changes.get("effect", tile.effect) != tile.effect:
-                tile = replace(tile, opens=None)
             tiles[char] = replace(tile, **changes)
             self._check(tiles[char])
         for tile in list(tiles.values()):  # naming a landing or a door is enough to make it a tile
@@ -189,7 +194,22 @@ class Header:
                     tiles[tile.char] = replace(tiles[tile.char], **meant)
                 else:
                     tiles[named] = Tile(named, name, effect="wall" if key == "opens" else "none")
+        for tile in [tile for tile in tiles.values() if tile.under]:
+            tiles[tile.char] = replace(tile, under=self._beneath(tile, tiles))
         return tiles
+
+    def _beneath(self, tile: Tile, tiles: Mapping[str, Tile]) -> str | None:
+        named, path = tile.under or "", ("tiles", tile.char, "under")
+        ground = tiles.get(named) or tiles.get(named.swapcase())
+        if not ground:
+            self.fault(path, f"There is no tile {quoted(named)} to stand on.", "Define it, or name another.")
+        elif ground.under or ground.is_piece or ground.effect == "wall":
+            self.fault(path, f"Nothing can stand on the {ground.name}.", "Name floor, a plate, a target or the like.")
+        elif not tile.is_piece and ground.effect in ("end", "restart", "jump", "collect"):
+            self.fault(path, f"An episode cannot begin on the {ground.name}.", "Name floor, ice, a plate or a target.")
+        else:
+            return ground.char
+        return None
 
     def fault(self, path: tuple[str, ...], cause: str, fix: str) -> None:
         """Records a problem at the line of the key with that path, unless there are 50 already."""
@@ -202,8 +222,23 @@ class Header:
             self.fault(path, f"The jump {tile.char} has nowhere to land.", 'Add to = "a", and put an a on the map.')
         if tile.to and tile.effect != "jump":
             self.fault((*path, "to"), "Only a jump can have 'to'.", 'Add effect = "jump".')
-        if tile.opens and tile.effect != "collect":
-            self.fault((*path, "opens"), "Only an item can open a door.", 'Add effect = "collect".')
+        if tile.opens and tile.effect not in ("collect", "plate"):
+            self.fault((*path, "opens"), "Only an item or a plate can open a door.", 'Add effect = "collect".')
+        if tile.effect == "plate" and not tile.opens:
+            self.fault(path, f"The plate {tile.char} opens nothing.", 'Add opens = "D", and put a D on the map.')
+        if tile.effect == "guard" and not tile.walks:
+            fix = 'Add walks = "chase" or "random", or a direction such as "up" for a patrol.'
+            self.fault(path, f"The guard {tile.char} has no way of walking.", fix)
+        if tile.walks and tile.effect != "guard":
+            self.fault((*path, "walks"), "Only a guard can walk.", 'Add effect = "guard".')
+        if tile.under and not (tile.is_piece or tile.role == "start"):
+            self.fault((*path, "under"), "Only a box, a guard or a start stands on another tile.", "Delete this line.")
+        if tile.finish is not None and tile.effect not in ("target", "collect"):
+            fix = 'Add effect = "target" or "collect".'
+            self.fault((*path, "finish"), "Only a target or an item can finish an episode.", fix)
+        if (tile.is_piece or tile.under) and (any(tile.wind) or tile.one_way or tile.reverse):
+            fix = "Give that setting to another tile, and name that tile with 'under'."
+            self.fault(path, f"Wind, one_way and reverse belong to the ground, not to the {tile.name}.", fix)
         if tile.when == "leave" and tile.effect not in ("end", "restart", "jump"):
             self.fault((*path, "when"), "This tile has no effect to put off.", 'Use effect "end", "restart" or "jump".')
 

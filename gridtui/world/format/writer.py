@@ -9,7 +9,7 @@ import tomlkit
 from gridtui.world.format.presets import NUMBER, PRESETS
 from gridtui.world.format.settings import SETTINGS, TILE_SETTINGS
 from gridtui.world.level import Level, Map
-from gridtui.world.tiles import BUILT_IN, Tile
+from gridtui.world.tiles import BUILT_IN, Tile, starting_point
 
 
 def write(level: Level, header: str | None = None) -> str:
@@ -45,7 +45,8 @@ def _header(level: Level) -> str:
         document["agent"] = dict(level.agent)
     known = BUILT_IN | {tile.char: tile for tile in (preset.tiles if preset else ())}
     tiles = {
-        char: _differences(tile, known.get(char, Tile(char, "")), TILE_SETTINGS)
+        char: ({"effect": tile.effect} if tile.effect != known.get(char, Tile(char, "")).effect else {})
+        | _differences(tile, starting_point(char, tile.effect, known), TILE_SETTINGS)
         for char, tile in level.tiles.items()
         if tile != known.get(char)
         and not (level.rules == "berkeley" and NUMBER.fullmatch(char) and tile.name == "exit")
