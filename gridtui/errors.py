@@ -35,3 +35,14 @@ class LevelError(InputError):
 
     def __str__(self) -> str:
         return "\n".join(problem.describe(self.source) for problem in self.problems)
+
+
+class TooManyStates(InputError):
+    """This error refuses a level whose states are past the limit. It has a cause and a fix, like a `Problem`."""
+
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(cause, fix)
+        self.cause, self.fix = cause, fix
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.fix}"

@@ -9,11 +9,12 @@ import numpy as np
 from gymnasium.envs.registration import WrapperSpec
 from gymnasium.wrappers import TimeLimit
 
-from gridtui.world.build import board_of, build
+from gridtui.world.build import build
 from gridtui.world.level import Level
 from gridtui.world.library import load
 from gridtui.world.mdp import MDP, Floats, is_terminal, outcomes
 from gridtui.world.sampling import draw_start, sample_step
+from gridtui.world.tiles import BARE_FLOOR
 
 Info = dict[str, Any]
 
@@ -24,7 +25,8 @@ _LEVELS_OWN = 2**62
 class LevelEnv(gymnasium.Env[int, int]):
     """This Gymnasium environment plays one level.
 
-    An observation is `row * columns + column`, plus `rows * columns` times a bit for each item held.
+    An observation is `row * columns + column`, plus `rows * columns` times a bit for each item held. Where
+    there are boxes or guards, that holds while they are as they began, and the other states follow with no gaps.
     An illegal action bumps; `info["action_mask"]` marks the legal ones. A map that changes counts steps
     from the last seeded reset. As is Gymnasium's way, the step limit is a wrapper that `gymnasium.make` adds.
     """
@@ -100,8 +102,9 @@ class LevelEnv(gymnasium.Env[int, int]):
         """Gives the map as text, with @ for the agent, or None unless the render mode is "ansi"."""
         if self.render_mode != "ansi":
             return None
-        board = board_of(self.world, self._phase, self.world.space.configuration(self.s))
-        chars = [board.tiles[kind].char for kind in board.grid[0]]
+        board = self.world.board(self._phase, self.world.space.configuration(self.s))
+        tiles = [self.level.floor if tile == BARE_FLOOR else tile.char for tile in board.ground.table.tiles]
+        chars = [tiles[kind] for kind in board.at(np.arange(self.world.space.cells))]
         chars[self.world.space.cell(self.s)] = "@"
         width, columns = max(map(len, chars)), self.level.shape[1]
         rows = (chars[first : first + columns] for first in range(0, len(chars), columns))

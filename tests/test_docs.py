@@ -57,7 +57,8 @@ def test_links_lead_somewhere(name):
     ("name", "words"),
     [
         ("agents.md", [*ALGORITHMS, *OPTIONS.keys() - {"episodes"}]),
-        ("levels.md", [*SETTINGS, *TILE_SETTINGS, *BUILT_IN, *(key.key_display for key in keys.EDITING if key.show)]),
+        ("levels.md", [*SETTINGS, *TILE_SETTINGS, *BUILT_IN]),
+        ("editor.md", [key.key_display for key in keys.EDITING if key.show]),
         (
             "playing.md",
             [

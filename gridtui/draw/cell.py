@@ -191,7 +191,7 @@ class CellPainter:
     def _q_values(self, box: Box, facts: CellFacts, updated: int | None) -> None:
         level, paper = self.scene.level, box.paper
         margin = int(self.width >= 15)
-        room = min((self.width - 3) // 2 - margin if level.moves == 4 else (self.width - 2) // 3, 5)
+        room = min((self.width - 3) // 2 - margin if level.moves < 8 else (self.width - 2) // 3, 5)
         for action, name in enumerate(level.actions):
             value = facts.q[action]
             if value != value:
@@ -204,7 +204,7 @@ class CellPainter:
             if name == "stay":
                 self.text(box, self.height - 1, f"{ARROWS[name]} {text}", style)
             elif right:
-                inset = max(room - len(text), 0) // 2 + margin * (level.moves == 4)
+                inset = max(room - len(text), 0) // 2 + margin * (level.moves < 8)
                 x = box.x + (inset if right < 0 else self.width - len(text) - inset)
                 self.canvas.put(x, box.y + row, text, style)
             else:

@@ -47,7 +47,7 @@ def fit(level: Level, shape: Cell, width: int, height: int, most: Detail = Detai
 @lru_cache(maxsize=256)
 def _fit(moves: int, stay: bool, shape: Cell, width: int, height: int, most: Detail, blocks: bool) -> Layout:
     across, down = width // shape[1], height // shape[0]
-    q_width, q_height = (10, 3 + stay) if moves == 4 else (16, 4 + stay)
+    q_width, q_height = (10, 3 + stay) if moves < 8 else (16, 4 + stay)
     if most == Detail.Q and across >= q_width and down >= q_height:
         gap = down > q_height
         tall = 6 if down >= 6 and across >= 14 else q_height + gap

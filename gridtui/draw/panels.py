@@ -84,7 +84,7 @@ def policy_name(solution: "Solution") -> str:
 
 def _leads_to(world: World, mdp: MDP, state: int, action: int) -> str:
     if len(mdp.starts) > 3:  # one entry can stand for them all
-        mdp, start = mdp._replace(starts=mdp.starts[:1]), "a start"
+        mdp, start = mdp._replace(scatter=mdp.scatter[:1]), "a start"
     else:
         start = ""
     places: dict[tuple[str, float], float] = {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from gridtui.agents.algorithm import Step
 from gridtui.planning.route import Route
 from gridtui.runtime.snapshot import Snapshot
-from gridtui.world.build import board_of
 from gridtui.world.level import Level
 from gridtui.world.mdp import BUMPED, WALKED, Bools, Floats, Ints, epsilon_greedy_chances
 from gridtui.world.tiles import Tile
@@ -97,8 +96,12 @@ def level_scene(level: Level) -> Scene:
 
 def map_scene(world: World, phase: int = 0, configuration: int = 0) -> Scene:
     """Gives the bare map, as it is in one configuration."""
-    board = board_of(world, phase, configuration)
-    return Scene(world.level, board.tiles, board.grid.reshape(world.space.shape))
+    return Scene(world.level, world.grounds[phase].table.tiles, _terrain(world, phase, configuration))
+
+
+@lru_cache(maxsize=4)
+def _terrain(world: World, phase: int, configuration: int) -> NDArray[np.uint16]:
+    return world.board(phase, configuration).at(np.arange(world.space.cells)).reshape(world.space.shape)
 
 
 def solution_scene(solution: "Solution", phase: int = 0, configuration: int = 0, view: View = "value") -> Scene:

@@ -9,7 +9,7 @@ from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.text import count, number, setting
 from gridtui.world.mdp import BUMPED, COLLECTED, FELL, HURT, JUMPED, LOST, MDP, ROUNDING, WON
-from gridtui.world.movement import moves
+from gridtui.world.movement import move_made
 from gridtui.world.world import World
 
 
@@ -20,7 +20,7 @@ def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str 
     """
     palette, plain, bold, mdp = look.palette, look.style(), look.style(bold=True), world.maps[phase]
     level = world.level
-    chosen, (made, gust) = level.actions[step.action], moves(level)[step.move]
+    chosen, (made, gust) = level.actions[step.action], move_made(level, step.move)
     spans = [(f"{chooser} chose " if chooser else "Chose ", plain), (f"{ARROWS[chosen]} {chosen}", bold)]
     muted, warning = look.style(palette.muted), look.style(palette.route, bold=True)
     if how:

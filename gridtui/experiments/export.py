@@ -15,7 +15,7 @@ from gridtui.experiments.result import Result, q_by_cell
 from gridtui.files import writing
 from gridtui.runtime.run import Run
 from gridtui.world.mdp import Floats
-from gridtui.world.movement import moves
+from gridtui.world.movement import move_made
 
 if TYPE_CHECKING:
     from gridtui.planning.solution import Solution
@@ -149,7 +149,7 @@ def _as_text(cell: str) -> str:
 
 def write_trace(run: Run, steps: int, path: str | Path) -> None:
     """Takes a run that many steps further, and writes a line of JSON for each."""
-    actions, made, space = run.world.actions, moves(run.world.level), run.world.space
+    actions, level, space = run.world.actions, run.world.level, run.world.space
     if steps > 50_000:
         run.compile()
     with writing(path) as stream:
@@ -164,7 +164,7 @@ def write_trace(run: Run, steps: int, path: str | Path) -> None:
                 "episode": episode,
                 "cell": space.place(step.state),
                 "action": actions[step.action],
-                "moved": made[step.move][0],
+                "moved": move_made(level, step.move)[0],
                 "explored": bool(step.explored),
                 "reward": step.reward,
                 "next_cell": space.place(step.next_state),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gridtui.compiling import Kernel, jitable, kernel
 from gridtui.quantity import Quantity
-from gridtui.world.mdp import FELL, LOST, MDP, WON, Bools, Floats, Ints, is_terminal, restart
+from gridtui.world.mdp import FELL, LOST, MDP, WON, Bools, Floats, Ints, is_terminal
 from gridtui.world.sampling import Rng, uniform
 
 NEGLIGIBLE = 1e-17
@@ -99,8 +99,8 @@ def _can_end(mdp: MDP, policy: Weights, scratch: EvaluationScratch) -> bool:
                 found = _add(scratch, 0, found, to, 1.0)
                 if mdp.event[state, move] == FELL and scratch.mass[_FALLS, to] == 0:
                     falls = _add(scratch, _FALLS, falls, to, 1.0)
-                    for start in mdp.starts:
-                        found = _add(scratch, 0, found, restart(mdp.starts, to, int(start)), 1.0)
+                    for offset in mdp.scatter:
+                        found = _add(scratch, 0, found, to + int(offset), 1.0)
     _clear(scratch, 0, found)
     _clear(scratch, _FALLS, falls)
     return ends
@@ -186,9 +186,9 @@ def push_forward(
                     following = _add(scratch, 1 - now, following, to, share)
         for index in range(falls):
             fall = scratch.states[_FALLS, index]
-            for start in mdp.starts:
-                to = restart(mdp.starts, fall, int(start))
-                following = _add(scratch, 1 - now, following, to, scratch.mass[_FALLS, fall] / len(mdp.starts))
+            for offset in mdp.scatter:
+                share = scratch.mass[_FALLS, fall] / len(mdp.scatter)
+                following = _add(scratch, 1 - now, following, fall + int(offset), share)
         _clear(scratch, _FALLS, falls)
         now, size, time = 1 - now, following, time + 1
     for index in range(size):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from gridtui.compiling import jitable, kernel
-from gridtui.world.mdp import FELL, MDP, WON, Bools, Floats, Ints, expectation, is_terminal, restart
+from gridtui.world.mdp import FELL, MDP, WON, Bools, Floats, Ints, expectation, is_terminal
 
 Indexes = NDArray[np.int32]
 
@@ -182,7 +182,7 @@ def as_graph(mdp: MDP) -> Graph:
     """Makes the graph of an MDP."""
     (states, actions), moves = mdp.legal.shape, len(mdp.moves)
     fell = mdp.event == FELL
-    falls = np.unique(mdp.next_state[fell]) if len(mdp.starts) > 1 else np.zeros(0, np.uint32)
+    falls = np.unique(mdp.next_state[fell]) if len(mdp.scatter) > 1 else np.zeros(0, np.uint32)
     hubs, to = len(falls), mdp.next_state.astype(np.int32)
     nodes = states + hubs + 1
     if hubs:
@@ -202,12 +202,12 @@ def as_graph(mdp: MDP) -> Graph:
     data[~mdp.live] = 0
     rows = np.arange(0, data.size + 1, width, dtype=np.int32)
 
-    landings: Ints = restart(mdp.starts, falls[:, None].astype(np.int64), mdp.starts).ravel()
+    landings: Ints = (falls[:, None].astype(np.int64) + mdp.scatter).ravel()
     hub_rows = np.zeros((hubs + 1, actions), np.int32)
-    hub_rows[:-1, 0] = len(mdp.starts)
+    hub_rows[:-1, 0] = len(mdp.scatter)
     rows = np.append(rows, data.size + hub_rows.cumsum(dtype=np.int32))
     if hubs:
-        data = np.append(data, np.full(len(landings), 1 / len(mdp.starts)))
+        data = np.append(data, np.full(len(landings), 1 / len(mdp.scatter)))
         columns = np.append(columns, landings.astype(np.int32))
     chances = sparse.csr_array((data.ravel(), columns.ravel(), rows), shape=(nodes * actions, nodes))
     if not (weights.all() and mdp.live.all()):

@@ -116,9 +116,7 @@ class Setup:
 def set_up(world: World, algorithm: Algorithm, given: Options) -> Setup:
     """Make a fresh state for an algorithm in a world. It has yet to be seeded."""
     options, mdp = settle_options(world, algorithm, given), world.maps[0]
-    scatter = max(
-        len(each.starts) - 1 if len(each.starts) > 1 and (each.event == FELL).any() else 0 for each in world.maps
-    )
+    scatter = max(len(each.scatter) - 1 if each.chancy and (each.event == FELL).any() else 0 for each in world.maps)
     sizes = Sizes(len(world.space), len(world.actions), int((mdp.chance > 0).sum(axis=2).max()) + scatter, mdp.chancy)
     counters, rng = np.zeros(1, COUNTERS), np.zeros(1, np.uint64)
     counters["alpha"], counters["epsilon"], counters["action"] = (

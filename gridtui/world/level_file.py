@@ -132,12 +132,12 @@ class LevelFile:
         except InputError:
             return True
 
-    def save(self, *, as_copy: bool = False) -> Path:
-        """Saves the level, and gives the path of its file, which is the open file from then on.
+    def save(self, to: Path | None = None, *, as_copy: bool = False) -> Path:
+        """Saves the level, in its own file or `to` another. It gives that path, which is the open file from then on.
 
         A bundled level is always saved as a copy, in the current folder.
         """
-        text, path = self.draft.text if self.is_edited or not self._on_disk else self._on_disk, self.path
+        text, path = self.draft.text if self.is_edited or not self._on_disk else self._on_disk, to or self.path
         if as_copy or not path or is_bundled(path):
             path = unused_path(self.stem, ".txt")
         write_text(path, text)

@@ -41,6 +41,8 @@ class MDP(NamedTuple):
     moves: tuple[int, ...]
     """The moves are numbered in the same way."""
     starts: NDArray[np.uint32]
+    scatter: NDArray[np.uint32]
+    """A fall adds one of these, each as likely, to its `next_state`. That spreads it over the starts."""
     live: Bools
     """By state: whether the agent can stand there."""
     legal: Bools
@@ -52,7 +54,7 @@ class MDP(NamedTuple):
     thresholds: Ints
     """The running totals of `chance`, out of DRAWS."""
     next_state: NDArray[np.uint32]
-    """By state and move, like the four below. After a fall, `restart` turns it into the real next state."""
+    """By state and move, like the four below."""
     entered: NDArray[np.uint32]
     """The cell that the move reached, before any fall or jump."""
     event: NDArray[np.uint8]
@@ -62,6 +64,8 @@ class MDP(NamedTuple):
     reward_values: Floats
     """By reward id: its equally likely rewards, of which there are `reward_counts`."""
     reward_counts: Ints
+    true_reward: Floats
+    """By reward id: what the author really wants, or NaN if that is what is paid. It is empty if it always is."""
     restricted: Flag
     """Whether actions can be illegal."""
     slippery: Flag
@@ -85,8 +89,9 @@ class MDP(NamedTuple):
 
 
 def make_mdp(
-    chance: Floats, rewards: Sequence[Sequence[float]], *, slippery: bool, chancy: bool = False, **arrays: Any
-) -> MDP:
+    chance: Floats, rewards: Sequence[Sequence[float]], *, true_rewards: Sequence[float | None] = (), slippery: bool,
+    chancy: bool = False, **arrays: Any,
+) -> MDP:  # fmt: skip
     """Completes an MDP from the arrays that nothing else implies. `rewards` lists each reward id's values."""
     values, totals = np.zeros((len(rewards), max(map(len, rewards)))), chance.cumsum(axis=2)
     for index, reward in enumerate(rewards):
@@ -100,6 +105,7 @@ def make_mdp(
         reward=np.array([fmean(reward) for reward in rewards]).take(arrays["reward_id"]),
         reward_values=values,
         reward_counts=np.array([len(reward) for reward in rewards], np.int64),
+        true_reward=np.array(true_rewards if any(each is not None for each in true_rewards) else (), np.float64),
         slippery=flag(slippery),
         noisy=flag(values.shape[1] > 1),
         chancy=flag(chancy or slippery or values.shape[1] > 1),
@@ -115,10 +121,12 @@ def _read_only(*parts: Any) -> MDP:
     return MDP(*parts)
 
 
-@jitable
-def restart(starts: NDArray[np.uint32], fall: Any, start: Any) -> Any:
-    """Gives the state that a fall leads to, if it is to that start. An MDP records the one at the first start."""
-    return fall - int(starts[0]) + start
+def as_wanted(mdp: MDP) -> MDP:
+    """Gives the MDP that pays what the author really wants."""
+    means = mdp.reward_values.sum(axis=1) / mdp.reward_counts
+    values = np.where(np.isnan(mdp.true_reward), means, mdp.true_reward)
+    fixed = mdp._replace(reward_values=values[:, None], reward_counts=np.ones(len(values), np.int64))
+    return _read_only(*fixed._replace(reward=values[mdp.reward_id]))
 
 
 def has_ending(mdp: MDP, *, goal: bool = False) -> bool:
@@ -150,7 +158,7 @@ def _branches(mdp: MDP, state: int, action: int) -> Iterator[Outcome]:
         if not chance:
             continue
         to, event, reward_id = int(mdp.next_state[state, move]), int(mdp.event[state, move]), mdp.reward_id[state, move]
-        landings = restart(mdp.starts, to, mdp.starts).tolist() if event == FELL else [to]
+        landings = (to + mdp.scatter).tolist() if event == FELL else [to]
         rewards = mdp.reward_values[reward_id, : mdp.reward_counts[reward_id]].tolist()
         for landing in landings:
             for reward in rewards:

@@ -1,19 +1,31 @@
 """The geometry of a level: which moves an action can turn into, and where each move ends."""
 
+from functools import lru_cache
+
 import numpy as np
-from numpy.typing import NDArray
 
+from gridtui.world.board import STAY, Board, Ground, Layer
 from gridtui.world.level import DIRECTIONS, Level
-from gridtui.world.mdp import Bools, Floats
+from gridtui.world.mdp import Bools, Floats, Ints
+from gridtui.world.tiles import Tile
 
-Cells = NDArray[np.int32]
+_VECTORS = np.array(list(DIRECTIONS.values()))
+_BY_SIGNS = np.array([[list(DIRECTIONS.values()).index((down, right)) for right in (0, 1, -1)] for down in (0, 1, -1)])
+"""By the signs of a step down and of one to the right: its direction."""
+OPPOSITE = _BY_SIGNS[tuple(-_VECTORS.T)]
 
 
 def moves(level: Level) -> list[tuple[str, int]]:
     """Lists every move that can be made: a direction, and what a gust adds to the wind."""
-    directions = level.actions + (("stay",) if level.slip_to == "stay" and not level.stay else ())
+    directions = dict.fromkeys([*level.actions, *_slips(level, level.actions[0])])
     gusts = (0, -1, 1) if level.gusts else (0,)
     return [(direction, gust) for gust in gusts for direction in directions]
+
+
+def move_made(level: Level, move: int) -> tuple[str, int]:
+    """Gives the direction and gust of one of an MDP's moves. The list repeats for each way that guards can go."""
+    made = moves(level)
+    return made[move % len(made)]
 
 
 def move_chances(level: Level, slip: float, windy: bool) -> Floats:
@@ -32,53 +44,83 @@ def move_chances(level: Level, slip: float, windy: bool) -> Floats:
 def _slips(level: Level, chosen: str) -> list[str]:
     if "stay" in (chosen, level.slip_to):
         return ["stay"]
-    others = [direction for direction in level.actions if direction not in (chosen, "stay")]
     if level.slip_to == "others":
-        return others
-    return [other for other in others if np.dot(DIRECTIONS[other], DIRECTIONS[chosen]) == 0]
+        return [direction for direction in level.actions if direction not in (chosen, "stay")]
+    return [other for other in list(DIRECTIONS)[:STAY] if np.dot(DIRECTIONS[other], DIRECTIONS[chosen]) == 0]
 
 
-def blocked(walls: Bools, direction: str) -> Bools:
-    """Says, by layer and cell, whether a wall or an edge is in the way. `walls` is by layer, row and column."""
-    down, right = DIRECTIONS[direction]
-    layers, rows, columns = walls.shape
-    if direction == "stay":
-        return np.zeros((layers, rows * columns), np.bool_)
-    fenced = np.pad(walls, ((0, 0), (1, 1), (1, 1)), constant_values=True)
-    return fenced[:, 1 + down : 1 + down + rows, 1 + right : 1 + right + columns].reshape(layers, -1)
+def blow(board: Board, cells: Ints, directions: Ints, gusts: Ints) -> tuple[Ints, Bools]:
+    """Gives the cell where each move from a windy cell ends, and whether it bumped. The arrays are flat.
 
+    It makes the move, then follows the wind cell by cell. Only walls stop either; edges clip the sum, once.
+    """
+    ground, (rows, columns), (row, column) = (
+        board.ground,
+        board.ground.level.shape,
+        np.divmod(cells, board.ground.level.shape[1]),
+    )
+    wind = ground.table.of(_wind)[ground.grid[cells]].T
+    wind, move = wind + gusts * np.sign(wind), _VECTORS[directions].T
 
-def destinations(walls: Bools, wind: Cells, direction: str, gust: int) -> tuple[Cells, Bools]:
-    """Gives, by layer and cell, the cell where a move ends and whether it bumped. `wind` is by axis and cell."""
-    down, right = DIRECTIONS[direction]
-    _, rows, columns = walls.shape
-    cells = np.arange(rows * columns, dtype=np.int32)
-    bumped = blocked(walls, direction).copy()
-    ends = np.where(bumped, cells, cells + (down * columns + right))
-    windy = np.flatnonzero(wind[0] | wind[1])
-    if len(windy):
-        blowing = wind[:, windy] + gust * np.sign(wind[:, windy])
-        ends[:, windy] = _blown(walls, windy, (down, right), blowing)
-        bumped[:, windy] = (ends[:, windy] == windy) & ((blowing[0] != -down) | (blowing[1] != -right))
-    return ends, bumped
+    def clipped(down: Ints | int, right: Ints | int) -> Ints:
+        return np.asarray((row + down).clip(0, rows - 1) * columns + (column + right).clip(0, columns - 1))
 
-
-def _blown(walls: Bools, cells: NDArray[np.intp], move: tuple[int, int], wind: Cells) -> Cells:
-    """Make the move, then follow the wind cell by cell. Only walls stop either; edges clip the sum, once."""
-    layers, rows, columns = walls.shape
-    layer = np.arange(layers)[:, None]
-    row, column = (np.tile(axis, (layers, 1)) for axis in np.divmod(cells, columns))
-
-    def shift(down: Cells | int, right: Cells | int) -> Bools:
-        free: Bools = ~walls[layer, (row + down).clip(0, rows - 1), (column + right).clip(0, columns - 1)]
+    def shift(down: Ints, right: Ints) -> Bools:
+        free = ~board.blocks(board.at(clipped(down, right)), _BY_SIGNS[down, right])
         row[:] += free * down
         column[:] += free * right
         return free
 
     shift(*move)
-    going = np.ones(row.shape, np.bool_)
+    going = np.ones(len(cells), np.bool_)
     for done in range(int(np.abs(wind).max())):
-        down, right = np.sign(wind) * (np.abs(wind) > done)
-        going &= shift(going * down, going * right)
-    ends: Cells = row.clip(0, rows - 1) * columns + column.clip(0, columns - 1)
+        going &= shift(*(going * np.sign(wind) * (np.abs(wind) > done)))
+    ends = clipped(0, 0)
+    return ends, (ends == cells) & (wind != -move).any(axis=0)
+
+
+def slide(board: Board, origins: Ints, cells: Ints) -> Ints:
+    """Gives the cell where each agent stops, having come from its origin onto the ice in its cell."""
+    ground, columns = board.ground, board.ground.level.shape[1]
+    directions = _BY_SIGNS[np.sign(cells // columns - origins // columns), np.sign(cells % columns - origins % columns)]
+    far, ends, going = _far_ends(ground, tuple(board.configurations)), cells.copy(), np.arange(len(cells))
+    while len(going):
+        here = far[directions, ends[going]].astype(np.int64)
+        ahead = ground.beside(here, directions)
+        tiles = board.at(ahead)
+        blocked = board.blocks(tiles, directions)
+        ends[going] = np.where(blocked, here, ahead)
+        on = ~blocked & ground.table.of(is_ice).take(tiles)
+        board, directions, going = board.select(on), directions[on], going[on]
     return ends
+
+
+@lru_cache(maxsize=1)
+def _far_ends(ground: Ground, mechanics: tuple[Layer, ...]) -> np.ndarray:
+    """By direction and cell: the last cell of the bare ice that lies straight ahead, or the cell itself."""
+    bare = ground.where(lambda tile: tile.effect == "slide" and not tile.one_way)
+    for mechanic in mechanics:
+        bare &= ~mechanic.changes(ground)
+    cells = np.arange(ground.outside)
+    far = np.empty((STAY, ground.outside), np.int32)
+    for direction in range(STAY):
+        ahead = ground.beside(cells, direction)
+        ends = np.where(bare[ahead], ahead, cells).astype(np.int32)
+        while ((further := ends[ends]) != ends).any():  # each round doubles the distance
+            ends = further
+        far[direction] = ends
+    return far
+
+
+def is_ice(tile: Tile, level: Level) -> bool:
+    """Says whether an agent that moves onto a tile slides on."""
+    return tile.effect == "slide"
+
+
+def is_windy(tile: Tile, level: Level) -> bool:
+    """Says whether a tile adds to a move that is made from it."""
+    return any(tile.wind)
+
+
+def _wind(tile: Tile, level: Level) -> tuple[int, int]:
+    return tile.wind

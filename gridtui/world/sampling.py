@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.compiling import jitable
-from gridtui.world.mdp import DRAWS, FELL, MDP, Ints, restart
+from gridtui.world.mdp import DRAWS, FELL, MDP, Ints
 
 Rng = NDArray[np.uint64]
 
@@ -79,6 +79,6 @@ def sample_step(mdp: MDP, state: int, action: int, rng: Rng) -> tuple[int, float
     if mdp.noisy:
         reward_id = mdp.reward_id[state, move]
         reward = mdp.reward_values[reward_id, below(rng, mdp.reward_counts[reward_id])]
-    if len(mdp.starts) > 1 and event == FELL:
-        next_state = int(np.uint32(restart(mdp.starts, next_state, int(draw_start(mdp.starts, rng)))))
+    if len(mdp.scatter) > 1 and event == FELL:
+        next_state = int(np.uint32(next_state + int(draw_start(mdp.scatter, rng))))
     return move, reward, next_state, event

@@ -45,6 +45,7 @@ def tabular_world(
         values[:, None].tolist(),
         slippery=outcomes > 1,
         starts=first.astype(np.uint32),
+        scatter=np.zeros(1, np.uint32),
         live=np.ones(states, np.bool_),
         legal=np.ones((states, len(actions)), np.bool_),
         slip_class=slip_class.astype(np.uint16).ravel(),

@@ -10,9 +10,11 @@ import numpy as np
 
 from gridtui.errors import InputError
 from gridtui.text import plain
+from gridtui.world.board import Board, Ground
 from gridtui.world.level import Level
 from gridtui.world.mdp import MDP
 from gridtui.world.states import StateSpace
+from gridtui.world.tiles import Tile
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,8 @@ class World:
     """Options for agents."""
     drawn: Level | None = field(default=None, repr=False)
     """The level that it was built from, if any."""
+    grounds: tuple[Ground, ...] = field(default=(), repr=False)
+    """That level's maps."""
 
     @property
     def level(self) -> Level:
@@ -39,6 +43,15 @@ class World:
         if not self.drawn:
             raise InputError(f"The world {plain(self.name)} has no map.")
         return self.drawn
+
+    def board(self, phase: int, configuration: int) -> Board:
+        """Gives a map as it is in one configuration."""
+        parts = zip(self.space.mechanics, self.space.parts[configuration, :, None], strict=True)
+        return Board(self.grounds[phase], dict(parts))
+
+    def paid_by(self, phase: int, state: int, move: int) -> Tile:
+        """Gives the tile whose reward a move pays, which may be a guard or a box."""
+        return self.grounds[phase].table.tiles[int(self.maps[phase].reward_id[state, move])]
 
     def phase_at(self, steps: int) -> int:
         """Gives the phase that is in force, from 0, once that many steps have been taken."""

@@ -19,15 +19,12 @@ class Lever(Mechanic):
     effect = "lever"
     size = 2
 
-    def _cells(self, phase, is_wanted):
-        return np.array([is_wanted(self.level.tiles[char]) for row in self.level.maps[phase] for char in row])
+    def look(self, ground, configurations, cells, tiles):
+        barriers = ground.where(lambda tile: tile.name == "barrier")
+        return np.where((configurations == 1) & barriers[cells], self.table.number(BARE_FLOOR), tiles)
 
-    def look(self, phase, configurations, board):
-        barriers = self._cells(phase, lambda tile: tile.name == "barrier")
-        board.grid[np.ix_(configurations == 1, barriers)] = board.number(BARE_FLOOR)
-
-    def step(self, phase, configurations, moves):
-        levers = self._cells(phase, lambda tile: tile.effect == self.effect)
+    def step(self, board, configurations, moves):
+        levers = board.ground.where(lambda tile: tile.effect == self.effect)
         return configurations ^ (levers[moves.entered] & (moves.event != BUMPED))
 
     def describe(self, configuration):

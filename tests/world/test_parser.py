@@ -96,8 +96,10 @@ def test_other_encodings_are_refused(encoding):
     [
         (lambda: "S" + "." * 1000, "1,000 x 1,000"),
         (lambda: "S\n" + ".\n" * 1000, "1,000 x 1,000"),
-        (lambda: "S" + "$" * 20, "2,000,000 states"),
-        (lambda: "S" + "$" * 999 + ("\n" + "$" * 1000) * 999, "2,000,000 states"),
+        (lambda: "S" + "$" * 63, "limit of 62"),
+        (lambda: "tiles.B.effect = 'box'\n---\nS" + "B" * 51, "limit of 50"),
+        (lambda: "changes_at = [1, 2]" + ("\n---\nS" + "." * 999 + ("\n" + "." * 1000) * 999) * 3, "2,000,000 states"),
+        (lambda: "S" + "$" * 999 + ("\n" + "$" * 1000) * 999, "limit of 62"),
         (lambda: "S.G" + " " * 2**23, "8 MB"),
         (lambda: "\n" * 300_000 + "S.G", "200,000 lines"),
         (lambda: "S.G\n---\n" * 200, "100 maps"),

@@ -10,7 +10,7 @@ import numpy as np
 from gridtui.agents.algorithm import Options, RuleContext
 from gridtui.agents.memory import ByState, Scratch, Sizes
 from gridtui.compiling import jitable
-from gridtui.world.mdp import FELL, MDP, ROUNDING, Bools, Floats, Ints, is_terminal, restart
+from gridtui.world.mdp import FELL, MDP, ROUNDING, Bools, Floats, Ints, is_terminal
 
 
 class Sweeping(NamedTuple):
@@ -47,8 +47,8 @@ def look_ahead(agent: RuleContext[Any], mdp: MDP) -> None:
             to, event = int(mdp.next_state[state, move]), mdp.event[state, move]
             if event == FELL and to != last_fall:  # neighbouring states fall to the same starts
                 last_fall, after_fall = to, 0.0
-                for start in mdp.starts:
-                    after_fall += values[restart(mdp.starts, to, int(start))] / len(mdp.starts)
+                for offset in mdp.scatter:
+                    after_fall += values[to + int(offset)] / len(mdp.scatter)
             next_value = 0.0 if is_terminal(event) else after_fall if event == FELL else values[to]
             worth = mdp.reward[state, move] + agent.gamma * next_value
             for action in range(len(agent.actions)):
