@@ -46,6 +46,13 @@ S.K#a.
 SCJ.XH
 """
 
+MOVING = (
+    "tiles.I.effect = 'slide'|tiles.B.effect = 'box'|tiles.P = {effect = 'plate', opens = 'D'}|"
+    "tiles.O = {effect = 'target', finish = 10}|tiles.E = {effect = 'guard', walks = 'up'}|"
+    "tiles.R = {effect = 'guard', walks = 'random'}|tiles.Z = {effect = 'guard', walks = 'chase'}|---|"
+)
+"""The settings for a level with tiles that move. Its rows follow."""
+
 Q_RULE = """\
 def q_learning(state, action, reward, next_state, value, params):
     ahead = 0 if next_state is None else np.max(value[next_state])

@@ -27,6 +27,11 @@ class Rows(NamedTuple):
     event: NDArray[np.uint8]
     reward_id: NDArray[np.uint16]
 
+    def put(self, states: slice, rows: "Rows") -> None:
+        """Overwrites the rows of some states."""
+        for name in self._fields:
+            getattr(self, name)[states] = getattr(rows, name)
+
 
 class RowMaker:
     """It turns steps into rows, and keeps the tables of chances that they refer to."""
@@ -49,10 +54,10 @@ class RowMaker:
         legal = np.ones((states, len(self._table.level.actions)), np.bool_)
         return Rows(np.zeros(states, np.bool_), legal, np.zeros(states, np.uint16), *by_move)
 
-    def blank(self, cells: Ints) -> Rows:
-        """Gives rows for states with the agent in these cells, in which it cannot stand and every move bumps."""
+    def blank(self, states: Ints, cells: Ints) -> Rows:
+        """Gives rows for states in which the agent cannot stand, and every move bumps."""
         rows = self.empty(len(cells))
-        rows.next_state.T[:], rows.entered.T[:] = np.arange(len(cells)), cells
+        rows.next_state.T[:], rows.entered.T[:] = states, cells
         rows.event[:], rows.reward_id[:] = BUMPED, self._table.bump
         return rows
 

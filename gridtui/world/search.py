@@ -1,9 +1,11 @@
 """Finding a level's states, and the rows of each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import prod
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gridtui.errors import TooManyStates
 from gridtui.world.board import Board
@@ -53,8 +55,7 @@ def list_states(
             for mechanic in reversed(mechanics):
                 next_state = next_state + stride * steps.after.configurations[mechanic]
                 stride *= mechanic.size or 0
-            for array, rows in zip(whole, maker.rows(steps, stepper.live(board, cells), next_state), strict=True):
-                array[first : first + size] = rows
+            whole.put(slice(first, first + size), maker.rows(steps, stepper.live(board, cells), next_state))
         maps.append(whole)
     return space, maps
 
@@ -144,13 +145,23 @@ class _Search:
         renumbered = np.empty(count, np.uint32)
         renumbered[found] = np.arange(count)
         space = StateSpace(self._steppers[0].ground.level.shape, self._mechanics, parts.T[order], pairs)
-        maps = [self._maker.blank(cells[found]) for _ in self._steppers]
-        while self.batches:
-            states, batch = self.batches.pop()
-            for whole, rows in zip(maps, batch, strict=True):
-                for array, part in zip(whole, rows._replace(next_state=renumbered[rows.next_state]), strict=True):
-                    array[renumbered[states]] = part
-        return space, maps
+
+        unexpanded = np.ones(count, np.bool_)
+        for states, _ in self.batches:
+            unexpanded[states] = False
+        blank = np.flatnonzero(unexpanded)
+        self.batches.append((blank, [self._maker.blank(blank, cells[blank])] * len(self._steppers)))
+        source = np.empty(count, np.int64)
+        source[renumbered[np.concatenate([states for states, _ in self.batches])]] = np.arange(count)
+        maps = [_gathered([batch[phase] for _, batch in self.batches], source) for phase in range(len(self._steppers))]
+        self.batches.clear()
+        return space, [rows._replace(next_state=renumbered[rows.next_state]) for rows in maps]
+
+
+def _gathered(batches: Sequence[Rows], source: Ints) -> Rows:
+    """Joins batches, and puts their rows in another order."""
+    by_field: Iterable[Sequence[NDArray[Any]]] = zip(*batches, strict=True)
+    return Rows._make(np.concatenate(parts).take(source, axis=0) for parts in by_field)
 
 
 def _things(mechanics: Sequence[Mechanic]) -> str:

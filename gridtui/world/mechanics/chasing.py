@@ -9,7 +9,7 @@ from gridtui.world.numbering import Numbering
 
 MAX_ENTRIES = 200_000_000
 """Each place that a chaser can be in takes an entry, of one byte, for every cell of the map."""
-MAX_SEARCHED = 40_000_000
+MAX_SEARCHED = 25_000_000
 """Cells that the searches may come to, which takes a few seconds."""
 _UNSEEN = 255
 
