@@ -70,7 +70,8 @@ def _rows(results: Sequence[Result], measure: str) -> list[list[str]]:
     last = final_episodes(results)
     last_heading = f"last {'≤' * bool(lengths.min() < last)}{_plural(last, unit_of(results))}"
     measures = ["their steps", "total reward", f"best {score_name_of(results)} at the start"]
-    rows = [["", last_heading, *measures, "greedy policy", "never ends", "optimal policy"]]
+    rows = [["", last_heading, *measures, "greedy policy", "never ends", "its true return", "optimal policy"]]
+    true = results[0].world.has_true_reward
     for result in results:
         scores, ends = result.greedy_within_limit, result.greedy_ends
         exact, mixed = bool(result.greedy["exact"].all()), ends.any() and not ends.all()
@@ -87,6 +88,7 @@ def _rows(results: Sequence[Result], measure: str) -> list[list[str]]:
                 _end_of(result.curve("value")) if measure == "value" else "",
                 greedy,
                 endless,
+                _mean(result.greedy_true_return, exact) if true else "",
                 _optimal(result) if several else "",
             ]
         )
@@ -95,7 +97,7 @@ def _rows(results: Sequence[Result], measure: str) -> list[list[str]]:
         (apart,), stats = yardsticks(results), results[0].optimum.stats
         label, figure = ", ".join(filter(None, ["optimal policy", apart])), _optimal(results[0])
         steps, endless = number(stats.steps) if stats else "", "yes" if stats and not stats.ends else ""
-        rows.append([label, figure, steps, "", "", figure, endless, ""])
+        rows.append([label, figure, steps, "", "", figure, endless, number(stats.true_total) if stats else "", ""])
     return [[row[index] for index in kept] for row in rows]
 
 
@@ -133,6 +135,8 @@ def _key(results: Sequence[Result]) -> str:
         sentences.append(f"A planner's sweep is scored by {how} its greedy policy.")
         sentences += ["It counts as one step."] * bool(len(results[0].marks))
     sentences.append('"Greedy policy" is what the final table can expect to earn within max_steps, without exploring.')
+    if results[0].world.has_true_reward:
+        sentences.append("The true return adds up what the level's author really wants, which no agent sees.")
     many = results[0].runs > 1
     sentences.append(
         "± gives a 95% interval over runs." if many else "One seed can mislead. Add --runs 100 for intervals."

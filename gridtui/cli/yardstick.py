@@ -18,7 +18,7 @@ def could_earn(best: float, optimal: float | None, gamma: float, *, varies: bool
 
 def remarks(result: "Result") -> list[str]:
     """Gives the sentences that a reader needs to make sense of a result's optimal return."""
-    from gridtui.planning.optimum import optimum
+    from gridtui.planning.optimum import optimum, wanted_return
 
     (stats, why_none), gamma, limit = result.optimum, result.params["gamma"], int(result.params["max_steps"])
     mdp, sentences = result.world.maps[result.phase], []
@@ -33,4 +33,6 @@ def remarks(result: "Result") -> list[str]:
         )
         unhurried = None if mdp.chancy else optimum(result.world, gamma, len(mdp.live), result.phase).stats
         sentences.append(f"It needs {count(unhurried.steps, 'step')}." if unhurried else "Raise --max-steps.")
+    if result.world.has_true_reward and (wanted := wanted_return(result.world, gamma, limit, result.phase)) is not None:
+        sentences.append(f"A policy that did what is really wanted would have a true return of {number(wanted)}.")
     return sentences + could_earn(result.best_possible, result.optimal_return, gamma, varies=mdp.varies)

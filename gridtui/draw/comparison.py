@@ -50,6 +50,11 @@ def chart_of(results: Sequence[Result], measure: str) -> tuple[str, list[Series]
     curves = [result.measured(measure) for result in results]
     for index, (result, curve) in enumerate(zip(results, curves, strict=True)):
         series.append(Series(result.label, curve.x, curve.mean, index, curve.ci95))
+    if measure == "return" and results[0].world.has_true_reward:
+        series = [each._replace(label=f"{each.label}, paid") for each in series]
+        for index, result in enumerate(results, len(results)):
+            curve = result.measured("true")
+            series.append(Series(f"{result.label}, true", curve.x, curve.mean, index, curve.ci95))
     if measure in ("return", "steps"):
         if unit_of(results) == "sweep":
             title = f"The greedy policy's {measure} after each sweep"

@@ -107,7 +107,8 @@ def _outcome(result: Result, measure: str) -> tuple[float, float]:
     if Result.MEASURES[measure][1] == "step":
         curve = result.curve(measure)
         return (curve.mean[-1], curve.ci95[-1]) if len(curve.x) else (np.nan, np.nan)
-    mean, ci95 = mean_and_ci95(result.final_returns if measure == "return" else result.final_steps)
+    finals = {"return": result.final_returns, "steps": result.final_steps, "true": result.final_true_returns}
+    mean, ci95 = mean_and_ci95(finals[measure])
     return np.nan if mean is None else mean, np.nan if ci95 is None else ci95
 
 

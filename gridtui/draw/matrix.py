@@ -50,7 +50,7 @@ def matrix_rows(
         name = world.space.name(state)
         line = [
             (name, look.chip(palette.agent) if state == here else styles[0]),
-            (" " * (label - len(name)), styles[0]),
+            (" " * max(label - len(name), 0), styles[0]),
         ]
         for action, (value, is_known, is_best, legal) in enumerate(zip(*facts, strict=True)):
             text = "–" if not legal else compact(value, min(width - 1, 7)) if is_known else "·"
@@ -89,4 +89,5 @@ def draw_matrix(
 
 
 def _label_width(world: World) -> int:
-    return max(len(world.space.name(len(world.space) - 1)), 5) + 1
+    states = np.linspace(0, len(world.space) - 1, 2 if world.space.pairs is None else 30).astype(int)
+    return max(*(len(world.space.name(state)) for state in states), 5) + 1

@@ -13,7 +13,7 @@ from gridtui.experiments import watchers
 from gridtui.experiments.moments import Moments
 from gridtui.experiments.result import FINAL
 from gridtui.planning.evaluation import STATS, evaluate_policies
-from gridtui.runtime.loop import FOREVER, Until, unwatched
+from gridtui.runtime.loop import FOREVER, Until, measures, unwatched
 from gridtui.runtime.run_state import Block
 from gridtui.runtime.setup import Setup, set_up
 from gridtui.world.mdp import Bools, Floats, Ints, best_actions
@@ -72,7 +72,7 @@ class BatchResult:
     episodes: Ints
     stable: Bools
     finals: Floats
-    """The mean return and the mean steps of its last episodes."""
+    """The mean of each measure over its last episodes."""
     greedy: NDArray[Any]
     first: tuple[Block, Floats] | None
     """Run 0 as it finished, and the return and length of each of its episodes, if the batch had it."""
@@ -90,7 +90,7 @@ def run_batch(batch: Batch) -> BatchResult | None:
         blocks[:] = batch.resume
     counters = setup.across(setup.state.counters, blocks)[:, 0]
     first_step, first_episode = int(counters["steps"][0]), int(counters["episodes"][0])
-    logs = np.empty((runs, 2, plan.episodes))
+    logs = np.empty((runs, measures(batch.world.maps[0]), plan.episodes))
     marks = first_step + plan.marks, np.zeros(runs, np.int64), np.zeros((runs, 2, len(plan.marks)))
     calm = np.full(runs, np.array((first_episode, 0, -1), watchers.CALM))
     watch, probe_at = _watcher(setup, plan, marks, calm)
@@ -135,8 +135,8 @@ def run_batch(batch: Batch) -> BatchResult | None:
 
 
 def final_means(logs: Floats, lengths: Ints) -> Floats:
-    """Gives each run's mean return and mean steps over its last episodes, or NaN if it finished none."""
-    finals = np.full((len(logs), 2), np.nan)
+    """Gives each run's mean of each measure over its last episodes, or NaN if it finished none."""
+    finals = np.full(logs.shape[:2], np.nan)
     for length in set(lengths.tolist()) - {0}:
         finals[lengths == length] = logs[lengths == length, :, max(length - FINAL, 0) : length].mean(axis=2)
     return finals

@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Any, TextIO
 import numpy as np
 
 from gridtui.agents.algorithm import NO_ACTION
+from gridtui.experiments.moments import mean_and_ci95
 from gridtui.experiments.result import Result, q_by_cell
 from gridtui.files import writing
+from gridtui.quantity import with_estimates
 from gridtui.runtime.run import Run
 from gridtui.world.mdp import Floats
 from gridtui.world.movement import move_made
@@ -44,6 +46,8 @@ def q_grid(q: Floats, actions: Sequence[str], legal: Any) -> list[list[Json | No
 
 def solution_json(solution: "Solution") -> Json:
     """Gives a solution as `gridtui solve --json` prints it."""
+    from gridtui.planning.optimum import true_figures
+
     actions, level, mdp = solution.actions, solution.level, solution.mdp
     valued = solution.world.space.at_start(mdp.legal & (mdp.live & ~np.isnan(solution.state_values))[:, None])
     sets = [[name for bit, name in enumerate(actions) if code >> bit & 1] or None for code in range(1 << len(actions))]
@@ -55,6 +59,7 @@ def solution_json(solution: "Solution") -> Json:
         "gamma": solution.gamma,
         "epsilon": solution.epsilon,
         "start_value": solution.start_value,
+        **(with_estimates(true_figures(solution)._asdict()) if solution.world.has_true_reward else {}),
         "values": listed(solution.values),
         "q": q_grid(solution.q, actions, valued),
         "policy": [[sets[code] for code in row] for row in (solution.policy @ (1 << np.arange(len(actions)))).tolist()],
@@ -102,6 +107,10 @@ def result_json(result: Result) -> Json:
         "estimates": result.estimates,
         "q": q_grid(q, result.level.actions, ~np.isnan(q)),
     }
+    if result.world.has_true_reward:
+        content["mean_true_return"] = listed(result.curve("true").mean)
+        content["final_true_return"] = mean_and_ci95(result.final_true_returns)[0]
+        content["greedy_true_return"] = listed(result.greedy_true_return)
     if result.stable is not None:
         content["stable"] = result.stable.tolist()
     if result.stable is not None or len(result.marks):
@@ -124,10 +133,11 @@ def write_csv(results: Sequence[Result], path: str | Path) -> None:
         if by_step
         else ("episode", "mean_return", "ci95", "mean_steps")
     )
+    true = results[0].world.has_true_reward and not by_step
     with writing(path) as stream:
         text = io.TextIOWrapper(stream, "utf-8", newline="")
         table = csv.writer(text, lineterminator="\n")
-        table.writerow(["level", "agent", *names, "runs", *measures])
+        table.writerow(["level", "agent", *names, "runs", *measures, *["mean_true_return"] * true])
         for result in results:
             setting = [
                 _as_text(result.level.title),
@@ -136,9 +146,9 @@ def write_csv(results: Sequence[Result], path: str | Path) -> None:
                 result.runs,
             ]
             main = result.curve("reward" if by_step else "return")
-            extra = result.curve("value" if by_step else "steps").mean
-            for x, mean, ci95, other in zip(main.x, main.mean, main.ci95, extra, strict=True):
-                table.writerow([*setting, int(x), float(mean), None if math.isnan(ci95) else float(ci95), float(other)])
+            extras = [result.curve(each).mean.tolist() for each in ["value" if by_step else "steps", *["true"] * true]]
+            for x, mean, ci95, *others in zip(main.x, main.mean, main.ci95, *extras, strict=True):
+                table.writerow([*setting, int(x), float(mean), None if math.isnan(ci95) else float(ci95), *others])
         text.detach()
 
 

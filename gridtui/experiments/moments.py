@@ -8,7 +8,7 @@ from gridtui.world.mdp import ROUNDING, Floats
 
 
 class Moments(NamedTuple):
-    """Moments sum up two measures at each of some points, such as return and steps by episode, over some runs."""
+    """Moments sum up some measures at each of some points, such as return and steps by episode, over some runs."""
 
     runs: int
     totals: Floats

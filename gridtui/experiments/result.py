@@ -49,6 +49,7 @@ class Result:
         "steps": ("Steps per episode", "episode"),
         "reward": ("Reward so far", "step"),
         "value": ("Best Q at the start", "step"),
+        "true": ("True return per episode", "episode"),
     }
     """Each measure's title and what it is measured by. Where a title is shown, Q gives way to `score_name`."""
 
@@ -71,6 +72,8 @@ class Result:
     """By run: the mean of its last 100 episodes, or of as many as it finished. NaN if it finished none."""
     final_steps: Floats
     """By run: the mean length of the same episodes."""
+    final_true_returns: Floats
+    """By run: the mean true return of the same episodes. With no true rewards, that is the return."""
     greedy: NDArray[Any]
     """By run: the `STATS` of its greedy policy, with ties shared."""
     run_episodes: Ints
@@ -133,7 +136,7 @@ class Result:
         """Gives the curve of one of `MEASURES`. Those by step are empty unless `steps` was given."""
         if measure not in tuple(self.MEASURES):
             raise InputError(f"There is no measure {quoted(measure)}. {suggest(str(measure), self.MEASURES)}")
-        row = list(self.MEASURES).index(measure) % 2
+        row = {"steps": 1, "value": 1, "true": 2 * self.world.has_true_reward}.get(measure, 0)
         if self.MEASURES[measure][1] == "step":
             x, moments = self.marks, self.by_step
         else:
@@ -163,6 +166,11 @@ class Result:
     def greedy_within_limit(self) -> Floats:
         """The return that each run's greedy policy can expect within `max_steps`."""
         return np.array(self.greedy["total"])
+
+    @property
+    def greedy_true_return(self) -> Floats:
+        """The true return that each run's greedy policy can expect within `max_steps`."""
+        return np.array(self.greedy["true_total"])
 
     @property
     def greedy_ends(self) -> Bools:
@@ -218,6 +226,8 @@ class Result:
         """The names of the figures that would be exact on a smaller map, and here are not."""
         names = ["mean_return", "mean_steps", "final_return"] if self.is_sampled else []
         names += [] if self.greedy["exact"].all() else ["greedy_return", "greedy_within_limit"]
+        if self.world.has_true_reward:
+            names += [name.replace("return", "true_return") for name in names if name.endswith("return")]
         return names + [name for name in ("optimal_return", "best_possible") if is_estimate(getattr(self, name))]
 
 

@@ -57,6 +57,7 @@ class Tally:
             marks=self._steps_before + self.plan.marks[: self._by_step.totals.shape[1]].astype(np.float64),
             final_returns=finals[:, 0],
             final_steps=finals[:, 1],
+            final_true_returns=finals[:, 2 if run.world.has_true_reward else 0],
             greedy=np.concatenate([each.greedy for each in outcomes]),
             run_episodes=episodes.copy(),
             stable=None if self.plan.must_try is None else np.concatenate([each.stable for each in outcomes]),

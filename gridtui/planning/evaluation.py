@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gridtui.compiling import Kernel, jitable, kernel
 from gridtui.quantity import Quantity
-from gridtui.world.mdp import FELL, LOST, MDP, WON, Bools, Floats, Ints, is_terminal
+from gridtui.world.mdp import FELL, LOST, MDP, WON, Bools, Floats, Ints, is_terminal, true_reward
 from gridtui.world.sampling import Rng, uniform
 
 NEGLIGIBLE = 1e-17
@@ -37,11 +37,13 @@ class EpisodeStats(NamedTuple):
     """The chance of reaching a goal."""
     truncated: Quantity
     """The chance of running out of steps."""
+    true_total: Quantity
+    """The same as `total`, but of the true rewards."""
     ends: bool
     """Whether the policy can end an episode at all, however long it is given."""
 
 
-STATS = np.dtype([(name, "f8") for name in ("total", "steps", "wins", "truncated")] + [("exact", "?"), ("ends", "?")])
+STATS = np.dtype([(name, "f8") for name in EpisodeStats._fields[:-1]] + [("exact", "?"), ("ends", "?")])
 """The same, as a row of an array."""
 
 
@@ -133,13 +135,13 @@ def _is_as_marked(scratch: EvaluationScratch, row: int, size: int) -> bool:
 @jitable
 def push_forward(
     mdp: MDP, policy: Weights, max_steps: int, first: int, budget: int, scratch: EvaluationScratch
-) -> tuple[float, float, float, float, bool]:
-    """Pushes a policy's chances through an episode. Gives the first four `EpisodeStats`, and whether they are exact.
+) -> tuple[float, float, float, float, float, bool]:
+    """Pushes a policy's chances through an episode. Gives the first five `EpisodeStats`, and whether they are exact.
 
     The episode begins in the state `first` or, if that is -1, at any start. After `budget` visits it estimates
     the rest or, if the budget is negative, gives up. A budget of 0 has no end.
     """
-    total = steps = wins = losses = truncated = marked_total = marked_steps = 0.0
+    total = steps = wins = losses = truncated = wanted = marked_total = marked_steps = marked_wanted = 0.0
     now = size = visits = time = marked = marked_time = scratch.rng[0] = 0
     exact = True
     for start in mdp.starts:
@@ -149,12 +151,13 @@ def push_forward(
         if exact and size == marked and _is_as_marked(scratch, now, size):
             laps = (max_steps - time - 1) // (time - marked_time)
             total, steps = total + laps * (total - marked_total), steps + laps * (steps - marked_steps)
+            wanted += laps * (wanted - marked_wanted)
             time += laps * (time - marked_time)
             _clear(scratch, _MARKED, marked)
             marked = 0
         elif time >= 2 * marked_time + 8:
             _clear(scratch, _MARKED, marked)
-            marked, marked_time, marked_total, marked_steps = 0, time, total, steps
+            marked, marked_time, marked_total, marked_steps, marked_wanted = 0, time, total, steps, wanted
             for index in range(size):
                 state = scratch.states[now, index]
                 marked = _add(scratch, _MARKED, marked, state, scratch.mass[now, state])
@@ -175,6 +178,8 @@ def push_forward(
                 if share < NEGLIGIBLE:
                     continue
                 total += share * mdp.reward[state, move]
+                if mdp.has_true_reward:
+                    wanted += share * true_reward(mdp, state, move, mdp.reward[state, move])
                 to, event = int(mdp.next_state[state, move]), mdp.event[state, move]
                 if event == WON:
                     wins += share
@@ -196,7 +201,7 @@ def push_forward(
     _clear(scratch, now, size)
     _clear(scratch, _MARKED, marked)
     wins = wins if wins < 0.5 else 1 - losses - truncated  # the smaller sums have gathered less rounding
-    return total, steps, wins, min(truncated, 1.0), exact
+    return total, steps, wins, min(truncated, 1.0), wanted if mdp.has_true_reward else total, exact
 
 
 @jitable
@@ -205,7 +210,7 @@ def _evaluate(
 ) -> None:
     for index in range(len(policies)):
         row, found = stats[index], push_forward(mdp, policies[index], max_steps, first, budget, scratch)
-        row["total"], row["steps"], row["wins"], row["truncated"], row["exact"] = found
+        row["total"], row["steps"], row["wins"], row["truncated"], row["true_total"], row["exact"] = found
         if budget < 0 and not row["exact"]:
             return
         row["ends"] = row["truncated"] < 0.5 or _can_end(mdp, policies[index], scratch)
@@ -234,7 +239,5 @@ def evaluate_policies(
 
 def evaluate_policy(mdp: MDP, policy: Weights, max_steps: int, start: int = -1) -> EpisodeStats:
     """Works out what a policy can expect from the state `start` or, if none is given, on average over the starts."""
-    total, steps, wins, truncated, exact, ends = evaluate_policies(mdp, policy[None], max_steps, start)[0].item()
-    return EpisodeStats(
-        Quantity(total, exact), Quantity(steps, exact), Quantity(wins, exact), Quantity(truncated, exact), ends
-    )
+    *figures, exact, ends = evaluate_policies(mdp, policy[None], max_steps, start)[0].item()
+    return EpisodeStats._make([*(Quantity(figure, exact) for figure in figures), ends])

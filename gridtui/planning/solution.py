@@ -8,8 +8,10 @@ import numpy as np
 
 from gridtui.errors import InputError
 from gridtui.options import EPSILON, GAMMA
+from gridtui.planning.evaluation import EpisodeStats, evaluate_policy
 from gridtui.planning.graph import Graph, as_graph, reachable_states
 from gridtui.planning.values import Values, action_values, optimal_values, rounding
+from gridtui.quantity import Quantity
 from gridtui.text import quoted, suggest
 from gridtui.world.level import Level
 from gridtui.world.library import WorldSpec, as_world
@@ -49,6 +51,7 @@ class Solution:
     """By state: the best thing to do is to go round a loop whose rewards cancel, so that their sum never settles."""
     paying_loops: Bools
     cancelling_loops: Bools
+    phase: int = 0
 
     @property
     def level(self) -> Level:
@@ -63,6 +66,19 @@ class Solution:
         """The mean over the starts, or None if one of them has no value."""
         value = float(self.state_values[self.mdp.starts].mean())
         return None if np.isnan(value) else value
+
+    @cached_property
+    def stats(self) -> EpisodeStats | None:
+        """What this policy can expect of an episode, within the level's step limit. None if it has no value."""
+        if self.start_value is None:
+            return None
+        chances = epsilon_greedy_chances(self.complete_policy, self.mdp.legal, self.epsilon)
+        return evaluate_policy(self.mdp, chances, self.world.max_steps)
+
+    @property
+    def true_return(self) -> Quantity | None:
+        """The sum of the true rewards that this policy can expect within the step limit, with no discount."""
+        return self.stats.true_total if self.stats else None
 
     @property
     def why_no_value(self) -> str:
@@ -127,10 +143,11 @@ def solve(
     gamma = GAMMA.check(world.gamma if gamma is None else gamma)
     epsilon = EPSILON.check(world.suggested.get("epsilon", EPSILON.default) if epsilon is None else epsilon)
     epsilon = {"optimal": 0.0, "random": 1.0}.get(policy, epsilon)
-    return _solve(world, world.maps[phase], policy, gamma, epsilon)
+    return _solve(world, int(phase), policy, gamma, epsilon)
 
 
-def _solve(world: World, mdp: MDP, policy: Policy, gamma: float, epsilon: float) -> Solution:
+def _solve(world: World, phase: int, policy: Policy, gamma: float, epsilon: float) -> Solution:
+    mdp = world.maps[phase]
     graph = as_graph(mdp)
     chooser, best = graph, None
     if policy == "epsilon-soft":
@@ -170,6 +187,7 @@ def _solve(world: World, mdp: MDP, policy: Policy, gamma: float, epsilon: float)
         undefined=live & solved.undefined[states],
         paying_loops=solved.paying_loops[states],
         cancelling_loops=solved.cancelling_loops[states],
+        phase=phase,
     )
 
 

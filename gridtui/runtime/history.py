@@ -17,24 +17,35 @@ class History:
 
     episodes: int = 0
     sums: Floats = field(default_factory=lambda: np.zeros((2, 0)))
-    """The total return of each bin so far, and its total steps."""
+    """By measure and bin: the total return so far, the total steps and, if there is one, the total true return."""
 
     def extended(self, log: Floats) -> "History":
-        """Gives the history with more episodes. `log` is the return of each, and its steps."""
+        """Gives the history with more episodes. `log` is by measure and episode."""
         if not log.size:
             return self
         episodes = self.episodes + log.shape[1]
         first, end = np.searchsorted(EDGES, [self.episodes + 1, episodes]) - (1, 0)
-        sums = np.zeros((2, end))
+        sums = np.zeros((len(log), end))
         sums[:, : self.sums.shape[1]] = self.sums
         sums[:, first:] += np.add.reduceat(log, (EDGES[first:end] - self.episodes).clip(0), axis=1)
         return History(episodes, sums)
 
+    def with_measures(self, count: int) -> "History":
+        """Gives the history with or without true returns. Until a level had true rewards, those were the returns."""
+        return self if count == len(self.sums) else History(self.episodes, self.sums[[0, 1, 0][:count]])
+
+    def true_returns(self) -> Floats | None:
+        """Gives each bin's mean true return, if the world has true rewards."""
+        return np.asarray(self.sums[2] / np.diff(self._edges)) if len(self.sums) > 2 else None
+
+    @property
+    def _edges(self) -> Floats:
+        return np.minimum(EDGES[: self.sums.shape[1] + 1], self.episodes).astype(np.float64)
+
     def curves(self) -> tuple[Floats, Floats, Floats]:
         """Gives each bin's last episode, counted from 1, its mean return and its mean steps."""
-        edges = np.minimum(EDGES[: self.sums.shape[1] + 1], self.episodes).astype(np.float64)
-        returns, steps = self.sums / np.diff(edges)
-        return edges[1:], returns, steps
+        returns, steps = self.sums[:2] / np.diff(self._edges)
+        return self._edges[1:], returns, steps
 
     def recent(self, episodes: int = 100) -> tuple[int, float] | None:
         """Gives the number and the mean return of the latest episodes: at least that many, if there are so many."""

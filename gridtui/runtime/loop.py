@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from gridtui.agents.algorithm import NO_ACTION, RuleContext, Step, Update
 from gridtui.compiling import jitable
 from gridtui.runtime.run_state import Block, RunState
-from gridtui.world.mdp import FELL, LOST, MDP, WON, Floats, is_terminal
+from gridtui.world.mdp import FELL, LOST, MDP, WON, Floats, is_terminal, true_reward
 from gridtui.world.sampling import draw_start, sample_step
 
 FOREVER = 2**62
@@ -46,6 +46,11 @@ class Until(NamedTuple):
     cell: int = -1
 
 
+def measures(mdp: MDP) -> int:
+    """Counts what is logged of an episode: its return, its steps and, if there is one, its true return."""
+    return 3 if mdp.has_true_reward else 2
+
+
 @jitable
 def act(
     choose: Chooser, learn: Rule, on_policy: bool, mdp: MDP, agent: RuleContext[Any], run: RunState, max_steps: int,
@@ -75,6 +80,8 @@ def act(
 
         run.visits[state, action] += 1
         earned += reward
+        if mdp.has_true_reward:
+            run.true_earned[0] += true_reward(mdp, state, move, reward)
         falls += event == FELL  # not on the counters, where the write would slow each step by a tenth
         pause = bool(until.events >> event & 1) or int(mdp.entered[state, move]) == until.cell
         if terminated or pause or time >= last_time:
@@ -105,7 +112,7 @@ def make_loop(
         """Take each of some runs as far as `until`.
 
         `run` is made of views of `block`, and each row of `blocks` takes its turn there. If there are no rows, `block`
-        itself is the only run. `logs` gets each run's return and steps by episode. It gives what `drive` last gave.
+        itself is the only run. `logs` gets each run's `measures` by episode. It gives what `drive` last gave.
         """
         counters, pause, last = run.counters[0], False, None
         for index in range(len(logs)):
@@ -124,6 +131,8 @@ def make_loop(
                 if step.terminated or step.truncated:
                     episode = counters["episodes"] - task.first_episode
                     logs[index, 0, episode], logs[index, 1, episode] = counters["earned"], counters["time"]
+                    if mdp.has_true_reward:
+                        logs[index, 2, episode], run.true_earned[0] = run.true_earned[0], 0.0
                     counters["episodes"] += 1
                     counters["banked"] += counters["earned"]
                     counters["wins"] += step.event == WON

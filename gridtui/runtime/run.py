@@ -10,7 +10,7 @@ from gridtui.agents.algorithm import NO_ACTION, Algorithm, Options, Step, Update
 from gridtui.agents.memory import Role, arrays
 from gridtui.errors import InputError
 from gridtui.runtime.history import History
-from gridtui.runtime.loop import FOREVER, Until
+from gridtui.runtime.loop import FOREVER, Until, measures
 from gridtui.runtime.run_state import Block
 from gridtui.runtime.setup import Setup, set_up
 from gridtui.runtime.snapshot import Snapshot
@@ -57,9 +57,9 @@ class Run:
     def __init__(self, world: World, algorithm: Algorithm, given: Options, index: int = 0) -> None:
         self.setup = set_up(world, algorithm, given)
         self.setup.begin(self.setup.block[None], index)
-        self.recent = Recent(History())
-        self.every_episode: Floats | None = np.zeros((2, 0))
-        """The return and the length of each episode, for as long as only `train` has driven the run."""
+        self.recent = Recent(History().with_measures(measures(self.mdp)))
+        self.every_episode: Floats | None = np.zeros((measures(self.mdp), 0))
+        """The measures of each episode, for as long as only `train` has driven the run."""
         self.scored = True
         """If this is turned off, a planner's sweeps are given no score. Uncompiled, scoring one can take seconds."""
 
@@ -75,7 +75,7 @@ class Run:
 
     @cached_property
     def _log(self) -> Floats:
-        return np.zeros((1, 2, _LOG))
+        return np.zeros((1, 3, _LOG))
 
     @property
     def world(self) -> World:
@@ -132,7 +132,7 @@ class Run:
                 self.new_episode()
                 raise
             finally:
-                log = self._log[0, :, : self.episodes - first]
+                log = self._log[0, : measures(self.mdp), : self.episodes - first]
                 last_return = float(log[0, -1]) if log.size else self.recent.last_return
                 self.recent = self.recent._replace(history=self.recent.history.extended(log), last_return=last_return)
             trail = self.recent.trail[1 - TRAIL :] if self.steps == steps_before + 1 and step.time else ()
@@ -175,6 +175,7 @@ class Run:
         with np.errstate(over="ignore"):
             self.counters["state"] = draw_start(self.mdp.starts, self.setup.state.env_rng)
         self.counters["action"], self.counters["time"], self.counters["earned"] = NO_ACTION, 0, 0
+        self.setup.state.true_earned[0] = 0
         self.recent = self.recent._replace(trail=(), update=None)
 
     def change(self, world: World | None = None, algorithm: Algorithm | None = None, /, **options: float) -> None:
@@ -188,6 +189,10 @@ class Run:
         if not whole or not self.mdp.live[self.counters["state"]]:
             self.new_episode()
         new.enter(self.mdp, new.block[None])
+        if new.world.has_true_reward != old.world.has_true_reward:
+            self.new_episode()
+            history, self.every_episode = self.recent.history.with_measures(measures(self.mdp)), None
+            self.recent = self.recent._replace(history=history)
         # The last update was worked out with the old options, so it cannot be explained with the new ones.
         self.recent = self.recent._replace(trail=self.recent.trail if new.world is old.world else (), update=None)
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.agents.memory import Role, Scratch, arrays
-from gridtui.world.mdp import Ints
+from gridtui.world.mdp import Floats, Ints
 from gridtui.world.sampling import Rng
 
 Block = NDArray[np.uint64]
@@ -40,6 +40,8 @@ class RunState(NamedTuple):
     """The agent's random numbers. The world's are kept apart, so that matched agents meet the same world."""
     env_rng: Annotated[Rng, Role.CONSTANT_SHAPE]
     counters: Annotated[NDArray[Any], Role.CONSTANT_SHAPE]
+    true_earned: Annotated[Floats, Role.CONSTANT_SHAPE]
+    """The true reward of this episode so far. It is counted only in a world that has true rewards."""
     scoring: Scratch[Any]
     """Room to score a planner's sweeps in."""
 

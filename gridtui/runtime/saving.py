@@ -18,6 +18,7 @@ from gridtui.errors import InputError, LevelError
 from gridtui.files import check_replaceable, checked_path, writing
 from gridtui.options import find_option
 from gridtui.runtime.history import EDGES, History
+from gridtui.runtime.loop import measures
 from gridtui.runtime.migration import Reader, from_version_1, from_version_2
 from gridtui.runtime.run import Recent, Run
 from gridtui.runtime.soundness import is_plausible, is_sound
@@ -146,11 +147,9 @@ def _reading(path: Path) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile]]:
 
 
 def _stored(run: Run) -> list[tuple[str, NDArray[Any]]]:
-    return [
-        (name, array)
-        for name, array, role in arrays(run.setup.state)
-        if name != "counters" and role is not Role.SCRATCH
-    ]
+    apart = ["counters"] if run.world.has_true_reward else ["counters", "true_earned"]
+    kept = [(name, array) for name, array, role in arrays(run.setup.state) if role is not Role.SCRATCH]
+    return [(name, array) for name, array in kept if name not in apart]
 
 
 def _array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
@@ -210,10 +209,9 @@ def _fill(run: Run, header: dict[str, Any], archive: zipfile.ZipFile) -> None:
         run.counters[name] = header["counters" if header["version"] > 2 else "clock"][name]
     if not is_sound(run.setup):
         raise ValueError
-    run.recent = Recent(
-        History(run.episodes, read("history", np.float64, (2, int(np.searchsorted(EDGES, run.episodes)))))
-    )
+    bins = int(np.searchsorted(EDGES, run.episodes))
+    run.recent = Recent(History(run.episodes, read("history", np.float64, (measures(run.mdp), bins))))
     has_episodes = "every_episode.npy" in archive.namelist()
-    run.every_episode = read("every_episode", np.float64, (2, run.episodes)) if has_episodes else None
+    run.every_episode = read("every_episode", np.float64, (measures(run.mdp), run.episodes)) if has_episodes else None
     if not all(is_plausible(sums) for sums in (run.recent.history.sums, run.every_episode) if sums is not None):
         raise ValueError

@@ -128,7 +128,7 @@ def set_up(world: World, algorithm: Algorithm, given: Options) -> Setup:
         np.zeros(mdp.legal.shape, np.int64),
         new_scoring(sizes.states, sizes.actions) if algorithm.plans else (),
     )
-    state, block = pack(RunState(algorithm.memory(sizes, options), visits, rng, rng, counters, scoring))
+    state, block = pack(RunState(algorithm.memory(sizes, options), visits, rng, rng, counters, np.zeros(1), scoring))
     return Setup(world, algorithm, dict(given), options, state, block, float(algorithm.scores(state.memory)[0, 0]))
 
 

@@ -31,7 +31,7 @@ def is_sound(setup: Setup) -> bool:
         and -1 <= counters["action"] < actions
         and 0 <= counters["time"] < setup.options["max_steps"]
         and all(0 <= counters[name] <= 1 for name in ("alpha", "epsilon"))
-        and is_plausible(np.array([counters["earned"], counters["banked"]]))
+        and is_plausible(np.array([counters["earned"], counters["banked"], *setup.state.true_earned]))
         and all(part.is_sound(int(counters["time"])) for _, part, _ in parts(setup.state) if hasattr(part, "is_sound"))
     )
 

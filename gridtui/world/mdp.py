@@ -65,7 +65,8 @@ class MDP(NamedTuple):
     """By reward id: its equally likely rewards, of which there are `reward_counts`."""
     reward_counts: Ints
     true_reward: Floats
-    """By reward id: what the author really wants, or NaN if that is what is paid. It is empty if it always is."""
+    """By reward id: what the author really wants, or NaN if that is what is paid."""
+    has_true_reward: Flag
     restricted: Flag
     """Whether actions can be illegal."""
     slippery: Flag
@@ -85,7 +86,8 @@ class MDP(NamedTuple):
     @property
     def variant(self) -> str:
         """Worlds with the same variant can share compiled code."""
-        return str((self.actions, self.moves, self.restricted, self.slippery, self.noisy, self.chancy))
+        flags = self.restricted, self.slippery, self.noisy, self.chancy, self.has_true_reward
+        return str((len(self.actions), len(self.moves), *flags))
 
 
 def make_mdp(
@@ -105,7 +107,8 @@ def make_mdp(
         reward=np.array([fmean(reward) for reward in rewards]).take(arrays["reward_id"]),
         reward_values=values,
         reward_counts=np.array([len(reward) for reward in rewards], np.int64),
-        true_reward=np.array(true_rewards if any(each is not None for each in true_rewards) else (), np.float64),
+        true_reward=np.array(true_rewards, np.float64),
+        has_true_reward=flag(any(each is not None for each in true_rewards)),
         slippery=flag(slippery),
         noisy=flag(values.shape[1] > 1),
         chancy=flag(chancy or slippery or values.shape[1] > 1),
@@ -121,12 +124,19 @@ def _read_only(*parts: Any) -> MDP:
     return MDP(*parts)
 
 
+@jitable
+def true_reward(mdp: MDP, state: int, move: int, paid: float) -> float:
+    """Gives what a move that paid this is really worth, in an MDP that has true rewards."""
+    wanted = mdp.true_reward[mdp.reward_id[state, move]]
+    return paid if np.isnan(wanted) else float(wanted)
+
+
 def as_wanted(mdp: MDP) -> MDP:
     """Gives the MDP that pays what the author really wants."""
     means = mdp.reward_values.sum(axis=1) / mdp.reward_counts
     values = np.where(np.isnan(mdp.true_reward), means, mdp.true_reward)
     fixed = mdp._replace(reward_values=values[:, None], reward_counts=np.ones(len(values), np.int64))
-    return _read_only(*fixed._replace(reward=values[mdp.reward_id]))
+    return _read_only(*fixed._replace(reward=values[mdp.reward_id], has_true_reward=flag(False)))
 
 
 def has_ending(mdp: MDP, *, goal: bool = False) -> bool:

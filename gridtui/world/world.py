@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from gridtui.errors import InputError
 from gridtui.text import plain
 from gridtui.world.board import Board, Ground
 from gridtui.world.level import Level
-from gridtui.world.mdp import MDP
+from gridtui.world.mdp import MDP, as_wanted
 from gridtui.world.states import StateSpace
 from gridtui.world.tiles import Tile
 
@@ -43,6 +43,15 @@ class World:
         if not self.drawn:
             raise InputError(f"The world {plain(self.name)} has no map.")
         return self.drawn
+
+    @property
+    def has_true_reward(self) -> bool:
+        return bool(self.maps[0].has_true_reward)
+
+    @cached_property
+    def as_wanted(self) -> "World":
+        """The world that pays the true rewards."""
+        return replace(self, maps=tuple(map(as_wanted, self.maps)))
 
     def board(self, phase: int, configuration: int) -> Board:
         """Gives a map as it is in one configuration."""

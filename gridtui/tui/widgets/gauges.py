@@ -111,7 +111,11 @@ def _returns(canvas: Canvas, state: PlayState) -> None:
         episodes, returns, steps = history.curves()
         width = min(len(episodes) // 5, 100) if unit == "episode" else 0
         smoothed |= width >= 2 or history.episodes > EXACT
+        true, named = history.true_returns(), f"{label}, " * (len(frame.curves) > 1)
+        label = label if true is None else f"{named}paid"
         series.append(Series(label, episodes, smooth(steps if by_steps else returns, width), color))
+        if true is not None:
+            series.append(Series(f"{named}true", episodes, smooth(true, width), color + len(frame.curves)))
     if frame.player:
         own = np.array(frame.player.returns)
         series.append(Series("You", np.arange(1.0, len(own) + 1), own, -1))
