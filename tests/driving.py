@@ -65,7 +65,9 @@ class Driver:
 
     def _is_settled(self):
         workspace = self.app.workspace
-        if any(picture.is_behind for picture in self.app.screen.query(Picture)):
+        if any(
+            picture.is_behind or getattr(picture, "is_sliding", False) for picture in self.app.screen.query(Picture)
+        ):
             return False
         if not workspace:
             return not hasattr(self.app.screen, "own") or self.app.screen.own.is_current

@@ -1,20 +1,25 @@
 """The board: a heat map of cells with as much written in each as there is room for."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from rich.style import Style
 
 from gridtui.draw import overlays
-from gridtui.draw.canvas import Canvas
-from gridtui.draw.cell import CellFacts, CellPainter
+from gridtui.draw.canvas import Canvas, compact
+from gridtui.draw.cell import Box, CellPainter
 from gridtui.draw.layout import Detail, Layout, fit
 from gridtui.draw.look import RAMP_STEPS, Look, blend
 from gridtui.draw.scene import Reading, Scene
 from gridtui.draw.tiles import TileLook, tile_look
+from gridtui.draw.values import CellFacts, ValueWriter
 from gridtui.world.level import Cell
 from gridtui.world.mdp import COLLECTED, JUMPED, ROUNDING, WON, Bools, Floats, Ints
+
+_EARNED, _FADES = (0.75, 0.5, 0.25), (0.0, 0.45, 0.65, 0.8)
+"""A value that rests on less experience than each of these shares fades further into the floor."""
 
 
 class Placement(NamedTuple):
@@ -87,7 +92,7 @@ class _Shown:
     tiles: list[TileLook]
     reading: Reading | None
     heat: Ints
-    """The step on the ramp, or -1."""
+    """The place in `heat_colors`, or -1."""
     error: Floats
     wrong: Bools
     glow: Floats
@@ -100,6 +105,8 @@ class _Shown:
         heat, error, wrong = np.full(len(cells), -1), np.full(len(cells), np.nan), np.zeros(len(cells), np.bool_)
         if reading and scene.scale:
             heat = heat_of(reading.value, scene.scale, logarithmic=scene.view == "visits")
+            if reading.earned is not None:
+                heat += (heat >= 0) * RAMP_STEPS * np.digitize(reading.earned, _EARNED, right=True)
         if reading and scene.truth and scene.truth.read and scene.truth.lossless:
             error = reading.value - scene.truth.read(cells).value
             wrong = (reading.best & ~scene.truth.lossless(cells)).any(axis=1) & ~np.isnan(error)
@@ -122,43 +129,58 @@ def heat_of(values: Floats, scale: tuple[float, float], *, logarithmic: bool = F
     return np.asarray(np.nan_to_num((share * RAMP_STEPS).clip(0, RAMP_STEPS - 1), nan=-1), np.int64)
 
 
+@lru_cache(maxsize=8)
+def heat_colors(look: Look, dim: float = 0.0) -> tuple[str, ...]:
+    """Gives the heat ramp, and then the same ramp faded further and further for values that are barely explored."""
+    floor = look.palette.floor
+    if look.colors != "many":
+        return tuple(floor if fade > 0.5 else color for fade in _FADES for color in look.ramp)
+    return tuple(blend(color, floor, 1 - (1 - fade) * (1 - dim)) for fade in _FADES for color in look.ramp)
+
+
 def flash_color(event: int, look: Look) -> str:
-    """Gives the colour in which an event flashes: one for a prize, one for a jump and one for harm."""
-    return (
-        look.palette.goal if event in (WON, COLLECTED) else look.palette.glow if event == JUMPED else look.palette.alarm
-    )
+    """Gives the colour in which an event flashes."""
+    palette = look.palette
+    return {WON: palette.goal, COLLECTED: palette.prize, JUMPED: palette.glow}.get(event, palette.alarm)
 
 
 def _draw_cells(canvas: Canvas, scene: Scene, shown: _Shown, place: Placement) -> None:
-    look, layout = canvas.look, place.layout
+    look, layout, reading = canvas.look, place.layout, shown.reading
     painter, columns = CellPainter(canvas, scene, layout), len(place.columns)
-    ramp = (*look.ramp, look.palette.floor)
-    if scene.view == "route" and look.colors == "many":
-        ramp = tuple(blend(color, look.palette.floor, 0.55) for color in ramp)
+    writer = ValueWriter(painter, reading, shown.error) if reading else None
+    colors = *heat_colors(look, 0.55 * (scene.view == "route")), None
     boxes, walls = {}, {}
     stamps: dict[tuple[int, bool], tuple[list[str], list[Style]]] = {}
-    parts = (*shown.reading, shown.error, shown.wrong, shown.glow > 0) if shown.reading else ()
+    parts = (*reading[:4], shown.error, shown.wrong) if reading else ()
     numbers = list(zip(*(part.tolist() for part in parts), strict=True))
-    listed = shown.cells, shown.kinds, shown.heat, shown.glow, _likeness(scene, shown, place)
-    for index, (cell, kind, heat, glow, likeness) in enumerate(zip(*(each.tolist() for each in listed), strict=True)):
+    listed = shown.cells, shown.kinds, shown.heat, _likeness(scene, shown, place)
+    for index, (cell, kind, heat, likeness) in enumerate(zip(*(each.tolist() for each in listed), strict=True)):
         row, column = divmod(index, columns)
         x, y, odd = place.x + column * layout.width, place.y + row * layout.height, (row + column) % 2 == 1
-        span = slice(x, x + layout.width)
+        span, tile = slice(x, x + layout.width), shown.tiles[kind]
         if (likeness, odd) in stamps:
             canvas.chars[y][span], canvas.styles[y][span] = stamps[likeness, odd]
             continue
-        paper = blend(ramp[heat], look.palette.glow, 0.7 * glow) if glow else ramp[heat]
-        facts = CellFacts._make(numbers[index]) if numbers else None
-        boxes[cell] = painter.paint(x, y, cell, shown.tiles[kind], paper, facts, odd=odd)
-        if boxes[cell].solid and not shown.tiles[kind].glyph:
-            walls[row, column] = boxes[cell]
+        if scene.seen is not None and cell not in scene.seen:
+            boxes[cell] = painter.paint_fog(x, y, odd=odd)
+            continue
+        boxes[cell] = box = painter.paint(x, y, tile, colors[heat], odd=odd)
+        if not tile.solid:
+            if writer:
+                writer.write(box, cell, CellFacts._make(numbers[index]))
+            _mark(painter, box, cell, tile, valued=heat >= 0)
+        elif not tile.glyph:
+            walls[row, column] = box
         if likeness >= 0:
             stamps[likeness, odd] = canvas.chars[y][span], canvas.styles[y][span]
     overlays.join_walls(painter, walls)
     if look.colorless and layout.detail >= Detail.VALUES:
         _rule(canvas, place)
     overlays.join_route(painter, boxes)
-    ring = look.palette.agent
+    overlays.draw_trail(painter, boxes)
+    for cell, glow in zip(shown.cells[shown.glow > 0].tolist(), shown.glow[shown.glow > 0].tolist(), strict=True):
+        overlays.draw_glow(painter, boxes[cell], glow)
+    ring = None
     if scene.flash and scene.flash.cell in boxes:
         color = flash_color(scene.flash.event, look)
         overlays.draw_flash(painter, boxes[scene.flash.cell], scene.flash, color)
@@ -171,13 +193,25 @@ def _draw_cells(canvas: Canvas, scene: Scene, shown: _Shown, place: Placement) -
         overlays.draw_cursor(painter, boxes[scene.cursor])
 
 
+def _mark(painter: CellPainter, box: Box, cell: int, tile: TileLook, *, valued: bool) -> None:
+    """Adds the route's arrow, the tile's glyph and, in fog, what the cell paid."""
+    scene = painter.scene
+    if cell in scene.route:
+        painter.at_centre(box, painter.padded(painter.arrows[scene.route[cell][0]]), painter.route_style)
+    paid = scene.seen.get(cell) if scene.seen and not valued and painter.height > 1 else None
+    if tile.glyph:
+        painter.label(box, tile, aside=valued or cell in scene.route or bool(scene.read and scene.empty))
+    if paid is not None and cell != scene.agent:
+        painter.text(box, painter.middle + 1, compact(paid, painter.width), painter.ink(box.paper, 0.3))
+
+
 def _likeness(scene: Scene, shown: _Shown, place: Placement) -> Ints:
     """Small cells come in thousands, but few looks. Those with the same number look alike; -1 is like no other."""
     if place.layout.detail > Detail.ARROWS or scene.seen is not None:
         return np.full(len(shown.cells), -1)
-    likeness = shown.kinds * (RAMP_STEPS + 1) + shown.heat + 1
+    likeness = shown.kinds * (len(_FADES) * RAMP_STEPS + 1) + shown.heat + 1
     if reading := shown.reading:
-        for mark in *reading.best.T, (reading.best & reading.known).any(axis=1), shown.wrong:
+        for mark in *reading.best.T, *np.isnan(reading.q).T, (reading.best & reading.known).any(axis=1), shown.wrong:
             likeness = 2 * likeness + mark
     singled_out = scene.agent, scene.cursor, scene.flash and scene.flash.cell
     marked = [*scene.route, *scene.corrections, *scene.trail, *(cell for cell in singled_out if cell is not None)]
@@ -197,11 +231,12 @@ def _rule(canvas: Canvas, place: Placement) -> None:
 
 def _draw_pixels(canvas: Canvas, scene: Scene, shown: _Shown, place: Placement) -> None:
     look, palette = canvas.look, canvas.look.palette
-    colors = [*look.ramp, palette.floor, *(tile.color or palette.floor for tile in shown.tiles)]
-    chars = [*("-:=+%"[step * 5 // RAMP_STEPS] for step in range(RAMP_STEPS)), " "]
+    colors, floor = [*heat_colors(look), palette.floor], len(heat_colors(look))
+    colors += [tile.color or palette.floor for tile in shown.tiles]
+    chars = [*("-:=+%"[step % RAMP_STEPS * 5 // RAMP_STEPS] for step in range(floor)), " "]
     chars += [tile.glyph[:1] or "#" for tile in shown.tiles]
     own = np.array([tile.solid or tile.color is not None for tile in shown.tiles])[shown.kinds]
-    paint = np.where(own, RAMP_STEPS + 1 + shown.kinds, np.where(shown.heat < 0, RAMP_STEPS, shown.heat))
+    paint = np.where(own, floor + 1 + shown.kinds, np.where(shown.heat < 0, floor, shown.heat))
 
     def mark(where: Bools, color: str, char: str) -> None:
         colors.append(color)
@@ -231,7 +266,7 @@ def _draw_pixels(canvas: Canvas, scene: Scene, shown: _Shown, place: Placement) 
             return "▀", look.style(*(colors[half] for half in divmod(code, len(colors))))
         if look.colorless:  # only the agent and the cursor stand out
             return chars[code], look.chip(colors[code]) if code >= len(colors) - 3 else look.style()
-        return chars[code] if code > RAMP_STEPS else " ", look.chip(colors[code])
+        return chars[code] if code > floor else " ", look.chip(colors[code])
 
     span, looks = slice(place.x, place.x + paint.shape[1]), np.array(list(map(pixel, codes.tolist())), object)
     for y, row in enumerate(which, place.y):

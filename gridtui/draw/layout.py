@@ -47,8 +47,10 @@ def fit(level: Level, shape: Cell, width: int, height: int, most: Detail = Detai
 @lru_cache(maxsize=256)
 def _fit(moves: int, stay: bool, shape: Cell, width: int, height: int, most: Detail, blocks: bool) -> Layout:
     across, down = width // shape[1], height // shape[0]
-    q_width, q_height = (10, 3 + stay) if moves < 8 else (16, 4 + stay)
+    q_width, q_height = (12, 3 + 2 * stay) if moves < 8 else (16, 4 + stay)
+    crowded = stay and moves < 8  # five numbers need a gap round them
     if most == Detail.Q and across >= q_width and down >= q_height:
+        q_height -= crowded
         gap = down > q_height
         tall = 6 if down >= 6 and across >= 14 else q_height + gap
         across = min(across, 20 if moves == 8 else 18 if tall == 6 else 14)

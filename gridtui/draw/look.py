@@ -22,7 +22,8 @@ TO_ASCII = str.maketrans(
     | dict.fromkeys(map(chr, range(0x2580, 0x25A0)), " ")
     | dict.fromkeys("─━╌┄═–—╴╶╸╺", "-")
     | dict.fromkeys("│┃║▏▕", "|")
-    | dict(zip("↑→↓←↗↘↙↖○↕↔⇡⇢⇣⇠★☆▼▲●•·✗✓×…▶◀‖█▒░≤≥√±⏎⭘▊▎", r"^>v</\/\o++^>v<*.V^oo.xvx.><|##:<>v~<o||", strict=True))
+    | dict(zip("↑→↓←↗↘↙↖○↕↔⇡⇢⇣⇠★☆▼▲●•·✗✓×…▶◀", r"^>v</\/\o++^>v<*.V^oo.xvx.><", strict=True))
+    | dict(zip("‖█▒░≤≥√±⏎⭘▊▎≈◎⇄", "|##:<>v~<o||~o=", strict=True))
     | {"🔎": "> "}
 )
 _SPELT_OUT = str.maketrans(
@@ -57,6 +58,10 @@ class Palette(NamedTuple):
     alarm: str
     route: str
     glow: str
+    prize: str
+    key: str
+    box: str
+    ice: str
     series: tuple[str, ...]
     ramp: tuple[str, ...]
 
@@ -65,6 +70,7 @@ DARK = Palette(
     page="#0f1117", panel="#1b1f2b", floor="#232734", wall="#565d70",
     text="#e8eaf0", muted="#9aa2b5", faint="#566078", accent="#7cc4ff", agent="#ffffff",
     goal="#f5c542", hazard="#6b1f33", alarm="#ff5c74", route="#ff9d4d", glow="#f08cff",
+    prize="#8fe06a", key="#4fd8d0", box="#b9825a", ice="#b4e4ff",
     series=("#ffa657", "#6cb6ff", "#e58fdc", "#7ee0b0", "#f0e070", "#b5a2ff"),
     ramp=("#2b2659", "#2e4283", "#256693", "#1d8a90", "#45ae8a", "#9bd58f"),
 )  # fmt: skip
@@ -72,6 +78,7 @@ LIGHT = Palette(
     page="#fbfbfd", panel="#e9ecf3", floor="#eceef3", wall="#7b8396",
     text="#1c2030", muted="#565e73", faint="#a3aabb", accent="#0b63b8", agent="#1c2030",
     goal="#f2b91f", hazard="#8f2742", alarm="#d81e45", route="#ee7414", glow="#d445e8",
+    prize="#3f9e2f", key="#0f9c9c", box="#a8703f", ice="#5fb4ee",
     series=("#c85a00", "#0b6bcb", "#b03ca3", "#12875a", "#8a7a00", "#6a4fd0"),
     ramp=("#8f86d6", "#8ea9e6", "#86c8e2", "#93dfcd", "#c0efb6", "#f0fabf"),
 )  # fmt: skip

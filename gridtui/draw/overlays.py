@@ -6,7 +6,9 @@ from itertools import product
 from rich.style import Style
 
 from gridtui.draw.cell import Box, CellPainter
+from gridtui.draw.look import blend
 from gridtui.draw.scene import Flash
+from gridtui.draw.sprites import Sprite
 from gridtui.world.mdp import FELL, HURT, LOST, WON
 from gridtui.world.tiles import describe_reward
 
@@ -38,10 +40,31 @@ def join_route(painter: CellPainter, boxes: Mapping[int, Box]) -> None:
             (left, top), (right, bottom) = sorted(
                 (boxes[each].x + painter.centre, boxes[each].y + painter.middle) for each in (cell, reached)
             )
-            if top == bottom and right - left == painter.layout.width:
+            if top == bottom:
                 painter.canvas.fill(left + half + 1, top, right - left - 2 * half - 1, 1, " ", style)
-            elif left == right and bottom - top == painter.layout.height:
+            elif left == right:
                 painter.canvas.fill(left - half, top + 1, 2 * half + 1, bottom - top - 1, " ", style)
+
+
+def draw_trail(painter: CellPainter, boxes: Mapping[int, Box]) -> None:
+    """Leaves a fading footprint in a free corner of each cell that the agent has just been in."""
+    for age, cell in enumerate(reversed(painter.scene.trail)):
+        if (box := boxes.get(cell)) and not box.solid and cell != painter.scene.agent:
+            ink = blend(painter.palette.agent, box.paper, min(0.1 + age * 0.09, 0.7))
+            painter.if_blank(
+                box.x + (painter.width - 1) * (painter.height > 1), box.y, "•", painter.look.style(ink, box.paper)
+            )
+
+
+def draw_glow(painter: CellPainter, box: Box, strength: float) -> None:
+    """Lights up the edge of a cell whose value a trace or a plan has just touched."""
+    color = blend(painter.palette.page, painter.palette.glow, 0.3 + 0.7 * strength)
+    if painter.gutter and painter.look.blocks:
+        painter.edge(box, color)
+    else:
+        painter.if_blank(
+            box.x + (painter.width - 1) * (painter.height > 1), box.y, "*", painter.look.style(color, box.paper)
+        )
 
 
 def draw_flash(painter: CellPainter, box: Box, flash: Flash, color: str) -> None:
@@ -50,7 +73,7 @@ def draw_flash(painter: CellPainter, box: Box, flash: Flash, color: str) -> None
         painter.canvas.fill(box.x, box.y, painter.width, painter.height, " ", painter.look.chip(color))
         if painter.layout.gap and painter.look.blocks:
             painter.canvas.put(box.x, box.y - 1, "▄" * painter.width, painter.look.style(color, painter.palette.page))
-        cry = _CRIES.get(flash.event, "")
+        cry = "CAUGHT" if flash.caught and flash.event == LOST else _CRIES.get(flash.event, "")
         if flash.cell != painter.scene.agent:
             painter.text(box, painter.middle, cry if len(cry) <= painter.width else "!", painter.look.chip(color))
         if painter.height > 1:
@@ -59,8 +82,11 @@ def draw_flash(painter: CellPainter, box: Box, flash: Flash, color: str) -> None
     _ring(painter, box, color)
 
 
-def draw_agent(painter: CellPainter, box: Box, color: str) -> None:
-    """Draws the agent as an @ in its cell, with a ring round it where there is room."""
+def draw_agent(painter: CellPainter, box: Box, ring: str | None) -> None:
+    """Draws the agent as a sprite or, where that would cover numbers, as an @ with a ring round its cell."""
+    color = ring or painter.palette.agent
+    if not (painter.numbers or box.solid) and painter.sprite(box, Sprite("agent", painter.palette.agent, "@")):
+        return
     _ring(painter, box, color)
     if not painter.gutter:
         painter.canvas.put(box.x, box.y, " @ "[: painter.width], painter.look.chip(color))

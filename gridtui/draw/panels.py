@@ -6,6 +6,7 @@ import numpy as np
 
 from gridtui.draw.canvas import Canvas, Span, compact
 from gridtui.draw.look import ARROWS, Look
+from gridtui.draw.scene import map_scene
 from gridtui.draw.tiles import tile_look
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.text import percent, setting
@@ -43,9 +44,13 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solut
     """Draws what the agent believes of each action in one state, beside what is true."""
     look, level, mdp = canvas.look, snapshot.level, snapshot.mdp
     muted, bold = look.style(look.palette.muted), look.style(bold=True)
+    if state < 0:
+        canvas.write(0, 0, [("The agent can never be in this cell while everything else is where it now is.", muted)])
+        return
     row, column = snapshot.world.space.place(state)
-    tile = level.tiles[level.maps[snapshot.phase][row][column]]
-    title = [(f" {snapshot.world.space.name(state)} ", look.chip(look.palette.accent)), (f" {tile.name}", bold)]
+    scene = map_scene(snapshot.world, snapshot.phase, snapshot.world.space.configuration(state))
+    tile = scene.tiles[scene.grid[row, column]]
+    title = [(f" {snapshot.world.space.address(state)} ", look.chip(look.palette.accent)), (f" {tile.name}", bold)]
     if not mdp.live[state]:
         canvas.write(0, 0, [*title, (f"  {tile.describe()}", muted)])
         canvas.write(0, 2, [("The agent never stands here, so it has no values.", muted)])

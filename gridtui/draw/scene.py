@@ -13,7 +13,7 @@ from gridtui.planning.route import Route
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.world.level import Level
 from gridtui.world.mdp import BUMPED, WALKED, Bools, Floats, Ints, epsilon_greedy_chances
-from gridtui.world.tiles import Tile
+from gridtui.world.tiles import BARE_FLOOR, Tile
 from gridtui.world.world import World
 
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ class Reading(NamedTuple):
     best: Bools
     value: Floats
     """NaN for a cell that nothing is known about."""
+    earned: Floats | None = None
+    """The share of each value that comes from experience, where the rest is a hopeful first guess."""
 
 
 class Flash(NamedTuple):
@@ -39,6 +41,7 @@ class Flash(NamedTuple):
     cell: int
     event: int
     reward: float
+    caught: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +72,9 @@ class Scene:
     cursor: int | None = None
     seen: Mapping[int, float | None] | None = None
     """In fog: the only cells to show, with what they paid."""
-    empty: str = "·"
+    empty: str = ""
     """Stands in a cell that has no value."""
+    configuration: int = 0
 
     @cached_property
     def scale(self) -> tuple[float, float] | None:
@@ -79,13 +83,15 @@ class Scene:
             return self.truth.scale
         if not self.read:
             return None
-        values = self.read(np.arange(0, self.grid.size, self.grid.size // 4000 * 2 + 1)).value
-        values = np.sort(values[np.isfinite(values)])
+        reading = self.read(np.arange(0, self.grid.size, self.grid.size // 4000 * 2 + 1))
+        values = np.sort(reading.value[np.isfinite(reading.value)])
         return (float(values[len(values) // 12]), float(values[-1])) if len(values) else None
 
     def with_route(self, route: Route | None, world: World, phase: int) -> "Scene":
-        """Gives the scene with a route drawn on it."""
-        legs, entered = route.legs[:20_000] if route else (), world.maps[phase].entered
+        """Gives the scene with a route drawn on it. Where it crosses itself, this configuration's arrow shows."""
+        legs, entered = route.legs[:20_000][::-1] if route else (), world.maps[phase].entered
+        if len(world.space.parts) > 1:
+            legs = tuple(sorted(legs, key=lambda leg: world.space.configuration(leg.state) == self.configuration))
         return replace(self, route={world.space.cell(s): (action, int(entered[s, move])) for s, action, move in legs})
 
 
@@ -96,12 +102,21 @@ def level_scene(level: Level) -> Scene:
 
 def map_scene(world: World, phase: int = 0, configuration: int = 0) -> Scene:
     """Gives the bare map, as it is in one configuration."""
-    return Scene(world.level, world.grounds[phase].table.tiles, _terrain(world, phase, configuration))
+    return Scene(world.level, *_tiles_and_grid(world, phase, configuration), configuration=configuration)
 
 
 @lru_cache(maxsize=4)
-def _terrain(world: World, phase: int, configuration: int) -> NDArray[np.uint16]:
-    return world.board(phase, configuration).at(np.arange(world.space.cells)).reshape(world.space.shape)
+def _tiles_and_grid(world: World, phase: int, configuration: int) -> tuple[list[Tile], NDArray[np.uint16]]:
+    """Each box and guard becomes a tile of its own, which says what it now stands on and which way it faces."""
+    board = world.board(phase, configuration)
+    tiles, grid = list(board.ground.table.tiles), board.terrain(np.arange(world.space.cells))
+    for mechanic, own in zip(world.space.mechanics, world.space.parts[configuration].tolist(), strict=True):
+        for cell, piece in mechanic.standing(own):
+            ground = tiles[grid[cell]]
+            under = ground.under if ground.is_piece else None if ground == BARE_FLOOR else ground.char
+            tiles.append(replace(piece, under=under))
+            grid[cell] = len(tiles) - 1
+    return tiles, grid.reshape(world.space.shape)
 
 
 def solution_scene(solution: "Solution", phase: int = 0, configuration: int = 0, view: View = "value") -> Scene:
@@ -110,13 +125,17 @@ def solution_scene(solution: "Solution", phase: int = 0, configuration: int = 0,
 
     def read(cells: Ints) -> Reading:
         states = space.state(configuration, cells)
-        q, value = solution.state_q[states], np.where(solution.mdp.live[states], solution.state_values[states], np.nan)
-        return Reading(q, ~np.isnan(q), solution.state_policy[states], value)
+        q, live = solution.state_q[states], solution.mdp.live[states] & (states >= 0)
+        value = np.where(live, solution.state_values[states], np.nan)
+        return Reading(q, ~np.isnan(q) & live[:, None], solution.state_policy[states] & live[:, None], value)
 
     def lossless(cells: Ints) -> Bools:
         return np.asarray(solution.state_loss[space.state(configuration, cells)] == 0)
 
-    return replace(map_scene(solution.world, phase, configuration), read=read, view=view, lossless=lossless, empty="–")
+    empty = "–" if space.pairs is None else ""  # among boxes and guards, many cells are merely out of reach
+    return replace(
+        map_scene(solution.world, phase, configuration), read=read, view=view, lossless=lossless, empty=empty
+    )
 
 
 def learner_scene(snapshot: Snapshot, view: View, configuration: int, epsilon: float = 0.0) -> Scene:
@@ -126,7 +145,7 @@ def learner_scene(snapshot: Snapshot, view: View, configuration: int, epsilon: f
     def read(cells: Ints) -> Reading:
         states = space.state(configuration, cells)
         legal, q = mdp.legal[states], snapshot.q[states]
-        known = snapshot.known(states) & legal
+        known = snapshot.known(states) & legal & (states >= 0)[:, None]
         value, best = snapshot.greedy(states)
         if view == "visits":
             value = snapshot.visits[states].sum(axis=1).astype(np.float64)
@@ -135,7 +154,12 @@ def learner_scene(snapshot: Snapshot, view: View, configuration: int, epsilon: f
         elif epsilon:
             value = (epsilon_greedy_chances(best, legal, epsilon) * q).sum(axis=1)
         seen = known.any(axis=1) & mdp.live[states]
-        return Reading(np.where(legal, q, np.nan), known, best & seen[:, None], np.where(seen, value, np.nan))
+        earned = None
+        if view != "visits" and "alpha" in snapshot.options:
+            updates = np.where(best, snapshot.visits[states], 0).max(axis=1)
+            share = 1 - (1 - max(snapshot.options["alpha"], 0.05)) ** updates
+            earned = np.where(value > snapshot.initial_q, 1.0, share)
+        return Reading(np.where(legal, q, np.nan), known, best & seen[:, None], np.where(seen, value, np.nan), earned)
 
     update, glow, updated = snapshot.update, snapshot.glow, None
     if glow:
@@ -148,11 +172,30 @@ def learner_scene(snapshot: Snapshot, view: View, configuration: int, epsilon: f
     )
 
 
-def with_walker(scene: Scene, world: World, steps: int, state: int, trail: Sequence[Step]) -> Scene:
-    """Gives the scene with an agent or a player, its trail, and what befell it on step number `steps`."""
-    flash = None
+def slid_over(world: World, steps: int, step: Step) -> list[int]:
+    """Lists the cells of ice that step number `steps` passed over."""
+    phase, (_, columns) = world.phase_at(steps - 1), world.space.shape
+    first, last = world.space.cell(int(step.state)), int(world.maps[phase].entered[step.state, step.move])
+    down, right = last // columns - first // columns, last % columns - first % columns
+    if (length := max(abs(down), abs(right))) < 2 or (down and right and abs(down) != abs(right)):
+        return []
+    ground, cells = world.grounds[phase], range(first, last, (last - first) // length)[1:]
+    return [cell for cell in cells if ground.table.tiles[ground.grid[cell]].effect == "slide"]
+
+
+def with_walker(scene: Scene, world: World, steps: int, state: int, trail: Sequence[Step], slid: float = 1) -> Scene:
+    """Gives the scene with an agent or a player, its trail, and what befell it on step number `steps`.
+
+    If that step was a slide, `slid` is the share of it that is done.
+    """
+    cells, flash = [world.space.cell(int(each.state)) for each in trail], None
+    ice = slid_over(world, steps, trail[-1]) if trail else []
+    if ice and slid < 1:
+        done = int(slid * len(ice))
+        return replace(scene, agent=ice[done], trail=cells + ice[:done])
     if trail and (step := trail[-1]).event not in (WALKED, BUMPED):
-        entered = world.maps[world.phase_at(steps - 1)].entered[step.state, step.move]
-        flash = Flash(int(entered), step.event, float(step.reward))
-    cells = [world.space.cell(int(each.state)) for each in trail]
-    return replace(scene, agent=world.space.cell(state), trail=cells, flash=flash)
+        phase = world.phase_at(steps - 1)
+        caught = world.paid_by(phase, step.state, step.move).effect == "guard"
+        entered = world.space.cell(int(step.next_state)) if caught else world.maps[phase].entered[step.state, step.move]
+        flash = Flash(int(entered), step.event, float(step.reward), caught)
+    return replace(scene, agent=world.space.cell(state), trail=cells + ice, flash=flash)

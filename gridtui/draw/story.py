@@ -2,14 +2,17 @@
 
 import math
 
+import numpy as np
+
 from gridtui.agents.algorithm import NO_ACTION, Algorithm, Options, Step, Update
 from gridtui.draw.canvas import Span
 from gridtui.draw.look import ARROWS, Look
 from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.text import count, number, setting
+from gridtui.world.level import DIRECTIONS
 from gridtui.world.mdp import BUMPED, COLLECTED, FELL, HURT, JUMPED, LOST, MDP, ROUNDING, WON
-from gridtui.world.movement import move_made
+from gridtui.world.movement import OPPOSITE, move_made
 from gridtui.world.world import World
 
 
@@ -18,7 +21,7 @@ def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str 
 
     `chooser` names whoever chose, if not the agent. `how` adds whether that was exploring or greedy.
     """
-    palette, plain, bold, mdp = look.palette, look.style(), look.style(bold=True), world.maps[phase]
+    palette, plain, bold = look.palette, look.style(), look.style(bold=True)
     level = world.level
     chosen, (made, gust) = level.actions[step.action], move_made(level, step.move)
     spans = [(f"{chooser} chose " if chooser else "Chose ", plain), (f"{ARROWS[chosen]} {chosen}", bold)]
@@ -31,23 +34,55 @@ def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str 
     if gust:
         spans.append((f", wind {'stronger' if gust > 0 else 'weaker'}", look.style(palette.route)))
     spans += [(", reward ", plain), (number(step.reward), bold), (". ", plain)]
-    row, column = world.space.place(mdp.entered[step.state, step.move])
-    name = level.tiles[level.maps[phase][row][column]].name
+    name = world.paid_by(phase, step.state, step.move).name
     news = {
         FELL: (f"{name[:1].upper()}{name[1:]}! Back to the start", palette.alarm),
         LOST: (f"{name[:1].upper()}{name[1:]}! The episode ends", palette.alarm),
         HURT: (f"Stepped on the {name}!", palette.alarm),
         WON: (f"Reached the {name}!", palette.goal),
-        COLLECTED: (f"Picked up the {name}", palette.goal),
+        COLLECTED: (f"Picked up the {name}", palette.prize),
         JUMPED: (f"Jumped by the {name}", palette.glow),
     }
     if step.event in news:
-        spans += [(f" {news[step.event][0]} ", look.chip(news[step.event][1])), (" ", plain)]
-    elif step.event == BUMPED:
-        spans.append(("Bumped. ", muted))
+        text, color = news[step.event]
+        spans += [(f" {_special_news(world, phase, step) or text} ", look.chip(color)), (" ", plain)]
+    elif remark := _tell_obstacle(world, phase, step, made):
+        spans.append((f"{remark} ", muted))
     if step.truncated:
         spans.append(("Out of steps: truncated.", warning))
     return spans
+
+
+def _special_news(world: World, phase: int, step: Step) -> str:
+    """What came of a step, if that was more than entering a tile."""
+    tile = world.paid_by(phase, step.state, step.move)
+    if tile.effect == "finish":
+        return "That was the last one!"
+    if tile.effect == "guard":
+        return f"Caught by the {tile.name}!" if step.event == LOST else f"Caught the {tile.name}!"
+    return f"Pushed the {tile.name}!" if tile.effect == "box" else ""
+
+
+def _tell_obstacle(world: World, phase: int, step: Step, made: str) -> str:
+    """Says what was bumped into, pushed or slid over, if anything was."""
+    level, board = world.level, world.board(phase, world.space.configuration(int(step.state)))
+    tiles, cell = board.ground.table.tiles, np.array([world.space.cell(int(step.state))])
+    direction = list(DIRECTIONS).index(made)
+    ahead = board.ground.beside(cell, OPPOSITE[direction] if tiles[board.terrain(cell)[0]].reverse else direction)
+    tile = tiles[board.at(ahead)[0]]
+    if step.event != BUMPED:
+        entered = world.maps[phase].entered[step.state, step.move]
+        pushed, slid = tile.effect == "box" and entered == ahead[0], tile.effect == "slide" and entered != ahead[0]
+        return f"Pushed the {tile.name}." if pushed else f"Slid over the {tile.name}." if slid else ""
+    if tile.effect == "wall" and tile.char in level.doors:
+        openers = [each for each in level.tiles.values() if each.opens == tile.char]
+        opener = next((each for each in openers if each in level.used), openers[0])
+        return f"Locked: needs {'a box on ' * (opener.effect == 'plate')}the {opener.name}."
+    if tile.effect == "box":
+        return f"The {tile.name} will not move."
+    if tile.one_way:
+        return f"That can only be entered by going {tile.one_way}."
+    return f"Bumped into the {tile.name}." if tile.effect == "wall" else "The wind held it in place."
 
 
 def tell_update(
@@ -83,18 +118,13 @@ def tell_route(world: World, route: Route, stats: EpisodeStats | None, mdp: MDP,
     if mdp.varies and stats:
         return tell_greedy(stats, averaged=True, brief=brief)
     if route.outcome in ("unknown", "tie") or mdp.varies:
-        tie = f" (a tie at {world.space.address(route.end)})" * (route.outcome == "tie")
-        return "" if route.outcome in ("goal", "loss") else "no route yet" if brief else f"no greedy route yet{tie}"
-    if route.outcome == "loop":
-        return "route loops" if brief else "the greedy route loops for ever"
+        return "" if route.outcome in ("goal", "loss") else "no route yet"
+    if route.outcome == "loop":  # on a map with no ending, or with a loop that pays, that may be just what is best
+        return f"goes round and round, scores {number(stats.total)}" if stats and stats.total > 0 else "no route yet"
     if route.outcome == "too long" or len(route.legs) > max_steps:
-        return (
-            "route too long" if brief else f"the greedy route is over {count(min(max_steps, len(route.legs)), 'step')}"
-        )
+        return "route too long" if brief else f"its route is over {count(min(max_steps, len(route.legs)), 'step')}"
     lost = ", and loses" if route.outcome == "loss" else ""
-    if brief:
-        return f"route {number(route.total)}{lost.replace('and ', '')}"
-    return f"greedy route: {number(route.total)} in {count(len(route.legs), 'step')}{lost}"
+    return f"{count(len(route.legs), 'step')}, scores {number(route.total)}{lost}"
 
 
 def tell_greedy(stats: EpisodeStats, *, averaged: bool, brief: bool) -> str:

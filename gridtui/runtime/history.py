@@ -40,7 +40,7 @@ class History:
 
     @property
     def _edges(self) -> Floats:
-        return np.minimum(EDGES[: self.sums.shape[1] + 1], self.episodes).astype(np.float64)
+        return np.asarray(np.minimum(EDGES[: self.sums.shape[1] + 1], self.episodes), np.float64)
 
     def curves(self) -> tuple[Floats, Floats, Floats]:
         """Gives each bin's last episode, counted from 1, its mean return and its mean steps."""

@@ -64,8 +64,9 @@ class Playing:
         moment = [(side.key, side.snapshot.steps, side.snapshot.update, side.given["max_steps"]) for side in sides]
         now = moment, snapshot.level, snapshot.phase, frame.running, frame.player and frame.player.steps
         findings.routes.ask(now, partial(_for_each, sides, analysis.greedy_route), leisurely=frame.running)
+        loops = any((route := state.route(side)) and route.outcome == "loop" and route.total > 0 for side in sides)
         learning = any(curve.history.episodes for curve in frame.curves)
-        if state.shows_key or finished or (snapshot.mdp.varies and learning):
+        if state.shows_key or finished or ((snapshot.mdp.varies or loops) and learning):
             findings.greedy.ask(now, partial(_for_each, sides, analysis.greedy_stats), leisurely=frame.running)
         else:
             findings.greedy.cancel()

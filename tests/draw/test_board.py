@@ -1,7 +1,7 @@
 """The board, drawn from numbers that are given and not learned."""
 
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import pytest
@@ -10,10 +10,12 @@ from gridtui.draw.board import Placement, draw_board
 from gridtui.draw.canvas import Canvas, in_ascii
 from gridtui.draw.layout import Detail, Layout, arrange, fit
 from gridtui.draw.look import Look, ink_on
-from gridtui.draw.scene import Flash, Reading, level_scene
+from gridtui.draw.numbers import Format
+from gridtui.draw.scene import Flash, Reading, level_scene, map_scene, with_walker
+from gridtui.runtime.reference import take_step
 from gridtui.world.mdp import FELL
 
-from helpers import RIGHT, level_of
+from helpers import MOVING, RIGHT, level_of, world_of
 
 PIXELS, ARROWS, VALUES, Q = (
     Layout(Detail.PIXELS, 1, 2),
@@ -31,7 +33,7 @@ def scene_of(text, q, **more):
     table[: len(q)] = q
     value = table.max(axis=1)
     reading = Reading(table, ~np.isnan(table), table == value[:, None], value)
-    return replace(scene, read=lambda cells: Reading(*(part[cells] for part in reading)), **more)
+    return replace(scene, read=lambda cells: Reading(*(part[cells] for part in reading[:4])), **more)
 
 
 def drawn(scene, layout, look=DARK):
@@ -106,12 +108,12 @@ class TestPlainTerminals:
     ("q", "narrow", "wide"),
     [
         ([1, 0, 0, 0], "↑", "↑"), ([0, 1, 0, 0], "→", "→"), ([0, 0, 1, 0], "↓", "↓"), ([0, 0, 0, 1], "←", "←"),
-        ([1, 1, 0, 0], "└", "↑→"), ([0, 0, 1, 1], "┐", "↓←"), ([1, 0, 1, 0], "↕", "↑↓"), ([1, 1, 1, 1], "┼", "↑→↓←"),
+        ([1, 1, 0, 0], "↑→", "↑→"), ([0, 0, 1, 1], "↓←", "↓←"), ([1, 1, 1, 0], "↑→↓", "↑→↓"), ([1, 1, 1, 1], "·", "·"),
     ],
 )  # fmt: skip
-def test_every_greedy_action_is_shown_as_an_arrow_or_a_line(q, narrow, wide):
+def test_every_greedy_action_is_shown_as_an_arrow(q, narrow, wide):
     scene = scene_of("S.G", [[np.nan] * 4, q])
-    assert text_of(drawn(scene, ARROWS)[0])[3:6] == f" {narrow} "
+    assert text_of(drawn(scene, ARROWS)[0])[3:6].strip() == narrow
     assert "".join(drawn(scene, VALUES)[0].chars[1][8:16]).strip() == wide
 
 
@@ -132,8 +134,8 @@ def test_fog_hides_all_but_the_cells_that_were_seen():
 @pytest.mark.parametrize(
     ("width", "height", "layout"),
     [
-        (200, 60, Layout(Detail.Q, 18, 6, True)), (100, 15, Layout(Detail.Q, 10, 3)),
-        (99, 15, Layout(Detail.VALUES, 8, 3, True)), (40, 10, Layout(Detail.VALUES, 4, 2)),
+        (200, 60, Layout(Detail.Q, 18, 6, True)), (120, 15, Layout(Detail.Q, 12, 3)),
+        (89, 15, Layout(Detail.VALUES, 8, 3, True)), (40, 10, Layout(Detail.VALUES, 4, 2)),
         (70, 5, Layout(Detail.VALUES, 7, 1)), (69, 5, ARROWS), (20, 5, Layout(Detail.ARROWS, 2, 1)),
         (19, 5, PIXELS), (200, 4, PIXELS),
     ],
@@ -165,3 +167,67 @@ def test_a_click_on_the_agent_finds_its_cell_even_if_the_map_has_scrolled(size):
     level, canvas = level_of("S.......|........|........|.......G"), Canvas(*size, Look(colors="none"))
     place = draw_board(canvas, replace(level_scene(level), agent=2 * 8 + 6))
     assert place.cell_at(*find(canvas, "@")) == (2, 6)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "room", "texts"),
+    [
+        ([-0.2, -0.28, -1.5], 5, "-0.20 -0.28 -1.50"), ([-0.2, -0.28, -1.5], 4, "-0.2 -0.3 -1.5"),
+        ([-11, -12, 0], 5, "-11 -12 0"), ([-0.5, -0.6, -0.7, -0.8, -100], 4, "-0.5 -0.6 -0.7 -0.8 -100"),
+        ([0.0012, 0.002, -0.00001], 6, "0.001 0.002 0.000"),
+        ([1e-7, 3e-7], 5, "1e-7 3e-7"), ([2e6, 1.5e6], 4, "2.0M 1.5M"),
+    ],
+)  # fmt: skip
+def test_the_numbers_on_a_board_share_one_format(numbers, room, texts):
+    assert " ".join(map(Format.of(np.array(numbers, float), room).write, numbers)) == texts
+
+
+def test_a_tie_among_q_values_has_an_arrow_for_each():
+    text = text_of(drawn(scene_of("S.G", [[np.nan] * 4, [7, 7, 5, 4]], view="q"), Q)[0])
+    assert "7↑" in text and "→" in text and "↓" not in text
+
+
+@pytest.mark.parametrize("layout", [VALUES, Q, Layout(Detail.VALUES, 4, 2), Layout(Detail.VALUES, 7, 1)], ids=str)
+def test_a_trail_a_glow_and_terrain_leave_the_numbers_and_their_colours_alone(layout):
+    def numbers(text, **marks):
+        canvas, _ = drawn(scene_of(text, [[-9, -1.5, -9, -9], [-9, -2.5, -9, -9]], view="q", **marks), layout)
+        cells = zip(chain(*canvas.chars), chain(*canvas.styles), strict=True)
+        return [(char, style) for char, style in cells if char in "-.0123456789"]
+
+    assert numbers("S.G", trail=[0, 1], glow=(np.arange(2), np.ones(2))) == numbers("S.G") == numbers(MOVING + "SIG")
+
+
+def test_a_barely_explored_cell_is_dimmer_than_a_well_known_one_that_is_worth_less():
+    scene = slope()
+    hopeful = replace(scene, read=lambda cells: scene.read(cells)._replace(earned=np.where(cells == 3, 0.1, 1.0)))
+    canvas, _ = drawn(hopeful, VALUES)
+    assert sum(style_of(canvas, "-1").bgcolor.triplet) < sum(style_of(canvas, "-2").bgcolor.triplet)
+
+
+@pytest.mark.parametrize("text", ["K", "$", "D", MOVING + "B", MOVING + "O", MOVING + "E", MOVING + "P"])
+def test_only_a_goal_is_gold(text):
+    canvas, _ = drawn(level_scene(level_of(text + "S")), VALUES)
+    assert DARK.palette.goal not in {color.name for row in canvas.styles for s in row for color in (s.color, s.bgcolor)}
+
+
+def test_a_sprite_grows_with_its_cell():
+    def size(layout):
+        canvas, _ = drawn(replace(level_scene(level_of("S.")), agent=1), layout)
+        assert "@" in text_of(canvas)
+        return sum(style.bgcolor.name == DARK.palette.agent for row in canvas.styles for style in row)
+
+    assert (
+        size(Layout(Detail.VALUES, 6, 2))
+        < size(Layout(Detail.VALUES, 10, 4, True))
+        < size(Layout(Detail.VALUES, 16, 6, True))
+    )
+
+
+def test_boxes_and_guards_are_drawn_where_they_now_are_and_a_slide_passes_over_its_ice():
+    world, rng = world_of(MOVING + "SB..|III.|...E"), np.zeros(1, np.uint64)
+    push = take_step(world.maps[0], 0, RIGHT, 0, 9, rng)
+    scene = map_scene(world, 0, world.space.configuration(push.next_state))
+    assert text_of(drawn(scene, ARROWS)[0]).replace(" ", "") == "SB\n≈≈≈↑\n"
+    assert find(drawn(scene, ARROWS)[0], "B") == (7, 0)
+    slide = take_step(world.maps[0], 4, RIGHT, 0, 9, rng)
+    assert [with_walker(scene, world, 1, slide.next_state, [slide], slid).agent for slid in (0, 0.5, 1)] == [5, 6, 7]

@@ -24,8 +24,10 @@ def test_no_agent_sees_it_and_every_step_of_the_hack_is_really_worth_minus_one(a
     hacked, plain = (gridtui.train(level_of(text), agent, seed=1) for text in (HACK, PAID + MAP))
     assert np.array_equal(table(hacked.first_run), table(plain.first_run))
     ended = hacked.mean_steps < 40
-    assert set(hacked.curve("true").mean[~ended]) <= {-40, -29}  # the goal may come on the last step
-    assert hacked.curve("true").mean[ended] == pytest.approx(11 - hacked.mean_steps[ended])
+    if hacked.unit == "episode":
+        assert set(hacked.curve("true").mean[~ended]) <= {-40, -29}  # the goal may come on the last step
+        assert hacked.curve("true").mean[ended].tolist() == (11 - hacked.mean_steps[ended]).tolist()
+    assert hacked.curve("true").mean[-1] == -40
     assert (hacked.greedy_within_limit, hacked.greedy_true_return) == (40, -40)
 
 

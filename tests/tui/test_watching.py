@@ -37,10 +37,10 @@ async def test_each_agent_keeps_its_own_table_route_and_curve():
         await ui.press("a")
         assert not ui.snapshot.q.any()
         await ui.learn(500)
-        assert "greedy route: -13 in 13 steps" in ui.text
+        assert "13 steps, scores -13" in ui.text
         assert (ui.snapshot.q == trained(agent="sarsa")).all()
         await ui.press("a")
-        assert "greedy route: -11 in 11 steps" in ui.text
+        assert "11 steps, scores -11" in ui.text
         assert "━ Q-learning  ━ SARSA" in ui.text
         assert (ui.snapshot.q == trained()).all()
 
@@ -75,7 +75,7 @@ async def test_ties_unvisited_cells_and_loops_look_like_what_they_are():
         assert not set("↑→↓←0") & set("".join(ui.lines[2:8]))
         await ui.press("N")
         await ui.until_paused()
-        assert "loops for ever" in ui.text
+        assert "no route yet" in ui.text and ui.state.route(ui.state.frame.side).outcome == "loop"
     async with opened(written("tie.txt", "S.|.G"), "value-iteration") as ui:
         await ui.press("n n n v")
         assert "→↓" in ui.text
@@ -151,10 +151,10 @@ async def test_the_route_stops_at_a_tie_that_the_agent_cannot_break():
         await ui.press("v v g")
         await ui.until_paused()
         assert np.count_nonzero(ui.snapshot.q) == 1
-        assert "no greedy route yet (a tie at [2,0])" in ui.text and not ui.state.route(ui.state.frame.side).legs
+        assert "no route yet" in ui.text and not ui.state.route(ui.state.frame.side).legs
     async with opened(written("open.txt", "S..|...|..G"), "value-iteration") as ui:
         await ui.press("n n n n")
-        assert "greedy route: -4 in 4 steps" in ui.text
+        assert "4 steps, scores -4" in ui.text
 
 
 async def test_a_planner_counts_sweeps_and_shows_them_before_it_is_compiled(monkeypatch):

@@ -91,7 +91,7 @@ def _compass(canvas: Canvas, state: PlayState) -> None:
 def _inspector(canvas: Canvas, state: PlayState) -> None:
     frame = state.frame
     truth, space = state.truth(frame.side), frame.snapshot.world.space
-    here = space.state(space.configuration(frame.state_of(frame.side)), space.cell_at(state.cursor))
+    here = int(space.state(space.configuration(frame.state_of(frame.side)), space.cell_at(state.cursor)))
     draw_inspector(canvas, frame.snapshot, here, truth.solution if truth else None)
 
 

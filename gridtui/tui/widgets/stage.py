@@ -1,5 +1,7 @@
 """The boards of the play screen, each under its caption."""
 
+import math
+import time
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, cast
@@ -13,7 +15,7 @@ from gridtui.draw.layout import Detail, Layout, arrange
 from gridtui.draw.look import Look
 from gridtui.draw.matrix import draw_matrix, rewards
 from gridtui.draw.panels import heat_legend, policy_name
-from gridtui.draw.scene import Scene, View, learner_scene, map_scene, solution_scene, with_walker
+from gridtui.draw.scene import Scene, View, learner_scene, map_scene, slid_over, solution_scene, with_walker
 from gridtui.draw.story import tell_greedy, tell_route
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.session.analysis import Truth
@@ -23,6 +25,9 @@ from gridtui.text import count, number
 from gridtui.tui.widgets.picture import Picture
 from gridtui.tui.widgets.status import tell_options
 from gridtui.world.level import Cell
+
+SLIDE = 0.04
+"""Seconds for each cell of ice."""
 
 
 class Arrangement(NamedTuple):
@@ -68,13 +73,29 @@ class Stage(Picture):
         self.placements: list[Placement] = []
         """Where each board was last drawn. A map that does not fit scrolls on from there."""
         self._answers = RenderCache()
+        self._last_step: tuple[object, float] = None, 0.0
+        """Which step was drawn last, and when it first was."""
+        self.is_sliding = False
 
     def draw(self, canvas: Canvas) -> None:
         state, arranged, rows = self.subject
         used = Canvas(canvas.width, len(rows), canvas.look)
-        placements = _draw_boards(used, state, arranged, self.placements, self._answers)
+        placements = _draw_boards(used, state, arranged, self.placements, self._answers, self._slid(state))
         self.placements = [each.moved(0, rows.start) for each in placements]
         canvas.paste(0, rows.start, used)
+
+    def _slid(self, state: PlayState) -> float:
+        """Gives the share of the last step's slide that is to be shown by now, and asks to draw the rest."""
+        frame, now = state.frame, time.monotonic()
+        walker = frame.player or frame.snapshot
+        if (step := (frame.side.key, walker.steps)) != self._last_step[0]:
+            self._last_step = step, now
+        seconds = SLIDE * len(slid_over(frame.snapshot.world, walker.steps, walker.trail[-1])) if walker.trail else 0
+        seconds = min(seconds, 0.8 / (frame.speed or math.inf) if frame.running and not frame.player else 0.4)
+        self.is_sliding = SLIDE <= seconds > now - self._last_step[1]
+        if self.is_sliding:
+            self.set_timer(SLIDE / 2, self.redraw)
+        return (now - self._last_step[1]) / seconds if self.is_sliding else 1
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         for index, placement in enumerate(self.placements):
@@ -83,14 +104,16 @@ class Stage(Picture):
 
 
 def _draw_boards(
-    canvas: Canvas, state: PlayState, arranged: Arrangement, last: list[Placement], cache: RenderCache
+    canvas: Canvas, state: PlayState, arranged: Arrangement, last: list[Placement], cache: RenderCache, slid: float
 ) -> list[Placement]:
     sides, extra = state.frame.sides, tell_options(state, canvas.look)
     matrices = state.view.endswith("matrix") and state.shows_values
     columns, rows, layout = (len(sides), 1, None) if matrices else arranged
     width, height = (canvas.width - columns + 1) // columns, canvas.height // rows
     look = canvas.look
-    boards = [(_learner(state, side, look), _caption(state, side, look, arranged.layout, width)) for side in sides]
+    boards = [
+        (_learner(state, side, look, slid), _caption(state, side, look, arranged.layout, width)) for side in sides
+    ]
     if columns * rows > len(sides):
         boards += [_answer(state, side, look) for side in sides]
     placements: list[Placement] = []
@@ -142,7 +165,7 @@ def _truth(state: PlayState, side: AgentFrame) -> Truth | None:
     return state.truth(side) if state.shows_key and state.view != "visits" else None
 
 
-def _learner(state: PlayState, side: AgentFrame, look: Look) -> Scene:
+def _learner(state: PlayState, side: AgentFrame, look: Look, slid: float) -> Scene:
     frame, snapshot, held = state.frame, side.snapshot, _held(state, side)
     world, player, racing = snapshot.world, frame.player, len(frame.sides) > 1
     route, truth = state.route(side), _truth(state, side)
@@ -157,13 +180,13 @@ def _learner(state: PlayState, side: AgentFrame, look: Look) -> Scene:
             route if route.outcome not in ("unknown", "tie") or not racing else None, world, snapshot.phase
         )
     if player:
-        scene = with_walker(scene, world, player.steps, player.state, player.trail)
+        scene = with_walker(scene, world, player.steps, player.state, player.trail, slid)
         if player.result and not state.fog and not state.shows_values:
             corrections = {world.space.cell(each.state): each.better for each in player.result.review.mistakes}
             scene = replace(scene, corrections=corrections)
         scene = replace(scene, seen=player.seen if state.fog and not player.showing_best else None)
     elif not snapshot.algorithm.plans:
-        scene = with_walker(scene, world, snapshot.steps, frame.state_of(side), snapshot.trail)
+        scene = with_walker(scene, world, snapshot.steps, frame.state_of(side), snapshot.trail, slid)
 
     return replace(scene, cursor=_cursor(state))
 

@@ -9,10 +9,8 @@ from gridtui.world.board import Board, TileTable, is_open_ground
 from gridtui.world.mdp import LOST, WON, Bools, Floats, Ints, is_terminal
 from gridtui.world.mechanics.chasing import Paths
 from gridtui.world.mechanics.mechanic import Moves
-from gridtui.world.mechanics.pieces import HEADINGS, Pieces
+from gridtui.world.mechanics.pieces import Pieces
 from gridtui.world.tiles import Tile
-
-_ARROWS = "↑→↓←"
 
 
 class Guards(Pieces):
@@ -52,12 +50,6 @@ class Guards(Pieces):
     def describe(self, configuration: int) -> str:
         """Says nothing, since the guards are on the board."""
         return ""
-
-    def abbreviate(self, configuration: int) -> str:
-        """Writes each guard's character, row and column, and a patrol's heading."""
-        places, poses = super().abbreviate(configuration).split(" "), self.poses(np.array(configuration))
-        arrows = (_ARROWS[pose & 3] * (tile.walks in HEADINGS) for tile, pose in zip(self.tiles, poses, strict=True))
-        return " ".join(place + arrow for place, arrow in zip(places, arrows, strict=True))
 
     def tally(self) -> str:
         """Counts the guards."""

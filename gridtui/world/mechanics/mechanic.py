@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gridtui.world.board import Board, Ground, TileIds, TileTable
 from gridtui.world.level import Level
 from gridtui.world.mdp import WON, Bools, Floats, Ints
-from gridtui.world.tiles import Reward
+from gridtui.world.tiles import Reward, Tile
 
 
 @dataclass
@@ -83,6 +83,10 @@ class Mechanic(ABC):
     def pieces(self, configurations: Ints) -> Iterable[tuple[Ints, np.uint16]]:
         """Gives the cells and the tile of each thing that stands on the ground."""
         return ()
+
+    def standing(self, configuration: int) -> list[tuple[int, Tile]]:
+        """Lists the same things for drawing, in one configuration."""
+        return []
 
     def make_way(self, board: Board, configurations: Ints, ahead: Ints, directions: Ints) -> Ints:
         """Gives the configurations once the agent has pushed toward the cells ahead, and before it moves."""

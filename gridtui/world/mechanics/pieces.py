@@ -56,10 +56,20 @@ class Pieces(Mechanic):
         cells = [poses.take(configurations) >> 2 for poses in self._poses.keys]
         return zip(cells[::-1], self._ids[::-1], strict=True)
 
+    def standing(self, configuration: int) -> list[tuple[int, Tile]]:
+        """Lists each piece's cell and tile. A patrol's tile has its present heading."""
+        return [
+            (pose >> 2, replace(tile, walks=HEADINGS[pose & 3]) if tile.walks in HEADINGS else tile)
+            for tile, pose in zip(self.tiles, self.poses(np.array(configuration)).tolist(), strict=True)
+        ]
+
     def abbreviate(self, configuration: int) -> str:
-        """Writes each piece's character, row and column, as "B1,2"."""
-        places = (divmod(pose >> 2, self.level.shape[1]) for pose in self.poses(np.array(configuration)).tolist())
-        return " ".join(f"{tile.char}{row},{column}" for tile, (row, column) in zip(self.tiles, places, strict=True))
+        """Writes each piece's character, row and column, and a patrol's heading, as "B1,2 E0,3↓"."""
+        columns, arrows = self.level.shape[1], dict(zip(HEADINGS, "↑→↓←", strict=True))
+        return " ".join(
+            f"{tile.char}{cell // columns},{cell % columns}{arrows.get(tile.walks or '', '')}"
+            for cell, tile in self.standing(configuration)
+        )
 
     def sort_keys(self, configurations: Ints) -> Ints:
         """Gives the poses."""

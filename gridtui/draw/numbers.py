@@ -1,0 +1,41 @@
+"""One format for all the numbers on a board, so that they can be compared at a glance."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from gridtui.draw.canvas import compact
+from gridtui.world.mdp import Floats
+
+
+class Format(NamedTuple):
+    """A format is the room that a number has, and its decimals. They are None if the numbers need powers of ten."""
+
+    room: int
+    decimals: int | None
+
+    @classmethod
+    def of(cls, numbers: Floats, room: int) -> "Format":
+        """Gives the larger numbers up to three figures. A few far larger ones, such as falls, do not count."""
+        numbers = numbers[np.isfinite(numbers)]
+        sizes = np.sort(np.abs(numbers[numbers != 0]))
+        if not len(sizes) or (sizes[0] > 0.5 and np.abs(sizes - sizes.round()).max() < 1e-9 and sizes[-1] < 1000):
+            return cls(room, 0)
+        large = float(sizes[-1] if sizes[-1] < 8 * sizes[len(sizes) * 3 // 4] else sizes[len(sizes) * 3 // 4])
+        whole = len(f"{large:.0f}") + bool(numbers.min() < 0)
+        wanted = 2 - int(np.floor(np.log10(large)))
+        decimals = max(min(wanted, room - whole - 1), 0)
+        return cls(room, decimals if whole <= room and round(large, decimals) else None)
+
+    def write(self, value: float) -> str:
+        """Writes a number. One that is too long for the room loses decimals."""
+        return _write(value, *self)
+
+
+@lru_cache(maxsize=4096)
+def _write(value: float, room: int, decimals: int | None) -> str:
+    for fewer in range(-1 if decimals is None else decimals, -1, -1):
+        if len(text := f"{round(value, fewer) + 0.0:.{fewer}f}") <= room:
+            return text
+    return compact(value, room)
