@@ -142,7 +142,7 @@ async def test_the_answer_key_shows_the_values_of_the_policy_and_not_its_best_q(
     async with opened(walk, "monte-carlo", size=LARGE, epsilon=1, alpha=0.002) as ui:
         await ui.learn(20_000)
         await ui.press("o")
-        assert re.search(r"0.167 +0.333 +0.5 +0.667 +0.833", ui.text)
+        assert re.search(r"0.167 +0.333 +0.500 +0.667 +0.833", ui.text)
         assert float(re.search(r"RMS error ([\d.]+)", ui.text)[1]) < 0.03
 
 
