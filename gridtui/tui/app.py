@@ -63,6 +63,8 @@ class GridApp(App[None]):
         self.commands: list[str] = []
         """Those that the user asked to copy."""
         self.farewell = ""
+        self.refusal: InputError | None = None
+        """Why the first level could not be opened. Only building its world shows that it has too many states."""
         self._first = file, config, editing, remark
         ascii = ascii or not (sys.__stderr__ and sys.__stderr__.encoding.lower().startswith("utf"))
         self._ascii = [AsciiFilter()] if ascii else []
@@ -80,6 +82,8 @@ class GridApp(App[None]):
                 signal.signal(getattr(signal, name), self._on_signal)
         forgive_bad_bytes()
         self.run()
+        if self.refusal:
+            raise self.refusal
         for line in filter(None, [*dict.fromkeys(self.commands), self.farewell]):
             print(line, file=sys.stderr)
         return self.return_code or 0
@@ -107,10 +111,14 @@ class GridApp(App[None]):
         file, config, editing, remark = self._first
         if remark:
             self.notify(remark)
-        if file:
-            self.open_file(file, config, editing=editing)
-        else:
-            self._show_browser()
+        try:
+            if file:
+                self.open_file(file, config, editing=editing)
+            else:
+                self._show_browser()
+        except InputError as error:
+            self.refusal = error
+            self.exit()
         self.set_interval(WATCH_EVERY, self._watch)
 
     def _watch(self) -> None:
@@ -131,7 +139,7 @@ class GridApp(App[None]):
 
     def get_system_commands(self, screen: Screen[object]) -> Iterator[SystemCommand]:
         for key in active_bindings(screen):
-            if key.tooltip and key.key != ":":
+            if key.tooltip and key.action != "app.command_palette":
                 yield SystemCommand(key.tooltip, f"Key: {key.key_display}", partial(screen.run_action, key.action))
 
     def on_play_screen_command_copied(self, message: PlayScreen.CommandCopied) -> None:
@@ -192,9 +200,11 @@ class GridApp(App[None]):
         else:
             self.action_play()
 
-    def action_play(self) -> None:
+    def action_play(self, by_hand: bool | None = None) -> None:
         assert self.workspace
         try:
+            if by_hand is not None:
+                self.workspace.play().play_by_hand(by_hand)
             self._show(PlayScreen(self.workspace))
         except InputError as error:
             self.notify(str(error), severity="error")
@@ -241,6 +251,8 @@ class GridApp(App[None]):
             self.push_screen(screen)
 
     def _leave_level(self) -> None:
+        if self.workspace and self.workspace.editing:
+            self.workspace.editing.solver.cancel()
         if self.workspace and self.workspace.playing:
             self.workspace.pause()
             self._left.append(self.workspace)

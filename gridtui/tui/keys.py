@@ -3,29 +3,36 @@
 from textual.binding import Binding
 
 _SHOWN = {"escape": "esc", "backspace": "bksp", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+_SHOWN |= {f"f{number}": f"F{number}" for number in range(1, 13)}
 _ARROWS = "up", "down", "left", "right"
 
 MOST_WANTED = [
-    "Run", "Retry", "Choose", "More", "Less", "Close", "Run to this cell", "Paint", "Save", "Help", "Set typed value",
-    "Watch", "Save level", "Quit", "One side or both", "Full", "Best route", "Next", "Fog", "Agent", "Brush",
-    "Settings", "New", "Play", "View", "Undo", "Step", "Faster", "Values", "Learning", "Answer", "Race", "Parameters",
-    "Redo", "Back", "Slower", "Pen", "Reset", "Inspect", "Edit", "Commands",
+    "Back to editor", "Run", "Retry", "Choose", "More", "Less", "Close", "Run to this cell", "Paint", "Save", "Help",
+    "Levels", "Set typed value", "Watch", "Save level", "Your turn", "Quit", "One side or both", "Full", "Best route",
+    "Next", "Fog", "Agent", "Brush", "Line", "Rect", "Fill", "New tile", "Next map", "Settings", "New", "Play", "View",
+    "Undo", "Hide", "Edit tile", "Step", "Faster", "Values", "Learning", "Answer", "Race", "Parameters", "Redo",
+    "Back", "Slower", "Pen", "Save as", "Add map", "Reset", "Inspect", "Edit", "Commands",
 ]  # fmt: skip
 """Every label of the key bar. Where it is short of room, the last go first."""
 
 
 def bind(keys: str, action: str, help: str = "", label: str = "") -> Binding:
     """Binds some keys, of which the first is shown. With priority, keys that are typed ahead keep their order."""
-    first = keys.partition(",")[0]
-    return Binding(keys, action, label, bool(label), _SHOWN.get(first, first), priority=True, tooltip=help)
+    return Binding(keys, action, label, bool(label), shown(keys.partition(",")[0]), priority=True, tooltip=help)
 
 
+def shown(key: str) -> str:
+    """Gives a key's name as the user sees it."""
+    return _SHOWN.get(key, key)
+
+
+# Any character can be a tile, so each command that the editor has also has a key that is no character.
 EVERYWHERE = (
-    bind("d", "app.toggle_theme", "Dark or light theme"),
-    bind("P", "app.save_picture", "Save a picture of the screen"),
-    bind(":", "app.command_palette", "Command palette", "Commands"),
-    bind("?", "help", "Help", "Help"),
-    bind("q", "app.quit", "Quit", "Quit"),
+    bind("d,f4", "app.toggle_theme", "Dark or light theme"),
+    bind("P,f5", "app.save_picture", "Save a picture of the screen"),
+    bind(":,ctrl+p", "app.command_palette", "Command palette", "Commands"),
+    bind("?,f1", "help", "Help", "Help"),
+    bind("q,ctrl+q", "app.quit", "Quit", "Quit"),
 )
 
 PLAYING = (
@@ -45,6 +52,8 @@ TEST_PLAY = (
     bind("s,ctrl+s", "save_level", "Save the level", "Save level"),
     bind("S", "save_only_the_run", "Save the run"),
 )
+
+FROM_THE_EDITOR = (bind("e,escape,ctrl+e", "back_to_editor", "Back to the editor (or esc)", "Back to editor"),)
 
 WATCHING = (
     bind("space", "toggle_running", "Run or pause", "Run"),
@@ -96,21 +105,37 @@ INSPECTING = (
     bind("escape,i", "close_inspector", "", "Close"),
 )
 
-EDITING = (
+DRAWING = (
     *(bind(name, f"point('{name}')") for name in _ARROWS),
-    bind("space,enter", "paint", "Paint with the brush; or type a tile, or click and drag", "Paint"),
+    bind("space,enter", "paint", "Paint; or type a tile, or drag", "Paint"),
     bind("tab,]", "next_brush(1)", "Next brush", "Brush"),
     bind("[,shift+tab", "next_brush(-1)", "Previous brush"),
     bind("backspace,delete", "erase", "Paint floor (or right-click)"),
-    bind("b", "toggle_pen", "Pen down or up: paint while moving", "Pen"),
+    bind("b,ctrl+d", "tool('pen')", "Pen: paint while moving", "Pen"),
+    bind("l,ctrl+l", "tool('line')", "Line", "Line"),
+    bind("r,ctrl+r", "tool('rectangle')", "Rectangle", "Rect"),
+    bind("f,ctrl+f", "tool('fill')", "Fill", "Fill"),
+    bind("n,ctrl+n", "new_tile", "Make a tile of your own", "New tile"),
+    bind("c,ctrl+t", "edit_tile", "Change the brush's tile", "Edit tile"),
+)
+
+THE_LEVEL = (
     bind("u,ctrl+z", "undo", "Undo", "Undo"),
     bind("y,ctrl+y", "redo", "Redo", "Redo"),
-    bind("p,r", "settings", "Size and settings", "Settings"),
-    bind("m", "next_map", "Next map, if the level changes"),
-    bind("e,t", "app.play", "Test-play; e comes back", "Play"),
+    bind("p,f2", "settings", "Size, settings, agent options", "Settings"),
+    bind("o,ctrl+o", "toggle_solution", "Hide or show the solution", "Hide"),
+    bind("m,f6", "next_map", "Next map, if the level changes", "Next map"),
+    bind("+,f7", "add_map", "Add a copy of this map", "Add map"),
+    bind("-,f8", "remove_map", "Remove this map"),
+    bind("e,ctrl+e,t", "test_play(False)", "Test-play: the agent's turn", "Watch"),
+    bind("g,ctrl+g", "test_play(True)", "Test-play: your own turn", "Your turn"),
     bind("s,ctrl+s", "app.save_level", "Save", "Save"),
-    bind("L", "app.browse", "Leave for the list of levels"),
+    bind("a,f3", "save_as", "Save as", "Save as"),
+    bind("escape", "leave", "Leave the tool, or the editor", "Levels"),
+    bind("L,f9", "app.browse", "Leave for the list of levels"),
 )
+
+EDITING = (*DRAWING, *THE_LEVEL)
 
 _IN_A_LIST = {"up": "cursor_up", "down": "cursor_down", "pageup": "page_up", "pagedown": "page_down"}
 _IN_A_LIST |= {"home": "first", "end": "last"}

@@ -20,7 +20,7 @@ from helpers import Q_RULE, written
 ROUNDS, ACTS = int(os.environ.get("MONKEY_ROUNDS", 3)), int(os.environ.get("MONKEY_ACTS", 200))
 TABLES = [table for name, table in vars(keys).items() if name.isupper() and name[0] != "_" and isinstance(table, tuple)]
 KEYS = [key.key.split(",")[0] for table in TABLES for key in table if key.action != "app.quit"]
-KEYS += [*"#SGK$CX^é", *["escape", "enter"] * 4]
+KEYS += [*"#SGK$CX^éIBO=EAZR", *["escape", "enter"] * 4]
 SIZES = [(1, 1), (2, 40), (90, 2), (12, 7), (30, 12), (80, 24), (80, 24), (120, 40), (200, 60)]
 
 
@@ -41,6 +41,8 @@ async def test_the_app_survives_a_monkey(seed):
                 Path("level.txt").unlink(missing_ok=True)
             elif act < 0.19:
                 written("level.txt", text[: rng.choice([None, rng.randrange(len(text))])])
+            elif act < 0.21:
+                ui.app.post_message(events.Paste(rng.choice([text, text.rpartition("---")[2], "S.B\n.OG", "q?"])))
             else:
                 ui.send(rng.choice(KEYS))
             if rng.random() < 0.6:
@@ -50,3 +52,21 @@ async def test_the_app_survives_a_monkey(seed):
         if ui.app.workspace and ui.playing:  # the engine still answers
             ui.playing.engine.do(lambda session: session.pause())
             await ui.until(lambda: ui.playing.engine.is_idle)
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+async def test_the_editor_survives_a_monkey_that_stays_in_it(seed):
+    rng, levels = random.Random(seed), list(bundled().values())
+    leaving = "leave", "app.browse", "test_play"
+    choices = [key.key.split(",")[0] for key in keys.EDITING if not key.action.startswith(leaving)]
+    choices += [*"SG#I=|AZRQ12.", *["up", "down", "left", "right", "enter"] * 3]
+    async with opened(written("level.txt", levels[seed % len(levels)].read_text("utf-8")), editing=True) as ui:
+        for _ in range(ACTS):
+            if ui.app.screen.is_modal and rng.random() < 0.2:
+                await ui.press("escape")
+            elif rng.random() < 0.03:
+                ui.app.post_message(events.Paste(rng.choice(["S.I\n.#G", "q?", "_ 1\nS -1", "SF\nHG"])))
+            else:
+                ui.send(rng.choice(choices))
+            await ui.pilot.pause(0.003)
+            assert ui.app._exception is None

@@ -1,4 +1,4 @@
-"""Small windows over a screen: a question, the command palette, the list of agents, and the editor's settings."""
+"""Small windows over a screen: a question, the command palette, and the list of agents."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
@@ -7,20 +7,17 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.command import CommandPalette
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Input, Label, OptionList, Static
+from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 from textual.worker import Worker
 
 from gridtui.agents.algorithm import Algorithm
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.draw.look import Look
-from gridtui.errors import InputError
 from gridtui.text import plain
 from gridtui.tui.keys import bind
-from gridtui.world.draft import Draft
-from gridtui.world.level import read_size
 
 
 class Question(ModalScreen[str | None]):
@@ -86,70 +83,3 @@ class AgentPicker(ModalScreen[Algorithm | None]):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if self.is_active:
             self.dismiss(self._agents[event.option_id or ""])
-
-
-_SETTINGS = {
-    "size": "rows x columns",
-    "name": "",
-    "about": "",
-    "gamma": "discount, 0 to 1",
-    "step_reward": "a number, or a list",
-    "bump_reward": "at a wall or an edge",
-    "slip": "chance, 0 to 1",
-    "slip_to": "sides, others or stay",
-    "moves": "4 or 8",
-    "stay": "true or false",
-    "blocked": "bump or illegal",
-    "gusts": "true or false",
-    "start": "marked or anywhere",
-    "max_steps": "in an episode",
-}
-
-
-class SettingsForm(ModalScreen[Draft | None]):
-    """This dialog edits a level's size and settings, and gives the new draft."""
-
-    BINDINGS: ClassVar = [("escape", "dismiss"), ("down", "app.focus_next"), ("up", "app.focus_previous")]
-
-    def __init__(self, draft: Draft) -> None:
-        super().__init__()
-        self._draft = draft
-        self._before = {key: self._shown(key) for key in _SETTINGS}
-
-    def _shown(self, key: str) -> str:
-        level = self._draft.level
-        value = "{} x {}".format(*level.shape) if key == "size" else getattr(level, key)
-        if key.endswith("reward"):
-            rewards = [repr(each).removesuffix(".0") for each in value or level.step_reward]
-            return rewards[0] if len(rewards) == 1 else f"[{', '.join(rewards)}]"
-        return value if isinstance(value, str) else repr(value).lower().removesuffix(".0")
-
-    def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog", id="settings") as box:
-            box.border_title, box.border_subtitle = "Size and settings", "enter applies, esc cancels"
-            with VerticalScroll(can_focus=False):
-                for key, hint in _SETTINGS.items():
-                    with Horizontal():
-                        yield Label(key)
-                        yield Input(self._before[key], id=key, compact=True, max_length=1500)
-                        if hint:
-                            yield Label(hint, classes="hint")
-            yield Static(id="trouble")
-
-    def on_input_submitted(self) -> None:
-        draft = self._draft
-        for field in self.query(Input):
-            key = field.id or ""
-            try:
-                if field.value != self._before[key]:
-                    draft = (
-                        draft.resized(*read_size(field.value))
-                        if key == "size"
-                        else draft.with_setting(key, plain(field.value))
-                    )
-            except InputError as error:
-                self.query_one("#trouble", Static).update(Text(str(error)))
-                field.focus()
-                return
-        if self.is_active:
-            self.dismiss(draft)

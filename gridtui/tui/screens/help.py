@@ -50,11 +50,12 @@ class HelpScreen(ModalScreen[None]):
 
     def _keys(self) -> Group:
         parts: list[RenderableType] = []
+        width = max(5, *(len(str(key.key_display)) for keys in self._topics.values() for key in keys if key.tooltip))
         for heading, keys in self._topics.items():
-            table = Table.grid(Column(style="bold", width=6), Column())
+            table = Table.grid(Column(style="bold", width=width + 1), Column())
             for key in keys:
                 if key.tooltip:
-                    table.add_row(Text(f"{key.key_display:>5}"), Text(key.tooltip))
+                    table.add_row(Text(f"{key.key_display:>{width}}"), Text(key.tooltip))
             parts += [Text("\n" * bool(parts) + heading, self._heading), table]
         return Group(*parts)
 

@@ -15,7 +15,16 @@ from gridtui.session.export import repeat_command, save
 from gridtui.session.game import Game
 from gridtui.session.session import Session
 from gridtui.session.state import VIEWS, PlayState
-from gridtui.tui.keys import BY_HAND, EVERYWHERE, INSPECTING, OPTIONS_FORM, PLAYING, TEST_PLAY, WATCHING
+from gridtui.tui.keys import (
+    BY_HAND,
+    EVERYWHERE,
+    FROM_THE_EDITOR,
+    INSPECTING,
+    OPTIONS_FORM,
+    PLAYING,
+    TEST_PLAY,
+    WATCHING,
+)
 from gridtui.tui.screens.base import MainScreen, Topics
 from gridtui.tui.themes import look_of
 from gridtui.tui.widgets.form import live_options, next_rung
@@ -28,6 +37,7 @@ from gridtui.world.mdp import FELL, HURT, LOST, WON
 
 _EVENTS = {"fall": 1 << FELL | 1 << LOST | 1 << HURT, "goal": 1 << WON}
 _TABLES = {"options": OPTIONS_FORM, "inspector": INSPECTING, "hand": BY_HAND, "watch": WATCHING, "test": TEST_PLAY}
+_TABLES |= {"edited": FROM_THE_EDITOR}
 _ONLY_IN = {binding.action.partition("(")[0]: name for name, table in _TABLES.items() for binding in table}
 
 
@@ -35,7 +45,16 @@ class PlayScreen(MainScreen):
     """On this screen an agent learns, two race, or a person plays."""
 
     # Of the bindings that `check_action` allows, the first has the key.
-    BINDINGS: ClassVar = [*OPTIONS_FORM, *INSPECTING, *BY_HAND, *WATCHING, *TEST_PLAY, *PLAYING, *EVERYWHERE]
+    BINDINGS: ClassVar = [
+        *OPTIONS_FORM,
+        *INSPECTING,
+        *BY_HAND,
+        *WATCHING,
+        *TEST_PLAY,
+        *FROM_THE_EDITOR,
+        *PLAYING,
+        *EVERYWHERE,
+    ]
 
     @dataclass
     class CommandCopied(Message):
@@ -73,7 +92,8 @@ class PlayScreen(MainScreen):
         self._show(self.state)
 
     def _situation(self) -> tuple[str | None, ...]:
-        return self.state.panel, "hand" if self.state.by_hand else "watch", "test" * self._workspace.is_test_play
+        test, edited = "test" * self._workspace.is_test_play, "edited" * bool(self._workspace.editing)
+        return self.state.panel, "hand" if self.state.by_hand else "watch", test, edited
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in _ONLY_IN or _ONLY_IN[action] in self._situation()
@@ -81,8 +101,8 @@ class PlayScreen(MainScreen):
     def help_topics(self) -> tuple[Topics, Level | None]:
         topics: Topics = {"Watching": WATCHING, "Looking closer": PLAYING}
         if self._workspace.is_test_play:
-            others = [key for key in PLAYING if key.action != "save_run"]
-            topics |= {"Looking closer": others, "Testing your level": TEST_PLAY}
+            others = [key for key in PLAYING if key.action not in ("save_run", "app.edit")]
+            topics |= {"Looking closer": others, "Testing your level": (*FROM_THE_EDITOR, *TEST_PLAY)}
         by_hand: Topics = {"By hand: arrows or 1-9 move, . stays": BY_HAND}
         return (by_hand | topics if self.state.by_hand else topics | by_hand), self.state.level
 
@@ -274,6 +294,9 @@ class PlayScreen(MainScreen):
 
     async def action_save_level(self) -> None:
         await self.run_action("app.save_level")
+
+    async def action_back_to_editor(self) -> None:
+        await self.run_action("app.edit")
 
     def action_copy_command(self) -> None:
         try:

@@ -1,6 +1,7 @@
 """The bottom line. Textual's `Footer` scrolls when it is short of room, and this keeps the most wanted keys."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 from textual import events
@@ -8,14 +9,23 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from gridtui.draw.canvas import Canvas
-from gridtui.tui.keys import MOST_WANTED
+from gridtui.tui.keys import MOST_WANTED, shown
 from gridtui.tui.widgets.picture import Picture
 
 
 def active_bindings(screen: Screen[Any]) -> list[Binding]:
-    """Lists a screen's own bindings that work just now, as they were written and in that order."""
-    active = {(each.binding.action, each.binding.key_display) for each in screen.active_bindings.values()}
-    return [each for each in screen.BINDINGS if isinstance(each, Binding) and (each.action, each.key_display) in active]
+    """Lists a screen's own bindings that work just now, in the order in which they were written."""
+    return working(screen, (each for each in screen.BINDINGS if isinstance(each, Binding)))
+
+
+def working(screen: Screen[Any], bindings: Iterable[Binding]) -> list[Binding]:
+    """Lists those of some bindings that work on a screen just now, each showing the first of its keys that does."""
+    actions, found = {key: each.binding.action for key, each in screen.active_bindings.items()}, []
+    for binding in bindings:
+        names = zip(binding.key.split(","), Binding.make_bindings([binding]), strict=True)
+        if keys := [name for name, each in names if actions.get(each.key) == binding.action]:
+            found.append(replace(binding, key_display=shown(keys[0])))
+    return found
 
 
 class KeyBar(Picture):
