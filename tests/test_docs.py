@@ -10,7 +10,7 @@ import pytest
 
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.options import OPTIONS
-from gridtui.tui import keys
+from gridtui.tui.keys import common, editing, playing
 from gridtui.world.format.settings import SETTINGS, TILE_SETTINGS
 from gridtui.world.tiles import BUILT_IN
 
@@ -58,12 +58,12 @@ def test_links_lead_somewhere(name):
     [
         ("agents.md", [*ALGORITHMS, *OPTIONS.keys() - {"episodes"}]),
         ("levels.md", [*SETTINGS, *TILE_SETTINGS, *BUILT_IN]),
-        ("editor.md", [key.key_display for key in keys.EDITING if key.show]),
+        ("editor.md", [key.key_display for key in editing.EDITING if key.show]),
         (
             "playing.md",
             [
                 key.key_display
-                for key in (*keys.WATCHING, *keys.PLAYING, *keys.BY_HAND, *keys.EVERYWHERE)
+                for key in (*playing.WATCHING, *playing.PLAYING, *playing.BY_HAND, *common.EVERYWHERE)
                 if key.tooltip
             ],
         ),

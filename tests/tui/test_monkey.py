@@ -9,16 +9,22 @@ from pathlib import Path
 
 import pytest
 from textual import events
+from textual.binding import Binding
 
 from gridtui.agents.catalogue import ALGORITHMS
-from gridtui.tui import keys
+from gridtui.tui.keys import browsing, common, editing, playing
 from gridtui.world.bundled import bundled
 
 from driving import opened
 from helpers import Q_RULE, written
 
+
+def _is_table(table):
+    return isinstance(table, tuple) and isinstance(table[0], Binding)
+
+
 ROUNDS, ACTS = int(os.environ.get("MONKEY_ROUNDS", 3)), int(os.environ.get("MONKEY_ACTS", 200))
-TABLES = [table for name, table in vars(keys).items() if name.isupper() and name[0] != "_" and isinstance(table, tuple)]
+TABLES = [table for keys in (browsing, common, editing, playing) for table in vars(keys).values() if _is_table(table)]
 KEYS = [key.key.split(",")[0] for table in TABLES for key in table if key.action != "app.quit"]
 KEYS += [*"#SGK$CX^éIBO=EAZR", *["escape", "enter"] * 4]
 SIZES = [(1, 1), (2, 40), (90, 2), (12, 7), (30, 12), (80, 24), (80, 24), (120, 40), (200, 60)]
@@ -58,7 +64,7 @@ async def test_the_app_survives_a_monkey(seed):
 async def test_the_editor_survives_a_monkey_that_stays_in_it(seed):
     rng, levels = random.Random(seed), list(bundled().values())
     leaving = "leave", "app.browse", "test_play"
-    choices = [key.key.split(",")[0] for key in keys.EDITING if not key.action.startswith(leaving)]
+    choices = [key.key.split(",")[0] for key in editing.EDITING if not key.action.startswith(leaving)]
     choices += [*"SG#I=|AZRQ12.", *["up", "down", "left", "right", "enter"] * 3]
     async with opened(written("level.txt", levels[seed % len(levels)].read_text("utf-8")), editing=True) as ui:
         for _ in range(ACTS):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual.binding import Binding
 from textual.screen import Screen
 
-from gridtui.tui.keys import EVERYWHERE
+from gridtui.tui.keys.common import EVERYWHERE
 from gridtui.tui.themes import look_of
 from gridtui.tui.widgets.picture import Picture
 from gridtui.world.level import Level

@@ -19,7 +19,8 @@ from gridtui.session.background import Background, Post
 from gridtui.session.level_list import LevelEntry, bundled_paths, own_paths, read_entries
 from gridtui.session.store import Score
 from gridtui.text import number, plain
-from gridtui.tui.keys import BROWSING, EVERYWHERE
+from gridtui.tui.keys.browsing import BROWSING, MOST_WANTED
+from gridtui.tui.keys.common import EVERYWHERE
 from gridtui.tui.screens.base import MainScreen, Topics
 from gridtui.tui.widgets.key_bar import KeyBar
 from gridtui.tui.widgets.picture import Picture
@@ -47,7 +48,7 @@ class BrowserScreen(MainScreen):
     def compose(self) -> ComposeResult:
         yield Picture(self._draw_title, id="title")
         yield Horizontal(self._list, Picture(self._draw_preview))
-        yield KeyBar()
+        yield KeyBar(MOST_WANTED)
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._list.scroll_to_highlight)

@@ -17,7 +17,7 @@ from gridtui.agents.algorithm import Algorithm
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.draw.look import Look
 from gridtui.text import plain
-from gridtui.tui.keys import bind
+from gridtui.tui.keys.common import bind
 
 
 class Question(ModalScreen[str | None]):

@@ -12,7 +12,8 @@ from textual.binding import Binding
 from gridtui.errors import InputError
 from gridtui.session.background import Background
 from gridtui.tui.editing import Editing, build_once
-from gridtui.tui.keys import DRAWING, EDITING, EVERYWHERE, THE_LEVEL, bind
+from gridtui.tui.keys.common import EVERYWHERE, bind
+from gridtui.tui.keys.editing import DRAWING, EDITING, MOST_WANTED, THE_LEVEL
 from gridtui.tui.screens.base import MainScreen
 from gridtui.tui.screens.dialogs import Question
 from gridtui.tui.screens.help import HelpScreen
@@ -41,7 +42,7 @@ class EditScreen(MainScreen):
     def __init__(self, editing: Editing) -> None:
         super().__init__()
         self.editing, self._page = editing, EditorPage(editing)
-        self._bars = [KeyBar(partial(self._label, drawing)) for drawing in (True, False)]
+        self._bars = [KeyBar(MOST_WANTED, partial(self._label, drawing)) for drawing in (True, False)]
         self._bars_show: object = None
         self._dragging: str | None = None
         self._in_stroke = False

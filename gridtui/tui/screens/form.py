@@ -12,7 +12,7 @@ from textual.widgets import Input, Label, Static
 
 from gridtui.errors import InputError
 from gridtui.text import plain
-from gridtui.tui.keys import bind
+from gridtui.tui.keys.common import bind
 from gridtui.tui.screens.dialogs import Question
 
 Result = TypeVar("Result")

@@ -16,7 +16,7 @@ from textual.widgets import Static
 from gridtui.draw.look import Look
 from gridtui.draw.panels import tile_legend
 from gridtui.text import percent
-from gridtui.tui.keys import bind
+from gridtui.tui.keys.common import bind
 from gridtui.world.level import Level
 from gridtui.world.tiles import describe_reward
 

@@ -15,11 +15,12 @@ from gridtui.session.export import repeat_command, save
 from gridtui.session.game import Game
 from gridtui.session.session import Session
 from gridtui.session.state import VIEWS, PlayState
-from gridtui.tui.keys import (
+from gridtui.tui.keys.common import EVERYWHERE
+from gridtui.tui.keys.playing import (
     BY_HAND,
-    EVERYWHERE,
     FROM_THE_EDITOR,
     INSPECTING,
+    MOST_WANTED,
     OPTIONS_FORM,
     PLAYING,
     TEST_PLAY,
@@ -65,7 +66,11 @@ class PlayScreen(MainScreen):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self._playing = workspace, workspace.play()
-        self._change, self._page, self._key_bar = self._playing.change, Page(self.state), KeyBar(self._label)
+        self._change, self._page, self._key_bar = (
+            self._playing.change,
+            Page(self.state),
+            KeyBar(MOST_WANTED, self._label),
+        )
         self._key_bar_shows: object = None
 
     @property

@@ -1,6 +1,6 @@
 """The bottom line. Textual's `Footer` scrolls when it is short of room, and this keeps the most wanted keys."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.screen import Screen
 
 from gridtui.draw.canvas import Canvas
-from gridtui.tui.keys import MOST_WANTED, shown
+from gridtui.tui.keys.common import shown
 from gridtui.tui.widgets.picture import Picture
 
 
@@ -33,15 +33,17 @@ class KeyBar(Picture):
 
     DEFAULT_CSS = "KeyBar { height: 1; }"
 
-    def __init__(self, label: Callable[[Binding], str] = lambda binding: binding.description) -> None:
+    def __init__(
+        self, most_wanted: Sequence[str], label: Callable[[Binding], str] = lambda binding: binding.description
+    ) -> None:
         super().__init__()
-        self._label = label
+        self._most_wanted, self._label = most_wanted, label
         self._buttons: list[tuple[range, Binding]] = []
 
     def draw(self, canvas: Canvas) -> None:
         look, room = canvas.look, canvas.width + 1
         labels = {binding: label for binding in active_bindings(self.screen) if (label := self._label(binding))}
-        for binding in sorted(labels, key=lambda each: MOST_WANTED.index(each.description)):
+        for binding in sorted(labels, key=lambda each: self._most_wanted.index(each.description)):
             if (room := room - len(f"{binding.key_display} {labels[binding]}  ")) < 0:
                 del labels[binding]
         plain = look.style(look.palette.muted, look.palette.panel)

@@ -1,0 +1,81 @@
+"""The keys of the play screen."""
+
+from gridtui.tui.keys.common import ARROWS, bind
+
+MOST_WANTED = [
+    "Back to editor", "Run", "Retry", "Choose", "More", "Less", "Close", "Run to this cell", "Help",
+    "Set typed value", "Watch", "Save level", "Quit", "One side or both", "Full", "Best route", "Next", "Fog",
+    "Agent", "Play", "View", "Step", "Faster", "Values", "Learning", "Answer", "Race", "Parameters", "Back", "Slower",
+    "Reset", "Inspect", "Edit", "Commands",
+]  # fmt: skip
+"""Every label of the key bar. Where it is short of room, the last go first."""
+
+PLAYING = (
+    bind("v", "next_view", "Next view", "View"),
+    bind("a", "toggle_agent", "Q-learning or SARSA; other racer", "Agent"),
+    bind("A", "choose_agent", "Choose any agent"),
+    bind("p", "toggle_options", "Parameters, and what if", "Parameters"),
+    bind("o", "toggle_key", "Answer key", "Answer"),
+    bind("i", "toggle_inspector", "Inspect a cell (or click one)", "Inspect"),
+    bind("e", "app.edit", "Edit the level", "Edit"),
+    bind("s,S", "save_run", "Save the run"),
+    bind("y", "copy_command", "Copy the command for this run"),
+    bind("L", "app.browse", "Leave for the list of levels"),
+)
+
+TEST_PLAY = (
+    bind("s,ctrl+s", "save_level", "Save the level", "Save level"),
+    bind("S", "save_only_the_run", "Save the run"),
+)
+
+FROM_THE_EDITOR = (bind("e,escape,ctrl+e", "back_to_editor", "Back to the editor (or esc)", "Back to editor"),)
+
+WATCHING = (
+    bind("space", "toggle_running", "Run or pause", "Run"),
+    bind("n", "step", "One step on", "Step"),
+    bind("b", "back", "One step back", "Back"),
+    bind("+,=", "faster(1)", "Faster", "Faster"),
+    bind("-,_", "faster(-1)", "Slower", "Slower"),
+    bind("t", "toggle_full_speed", "Full speed on or off", "Full"),
+    bind("N", "run_until('episode')", "Run to the episode's end"),
+    bind("f", "run_until('fall')", "Run to the next fall"),
+    bind("g", "run_until('goal')", "Run to the next goal"),
+    bind("r", "reset(False)", "Reset", "Reset"),
+    bind("R", "reset(True)", "Reset with a new seed"),
+    bind("u", "undo_reset", "Undo a reset"),
+    bind("c", "toggle_race", "Race two agents", "Race"),
+    bind("m", "play_by_hand", "Play by hand", "Play"),
+    *(bind(name, f"point('{name}')") for name in ARROWS),
+)
+
+_KEYPAD = {"up,8": "up", "right,6": "right", "down,2": "down", "left,4": "left", "9": "up-right", "3": "down-right"}
+_KEYPAD |= {"1": "down-left", "7": "up-left", ".,5": "stay"}
+
+BY_HAND = (
+    *(bind(keys, f"move('{direction}')") for keys, direction in _KEYPAD.items()),
+    bind("r,enter,space", "retry", "Start the episode again", "Retry"),
+    bind("w", "show_best", "Watch the best route", "Best route"),
+    bind("n", "next_level", "Next level", "Next"),
+    bind("v", "peek", "Show the agent's values, and its views", "Values"),
+    bind("f", "toggle_fog", "Fog: see only where you have been", "Fog"),
+    bind("l", "toggle_teaching", "The agent learns from you, or not", "Learning"),
+    bind("m", "hand_back", "Hand back to the agent", "Watch"),
+)
+
+OPTIONS_FORM = (
+    bind("down", "choose_option(1)", "", "Choose"),
+    bind("up", "choose_option(-1)"),
+    bind("right", "turn_option(1)", "", "More"),
+    bind("left", "turn_option(-1)", "", "Less"),
+    bind("enter", "enter_option", "", "Set typed value"),
+    bind("tab", "toggle_both", "", "One side or both"),
+    bind("backspace", "type_option('')"),
+    *(bind(char, f"type_option('{char}')") for char in "0123456789."),
+    bind("escape,p", "close_options", "", "Close"),
+)
+
+INSPECTING = (
+    *(bind(name, f"move_cursor('{name}')") for name in ARROWS),
+    bind("enter", "run_to_cell", "", "Run to this cell"),
+    bind("escape,i", "close_inspector", "", "Close"),
+)
