@@ -10,6 +10,7 @@ from gymnasium.envs.registration import WrapperSpec
 from gymnasium.wrappers import TimeLimit
 
 from gridtui.world.build import build
+from gridtui.world.format.legend import Legend
 from gridtui.world.level import Level
 from gridtui.world.library import load
 from gridtui.world.mdp import MDP, Floats, is_terminal, outcomes
@@ -34,9 +35,13 @@ class LevelEnv(gymnasium.Env[int, int]):
     metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
 
     def __init__(
-        self, level: Level | str | os.PathLike[str] = "cliff", render_mode: str | None = None, rules: str | None = None
+        self,
+        level: Level | str | os.PathLike[str] = "cliff",
+        render_mode: str | None = None,
+        rules: str | None = None,
+        legend: str | Legend | None = None,
     ) -> None:
-        self.level = level if isinstance(level, Level) else load(level, rules=rules)
+        self.level = level if isinstance(level, Level) else load(level, rules=rules, legend=legend)
         self.render_mode = render_mode
         self.world, self._env_rng = build(self.level), np.zeros(1, np.uint64)
         self._steps = 0

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gridtui.cli.progress import progress_bar
-from gridtui.cli.shared import find_level, json_option, level_argument, print_json, rules_option
-from gridtui.cli.yardstick import could_earn
+from gridtui.cli.shared import find_level, json_option, legend_option, level_argument, print_json, rules_option
+from gridtui.cli.yardstick import could_earn, true_beside_wanted
 from gridtui.errors import InputError
 from gridtui.quantity import with_estimates
 from gridtui.text import count, number, percent, plain, reads_larger, setting
+from gridtui.world.format.legend import Legend
 
 if TYPE_CHECKING:
     from gridtui.planning.check import MapFacts, Report
@@ -21,8 +22,9 @@ if TYPE_CHECKING:
 @click.command(epilog="\b\nExample:\n  gridtui check cliff frozen-lake")
 @level_argument("levels", nargs=-1, required=True, metavar="LEVEL...")
 @rules_option
+@legend_option
 @json_option
-def check(levels: tuple[str, ...], rules: str | None, as_json: bool) -> int:
+def check(levels: tuple[str, ...], rules: str | None, legend: Legend, as_json: bool) -> int:
     """Find all that is wrong with levels. Exits 1 if anything is."""
     from gridtui.planning.check import check
 
@@ -31,7 +33,7 @@ def check(levels: tuple[str, ...], rules: str | None, as_json: bool) -> int:
         try:
             path = find_level(name)
             with progress_bar("Checking"):
-                report = check(path, rules)
+                report = check(path, rules, legend)
         except InputError as error:
             click.echo(error, err=True)
             status = 2
@@ -49,9 +51,10 @@ def _as_json(name: str, report: "Report") -> dict[str, Any]:
     from gridtui.planning.check import MapFacts
 
     maps = [with_estimates(vars(facts)) for facts in report.facts]
-    content = {"file": name, "ok": not report.problems, "rules": report.level and report.level.rules}
+    content: dict[str, Any] = {"file": name, "ok": not report.problems, "rules": report.level and report.level.rules}
     first = maps[0] if maps else with_estimates(vars(MapFacts()))
-    return content | {"problems": [asdict(problem) for problem in report.problems], **first, "maps": maps}
+    content |= {"problems": [asdict(problem) for problem in report.problems], "remarks": report.remarks}
+    return content | {**first, "maps": maps}
 
 
 def _print(name: str, report: "Report") -> None:
@@ -65,6 +68,8 @@ def _print(name: str, report: "Report") -> None:
         click.echo(f"{plain(name)}{preset}{f', map {phase}' * (len(report.facts) > 1)}: OK.")
         for sentence in _sentences(facts, report.level, phase - 1):
             click.echo(f"  {sentence}")
+    for remark in report.remarks:
+        click.echo(f"  {plain(remark)}")
 
 
 def _sentences(facts: "MapFacts", level: "Level", phase: int) -> Iterator[str]:
@@ -82,6 +87,8 @@ def _sentences(facts: "MapFacts", level: "Level", phase: int) -> Iterator[str]:
         yield f"The {policy} earns {number(facts.optimal_return)} in {count(facts.route_length, 'step')}{average}."
         if facts.optimal_success is not None:
             yield f"It reaches a goal {percent(facts.optimal_success)} of the time."
+    if facts.true_return is not None:
+        yield true_beside_wanted(facts.true_return, facts.wanted_return)
     if facts.optimal_return is not None and level.gamma < 1:
         yield "What it earns is the sum of its rewards, with no discount. `gridtui solve` gives discounted values."
     if facts.best_return is not None:

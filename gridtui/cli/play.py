@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
-from gridtui.cli.shared import agent_options, ascii_option, level_argument, rules_option, split_agents
+from gridtui.cli.shared import agent_options, ascii_option, legend_option, level_argument, rules_option, split_agents
 from gridtui.errors import InputError
+from gridtui.world.format.legend import Legend
 
 
 @click.command(
@@ -25,6 +26,7 @@ Two agents, or two values of an option, make a race. Examples:
 @click.option("--fresh", is_flag=True, help="With --load, take only the saved run's level, and start afresh.")
 @agent_options
 @rules_option
+@legend_option
 @ascii_option
 def play(
     level: str | None,
@@ -34,6 +36,7 @@ def play(
     load: Path | None,
     fresh: bool,
     rules: str | None,
+    legend: Legend,
     ascii: bool,
     **flags: list[float] | None,
 ) -> int:
@@ -57,7 +60,7 @@ def play(
             else "A race has two sides. To compare more, use gridtui train."
         )
     given = [{name: values[side % len(values)] for name, values in options.items()} for side in range(racers)]
-    file, run = LevelFile.open(find(level), rules) if level else None, None
+    file, run = LevelFile.open(find(level), rules, legend) if level else None, None
     if load:
         from gridtui.runtime.saving import load_run, saved_level
 
@@ -77,8 +80,9 @@ def play(
 @click.command(epilog="\b\nExamples:\n  gridtui edit mine.txt\n  gridtui edit cliff")
 @level_argument("file")
 @rules_option
+@legend_option
 @ascii_option
-def edit(file: str, rules: str | None, ascii: bool) -> int:
+def edit(file: str, rules: str | None, legend: Legend, ascii: bool) -> int:
     """Draw a level, with its best route solved as you go."""
     from gridtui.cli.shared import check_outputs
     from gridtui.world.level_file import LevelFile
@@ -89,7 +93,7 @@ def edit(file: str, rules: str | None, ascii: bool) -> int:
     except InputError:
         remark = ""
         check_outputs([path := Path(file)])
-    opened = LevelFile.open(path, rules, draft=True) if os.path.exists(path) else LevelFile.new(path)
+    opened = LevelFile.open(path, rules, legend, draft=True) if os.path.exists(path) else LevelFile.new(path)
     _need_terminal()
     from gridtui.tui.app import GridApp
 

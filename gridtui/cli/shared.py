@@ -15,7 +15,8 @@ from gridtui.files import is_stream
 from gridtui.options import OPTIONS, Option
 from gridtui.text import plain, quoted, suggest
 from gridtui.world.bundled import bundled
-from gridtui.world.format.presets import PRESETS
+from gridtui.world.format.legend import Legend, read_legend
+from gridtui.world.format.presets import PRESETS, SUFFIXES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -56,7 +57,7 @@ def _complete_level(context: click.Context, parameter: click.Parameter, typed: s
     files = [
         folder + slash + path.name + "/" * path.is_dir()
         for path in Path(folder + slash).glob("*")
-        if path.is_dir() or path.suffix == ".txt"
+        if path.is_dir() or path.suffix in SUFFIXES
     ]
     return [CompletionItem(name) for name in (*bundled(), *sorted(files)) if name.startswith(typed)]
 
@@ -107,6 +108,17 @@ def split_agents(agents: str | None) -> list[str]:
     return [agents] if agents and len(names) > 1 and Path(agents).is_file() else names
 
 
+def _read_legend(context: click.Context, parameter: click.Parameter, typed: tuple[str, ...]) -> Legend:
+    return read_legend(",".join(typed))
+
+
+legend_option = click.option(
+    "--legend",
+    metavar="CELL=NAME[,...]",
+    multiple=True,
+    callback=_read_legend,
+    help='Say which tile each character is, such as "1=wall,0=floor,P=start,2=goal".',
+)
 rules_option = click.option(
     "--rules", type=Name(list(PRESETS), case_sensitive=False), help="Read the map as another tool would."
 )

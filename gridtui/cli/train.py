@@ -18,6 +18,7 @@ from gridtui.cli.shared import (
     check_outputs,
     find_level,
     json_option,
+    legend_option,
     level_argument,
     number_option,
     rules_option,
@@ -27,6 +28,7 @@ from gridtui.errors import InputError
 from gridtui.files import check_replaceable
 from gridtui.options import JOBS, OPTIONS, RUNS, STEPS
 from gridtui.text import count
+from gridtui.world.format.legend import Legend
 
 if TYPE_CHECKING:
     from gridtui.experiments.result import Result
@@ -57,7 +59,7 @@ A comma list sweeps an option. Examples:
 @agent_options
 @click.option(
     "--measure",
-    type=Name(["return", "steps", "reward", "value"]),
+    type=Name(["return", "steps", "true", "reward", "value"]),
     help="What the curves show. The last two are by step, and need --steps.",
 )
 @json_option
@@ -68,11 +70,13 @@ A comma list sweeps an option. Examples:
 @click.option("--load", type=FILE, metavar="RUN", help="Go on from a saved run, for --episodes more.")
 @click.option("--force", is_flag=True, help="Replace a file even if its name does not fit what is written.")
 @rules_option
+@legend_option
 @ascii_option
 def train(
     level: str | None, agent: str | None, runs: int | None, episodes: int | None, steps: int | None, until_stable: bool,
     jobs: int | None, measure: str | None, as_json: bool, csv: Path | None, plot: Path | None, trace: Path | None,
-    save: Path | None, load: Path | None, force: bool, rules: str | None, ascii: bool, **flags: list[float] | None,
+    save: Path | None, load: Path | None, force: bool, rules: str | None, legend: Legend, ascii: bool,
+    **flags: list[float] | None,
 ) -> int:  # fmt: skip
     """Train agents over many runs, and compare them."""
     import gridtui
@@ -104,7 +108,7 @@ def train(
         if path and not force and not (kind == "save" and path.is_file() and is_saved_run(path)):
             check_replaceable(path, SUFFIXES[kind], "add --force")
 
-    world = gridtui.load(level_file, rules=rules) if level_file else None
+    world = gridtui.load(level_file, rules=rules, legend=legend) if level_file else None
     length: dict[str, Any] = {"episodes": episodes, "steps": steps, "until_stable": until_stable}
     interrupted = False
     with progress_bar("Learning") as show, redirect_stdout(sys.stderr):  # a user's rule may print

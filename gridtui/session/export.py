@@ -11,6 +11,7 @@ from gridtui.session.frame import Frame
 from gridtui.session.session import Session, SessionConfig
 from gridtui.text import path_argument, shell_command
 from gridtui.world.bundled import is_bundled
+from gridtui.world.format.legend import write_legend
 from gridtui.world.level_file import LevelFile
 
 
@@ -41,6 +42,7 @@ def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tupl
         if file.path and os.path.exists(file.path):
             words = [file.path.stem if is_bundled(file.path) else path_argument(file.path), *agents]
             words += ["--rules", file.rules] if file.rules else []
+            words += ["--legend", write_legend(file.legend)] if file.legend else []
         elif config.saved:
             words = [*saved, "--fresh", *agents]
         else:

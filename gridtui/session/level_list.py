@@ -8,6 +8,7 @@ from typing import NamedTuple
 from gridtui.errors import InputError
 from gridtui.world.bundled import bundled, is_bundled
 from gridtui.world.format.parser import read_draft
+from gridtui.world.format.presets import SUFFIXES
 from gridtui.world.level import Level
 from gridtui.world.library import read_text
 
@@ -26,10 +27,12 @@ def bundled_paths() -> list[Path]:
 
 
 def own_paths() -> list[Path]:
-    """Lists the text files in the current folder and in its `levels` folder."""
+    """Lists the files that may be levels, in the current folder and in its `levels` folder."""
     with suppress(OSError):
-        found = (path for folder in (Path(), Path("levels")) for path in sorted(folder.glob("*.[tT][xX][tT]")))
-        return [path for path in found if os.path.isfile(path) and not is_bundled(path)]
+        found = (path for folder in (Path(), Path("levels")) for path in sorted(folder.glob("*.*")))
+        return [
+            path for path in found if path.suffix.lower() in SUFFIXES and os.path.isfile(path) and not is_bundled(path)
+        ]
     return []
 
 

@@ -54,7 +54,7 @@ class Workspace:
         """Take in what happened to the file while another level was open. Raises `InputError` if it is broken."""
         file = self.file
         if file.path and file.changed_on_disk():
-            file.adopt(LevelFile.open(file.path, file.rules, draft=editing))
+            file.adopt(LevelFile.open(file.path, file.rules, file.legend, draft=editing))
         self._began_editing = editing
 
     def play(self) -> Playing:
@@ -90,7 +90,7 @@ class Workspace:
         """Reload the level or a user's rule, if its file has changed."""
         file = self.file
         if file.path and file.watch and file.watch.changed():
-            self.reopening.ask(object(), partial(LevelFile.open, file.path, file.rules))
+            self.reopening.ask(object(), partial(LevelFile.open, file.path, file.rules, file.legend))
         if self.playing and self._rules:
             self._watchdog.look()
             for name, watch in self._rules.items():

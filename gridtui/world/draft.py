@@ -7,7 +7,8 @@ from itertools import chain
 from typing import NamedTuple
 
 from gridtui.errors import InputError, Problem
-from gridtui.world.format.parser import MAX_MAPS, read_draft
+from gridtui.world.format.parser import read_draft
+from gridtui.world.format.sections import MAX_MAPS
 from gridtui.world.format.settings import SETTINGS
 from gridtui.world.format.writer import write
 from gridtui.world.header_edits import Changes, changed_header, typed_value

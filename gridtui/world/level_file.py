@@ -10,8 +10,9 @@ from gridtui.errors import InputError, LevelError
 from gridtui.files import Watch, unused_path, write_text
 from gridtui.world.bundled import is_bundled
 from gridtui.world.draft import Draft, describe
+from gridtui.world.format.legend import Legend
 from gridtui.world.format.parser import parse_document, read_draft
-from gridtui.world.format.writer import write
+from gridtui.world.format.writer import write, write_header
 from gridtui.world.generate import generate
 from gridtui.world.level import Level
 from gridtui.world.library import read_text
@@ -22,8 +23,15 @@ UNDO = 500
 class LevelFile:
     """A level file is a level that is open in the app, with its unsaved edits and their history."""
 
-    def __init__(self, path: Path | None, draft: Draft, text: str | None = None, rules: str | None = None) -> None:
-        self.path, self.rules = path, rules
+    def __init__(
+        self,
+        path: Path | None,
+        draft: Draft,
+        text: str | None = None,
+        rules: str | None = None,
+        legend: Legend | None = None,
+    ) -> None:
+        self.path, self.rules, self.legend = path, rules, legend
         self.watch = Watch(path) if path else None
         self.draft = self._saved = draft
         self._on_disk = text
@@ -32,13 +40,18 @@ class LevelFile:
         self._future: list[Draft] = []
 
     @classmethod
-    def open(cls, path: Path, rules: str | None = None, *, draft: bool = False) -> "LevelFile":
+    def open(
+        cls, path: Path, rules: str | None = None, legend: Legend | None = None, *, draft: bool = False
+    ) -> "LevelFile":
         """Opens a level's file. With `draft`, a level that can be drawn is opened even if it cannot be played."""
         text = read_text(path)
-        document, problems = read_draft(text, name=path.stem, rules=rules)
+        document, problems = read_draft(text, name=path.stem, rules=rules, legend=legend)
         if not document or (problems and not draft):
             raise LevelError(str(path), problems)
-        file = cls(path, Draft(document.header, document.level), text, rules)
+        opened = Draft(document.header, document.level)
+        if legend and not problems and read_draft(opened.text, name=path.stem)[1]:
+            opened = Draft(write_header(opened.level), opened.level)  # the legend settled a doubt, so settings must
+        file = cls(path, opened, text, rules, legend)
         file._checked = None if problems else file.draft
         return file
 
@@ -135,11 +148,14 @@ class LevelFile:
     def save(self, to: Path | None = None, *, as_copy: bool = False) -> Path:
         """Saves the level, in its own file or `to` another. It gives that path, which is the open file from then on.
 
-        A bundled level is always saved as a copy, in the current folder.
+        A bundled level is always saved as a copy, in the current folder. A level that was read with a legend is
+        saved in the characters of its tiles, and so needs that legend no longer.
         """
-        text, path = self.draft.text if self.is_edited or not self._on_disk else self._on_disk, to or self.path
+        text = self.draft.text if self.is_edited or self.legend or not self._on_disk else self._on_disk
+        path = to or self.path
         if as_copy or not path or is_bundled(path):
             path = unused_path(self.stem, ".txt")
         write_text(path, text)
         self.path, self.watch, self._saved, self._on_disk = path, Watch(path), self.draft, text
+        self.legend = None
         return path

@@ -9,6 +9,7 @@ from gridtui.errors import InputError, LevelError, Problem
 from gridtui.text import plain, quoted
 from gridtui.world.build import build
 from gridtui.world.bundled import bundled
+from gridtui.world.format.legend import Legend, read_legend
 from gridtui.world.format.parser import TOO_LARGE, parse_document
 from gridtui.world.level import MAX_BYTES, Level
 from gridtui.world.world import World
@@ -67,15 +68,15 @@ def read_text(path: Path) -> str:
     raise LevelError(str(path), [problem])
 
 
-def load(level: str | os.PathLike[str], *, rules: str | None = None) -> Level:
-    """Opens a level file, or a bundled level by name.
+def load(level: str | os.PathLike[str], *, rules: str | None = None, legend: str | Legend | None = None) -> Level:
+    """Opens a level file, or a bundled level by name. `rules` and `legend` are as for `parse`.
 
     Raises `InputError` if there is none, and its subclass `LevelError` if the file has problems.
     """
     if remark := ambiguity(level):
         warnings.warn(remark, stacklevel=2)
-    path = find(level)
-    return parse_document(read_text(path), name=path.stem, rules=rules, source=str(path)).level
+    path, names = find(level), read_legend(legend)
+    return parse_document(read_text(path), name=path.stem, rules=rules, legend=names, source=str(path)).level
 
 
 def as_world(world: WorldSpec) -> World:

@@ -7,6 +7,7 @@ from gridtui.text import count, quoted
 from gridtui.world.brushes import with_brushes
 from gridtui.world.draft import Draft, describe
 from gridtui.world.format.parser import MAX_TILES, TOO_LARGE, read_draft
+from gridtui.world.format.presets import NO_PRESET
 from gridtui.world.format.rows import split_rows
 from gridtui.world.level import MAX_BYTES, MAX_SIDE, Cell, Map
 
@@ -27,7 +28,8 @@ def pasted_rows(text: str, draft: Draft) -> Map:
         raise InputError(describe(TOO_LARGE))
     lines = enumerate(text.replace("\xa0", " ").splitlines(), 1)
     problems: list[Problem] = []
-    rows = split_rows([each for each in lines if not each[1].strip().startswith("```")], draft.level.tiles, problems)
+    drawn = [each for each in lines if not each[1].strip().startswith("```")]
+    rows = split_rows(drawn, draft.level.tiles, NO_PRESET, problems)
     if problems or not rows:
         raise InputError(describe(problems[0]) if problems else "There is no map in it.")
     width = max(len(row.cells) for row in rows)

@@ -57,7 +57,7 @@ async def test_editing_from_play_keeps_what_was_learned():
         await ui.press("e down down right right # e")
         assert (ui.snapshot.q == learned).all()
         await ui.learn(500)
-        assert "greedy route: -13" in ui.text
+        assert "13 steps, scores -13" in ui.text
         await ui.press("e s")
     assert gridtui.solve(gridtui.load("cliff.txt")).start_value == -13
 

@@ -9,6 +9,8 @@ from textual import events
 import gridtui
 from gridtui.tui import editing
 from gridtui.tui.app import GridApp
+from gridtui.tui.keys.common import EVERYWHERE
+from gridtui.tui.keys.editing import EDITING
 from gridtui.world import search
 from gridtui.world.brushes import KITS
 from gridtui.world.format.settings import AGENT_SETTINGS, SETTINGS, TILE_SETTINGS
@@ -122,9 +124,7 @@ async def test_line_rectangle_and_fill_with_the_mouse():
 
 
 async def test_a_tile_takes_its_letter_from_a_command_and_the_other_key_is_shown():
-    letters = sorted(
-        {key for each in (*editing.EDITING, *common.EVERYWHERE) for key in each.key.split(",") if len(key) == 1}
-    )
+    letters = sorted({key for each in (*EDITING, *EVERYWHERE) for key in each.key.split(",") if len(key) == 1})
     async with editor("".join(f'[tiles."{char}"]|' for char in letters) + "---|SG" + "." * len(letters)) as ui:
         await ui.press("right " + " ".join(f"right {char}" for char in letters))
         assert drawn(ui) == "SG" + "".join(letters)
@@ -134,7 +134,7 @@ async def test_a_tile_takes_its_letter_from_a_command_and_the_other_key_is_shown
 
 
 def test_every_command_has_a_key_that_is_no_tile_and_no_ready_made_tile_takes_a_key():
-    for binding in *editing.EDITING, *common.EVERYWHERE:
+    for binding in *EDITING, *EVERYWHERE:
         assert any(len(key) > 1 for key in binding.key.split(",")), binding
         assert not {tile.char for kit in KITS for tile in kit} & set(binding.key.split(","))
 

@@ -126,7 +126,7 @@ async def test_the_best_route_can_be_watched_and_the_next_level_opened():
         assert ui.state.frame.player.earned == 9
         assert ui.state.frame.player.returns == (0,)
         await ui.press("n")
-        assert ui.state.level.name == "Teleports" and ui.state.frame.player
+        assert ui.state.level.name == "Storeroom" and ui.state.frame.player
 
 
 async def test_fog_hides_what_was_not_stepped_on_and_counts_episodes():

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import pairwise
+from itertools import chain
 from typing import NamedTuple
 
 from gridtui.errors import Problem
-from gridtui.world.format.presets import NUMBER
+from gridtui.world.format.pasted import PUNCTUATION, Piece, pasted_rows
+from gridtui.world.format.presets import NUMBER, Preset
 from gridtui.world.level import MAX_SIDE
-from gridtui.world.tiles import FLOOR
 
 Line = tuple[int, str]
 """A line's number in the file, and its text."""
@@ -25,9 +25,13 @@ class Row(NamedTuple):
     indent: int
     separator: str
     """Empty where each character is a cell."""
+    places: Sequence[Piece] = ()
+    """Where each cell is, in a row that was pasted from Python."""
 
     def place(self, index: int) -> tuple[int, int]:
         """Gives the line and column of a cell in the file."""
+        if self.places:
+            return self.places[min(index, len(self.places) - 1)][:2]
         if index >= len(self.cells):
             return self.line, len(self.text) + 1
         if self.separator == " ":
@@ -39,8 +43,19 @@ class Row(NamedTuple):
         return self.line, self.indent + index + 1
 
 
-def split_rows(lines: list[Line], chars: Collection[str], problems: list[Problem]) -> list[Row]:
-    """Splits the lines of one map into rows. A character in `chars` is a tile, so it never separates cells."""
+def cells_of(maps: list[list[Row]]) -> set[str]:
+    """Gives every kind of cell on the maps."""
+    return set(chain.from_iterable(row.cells for row in chain(*maps)))
+
+
+def split_rows(lines: list[Line], chars: Collection[str], preset: Preset, problems: list[Problem]) -> list[Row]:
+    """Splits the lines of one map into rows. Whatever is in `chars` is a cell, so it never separates cells."""
+    if not any(mark in chars for mark in PUNCTUATION) and (pasted := pasted_rows(lines)):
+        return _from_python(pasted, problems)
+    if preset.comment and ";" not in chars:
+        drawn = [(line, text) for line, text in lines if not re.match(preset.comment, text)]
+        # Where semicolons separate cells, a line that starts with one starts with an empty cell.
+        lines = lines if any(";" in text for _, text in drawn) else drawn
     separators = [mark for mark in ",;\t" if mark not in chars]
     blank = " " + "".join(separators)
     lines = [(line, kept) for line, text in lines if (kept := text.rstrip(blank))]
@@ -53,7 +68,7 @@ def split_rows(lines: list[Line], chars: Collection[str], problems: list[Problem
         min(map(len, margins), default=0),
     )
     separator = next((mark for mark in separators if any(mark in text[indent:] for _, text in lines)), "")
-    if not separator and _spaces_separate(lines):
+    if not separator and " " not in chars and _spaces_separate(lines, chars):
         separator = " "
     rows = []
     for line, text in lines:
@@ -61,17 +76,34 @@ def split_rows(lines: list[Line], chars: Collection[str], problems: list[Problem
         if len(rows[-1].cells) > MAX_SIDE:
             problems.append(Problem(line, MAX_SIDE + 1, *_TOO_BIG))
             return []
-    return _with_floor(rows, problems)
+    return rows
 
 
-def _spaces_separate(lines: list[Line]) -> bool:
+def _from_python(pasted: list[list[Piece]], problems: list[Problem]) -> list[Row]:
+    if len(pasted) > MAX_SIDE or max(map(len, pasted)) > MAX_SIDE:
+        problems.append(Problem(pasted[0][0].line, 1, *_TOO_BIG))
+        return []
+    rows = []
+    for pieces in pasted:
+        in_one_string = len(pieces) > 1 and pieces[1][:2] == (pieces[0].line, pieces[0].column + 1)
+        cells = [piece.text.strip() or " " for piece in pieces]
+        rows.append(Row(pieces[0].line, cells, "", 0, "" if in_one_string else ",", pieces))
+    return rows
+
+
+def _spaces_separate(lines: list[Line], chars: Collection[str]) -> bool:
     widths = set()
+    found: set[str] = set()
     for _, text in lines:
         cells = text.split(None, MAX_SIDE)
         widths.add(len(cells))
-        if len(widths) > 1 or not all(len(cell) == 1 or NUMBER.fullmatch(cell) for cell in set(cells[:MAX_SIDE])):
+        kinds = set(cells[:MAX_SIDE]) - found
+        if len(widths) > 1 or not all(len(cell) == 1 or cell in chars or NUMBER.fullmatch(cell) for cell in kinds):
             return False
-    return widths != {1}
+        found |= kinds
+    # With nothing side by side, 10 could be two cells. It is one if another row has only one, or a legend says so.
+    long = {cell for cell in found if len(cell) > 1}
+    return widths != {1} or (bool(long) and (long != found or any(cell in chars for cell in long)))
 
 
 def _split(text: str, separator: str) -> Sequence[str]:
@@ -84,14 +116,3 @@ def _split(text: str, separator: str) -> Sequence[str]:
 
 def _unquoted(cell: str) -> str:
     return cell[1:-1].strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
-
-
-def _with_floor(rows: list[Row], problems: list[Problem]) -> list[Row]:
-    """Spaces that are left are floor. A blank line among them could be a row of floor, or nothing."""
-    if not any(" " in row.cells for row in rows):
-        return rows
-    for above, below in pairwise(rows):
-        if below.line > above.line + 1:
-            cause = "A blank line inside a map that uses spaces as floor could be a row of floor, or nothing."
-            problems.append(Problem(above.line + 1, 1, cause, "Delete the line, or fill it with '.'."))
-    return [row._replace(cells=[FLOOR if cell == " " else cell for cell in row.cells]) for row in rows]

@@ -170,9 +170,10 @@ class Header:
             char: self._read(self._table(tiles, "tiles", char), TILE_SETTINGS, "tiles", char) for char in tiles
         }
 
-    def defines(self, char: str) -> bool:
-        """Says whether the file has a section for that tile."""
-        return char in self._tiles
+    @property
+    def defined(self) -> set[str]:
+        """The characters that the file has a section for."""
+        return set(self._tiles)
 
     def tiles(self, base: Mapping[str, Tile]) -> dict[str, Tile]:
         """Gives the tiles in `base`, with the file's changes and additions."""

@@ -14,8 +14,9 @@ from gridtui.world.tiles import BUILT_IN, Tile, starting_point
 
 def write(level: Level, header: str | None = None) -> str:
     """Gives text that parses to this level. `header`, if given, is its settings as typed, and is kept as it is."""
-    header = _header(level) if header is None else header
-    if level.rules and "rules" not in tomlkit.parse(header):  # it was guessed, and after an edit might not be
+    header = write_header(level) if header is None else header
+    # The preset may have come from a flag, or from a guess that would fail after an edit.
+    if level.rules and str(tomlkit.parse(header).get("rules")).lower() != level.rules:
         header = with_setting(header, "rules", level.rules)
     maps = level.maps
     spaced = level.rules == "berkeley" or any(("-", "-", "-") in rows for rows in maps)
@@ -37,7 +38,8 @@ def _spaced(rows: Map) -> str:
     return "".join(" ".join(cell.ljust(width) for cell in row).rstrip() + "\n" for row in rows)
 
 
-def _header(level: Level) -> str:
+def write_header(level: Level) -> str:
+    """Gives the settings that a level needs, written afresh."""
     preset = PRESETS.get(level.rules or "")
     usual = replace(Level(level.maps), **(preset.settings if preset else {}))
     document: MutableMapping[str, Any] = _differences(level, usual, SETTINGS)
