@@ -11,13 +11,16 @@ from gridtui.cli.shared import (
     ascii_option,
     find_level,
     json_option,
+    legend_option,
     level_argument,
     number_option,
     print_json,
     rules_option,
 )
+from gridtui.cli.yardstick import true_beside_wanted
 from gridtui.options import OPTIONS, Option
 from gridtui.text import count, number, setting
+from gridtui.world.format.legend import Legend
 
 if TYPE_CHECKING:
     from gridtui.cli.printer import Printer
@@ -61,6 +64,7 @@ Examples:
     help="Which map of a level that changes. [1]",
 )
 @rules_option
+@legend_option
 @json_option
 @ascii_option
 def solve(
@@ -71,6 +75,7 @@ def solve(
     show: str,
     which: int,
     rules: str | None,
+    legend: Legend,
     as_json: bool,
     ascii: bool,
 ) -> None:
@@ -81,7 +86,9 @@ def solve(
         click.echo(f"The {policy} policy has no epsilon. Try --policy epsilon-greedy or epsilon-soft.", err=True)
     path = find_level(level)
     with progress_bar("Solving"):
-        solution = gridtui.solve(gridtui.load(path, rules=rules), policy, gamma=gamma, epsilon=epsilon, phase=which - 1)
+        solution = gridtui.solve(
+            gridtui.load(path, rules=rules, legend=legend), policy, gamma=gamma, epsilon=epsilon, phase=which - 1
+        )
         if as_json:
             from gridtui.experiments.export import solution_json
 
@@ -100,6 +107,7 @@ def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
     from gridtui.draw.layout import Detail
     from gridtui.draw.matrix import Rows, matrix_rows, rewards
     from gridtui.draw.scene import solution_scene
+    from gridtui.planning.optimum import true_figures
 
     level, mdp = solution.level, solution.mdp
     scene = solution_scene(solution, phase, view="q" if show == "q" else "value")
@@ -129,6 +137,10 @@ def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
             out.say(("That is the map's top left corner; --json has all of it.", out.muted))
     value, starts = solution.start_value, f" (the mean of {len(mdp.starts):,} starts)" * (len(mdp.starts) > 1)
     out.say("Value at the start: ", ("none" if value is None else number(value, 8), out.bold), starts)
+    if solution.world.has_true_reward:
+        paid, true, wanted = true_figures(solution)
+        if paid is not None and true is not None:
+            out.say(f"In an episode it is paid {number(paid)}, with no discount. {true_beside_wanted(true, wanted)}")
     if loop := solution.cells(solution.paying_loops):
         reach = count(len(solution.cells(solution.unbounded)), "cell")
         out.say(

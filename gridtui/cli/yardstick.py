@@ -36,3 +36,9 @@ def remarks(result: "Result") -> list[str]:
     if result.world.has_true_reward and (wanted := wanted_return(result.world, gamma, limit, result.phase)) is not None:
         sentences.append(f"A policy that did what is really wanted would have a true return of {number(wanted)}.")
     return sentences + could_earn(result.best_possible, result.optimal_return, gamma, varies=mdp.varies)
+
+
+def true_beside_wanted(true: float, wanted: float | None) -> str:
+    """Says what a policy earns of the true rewards, and what an agent that was paid them would."""
+    sentence = f"Its true return, which adds up what the level's author wants, is {number(true)}."
+    return sentence if wanted is None else f"{sentence} Paid that instead, the optimal policy earns {number(wanted)}."

@@ -56,7 +56,7 @@ def stuck_boxes(world: World, phase: int, reachable: Bools) -> Iterator[Obstacle
     stuck = [cell for cell in boxes if regions[cell] not in regions[targets]]
     if len(boxes) - len(stuck) < targets.sum():
         for cell in stuck[:5]:
-            why = ", because it cannot be pushed at all" * (np.count_nonzero(regions == regions[cell]) == 1)
+            why = ", because it cannot be pushed at all" * bool(np.count_nonzero(regions == regions[cell]) == 1)
             yield at(cell, f"This box can never reach a target{why}.", f"Move it, or the walls round it. {room}")
     elif (targets & ~visited).any():
         yield at(int(np.argmax(targets & ~visited)), "No box can ever reach this target.", f"Move it. {room}")
