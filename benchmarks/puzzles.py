@@ -1,11 +1,15 @@
 """Worlds with boxes and guards: building them, refusing those past the limit, and learning in them."""
 
+import resource
+import sys
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 
-from measuring import command, heading, row, scratch_folder, seconds
+from measuring import heading, row, seconds
 
 import gridtui
+from gridtui.agents.catalogue import ALGORITHMS
+from gridtui.runtime.run import Run
 from gridtui.world.build import build
 from gridtui.world.generate import generate
 
@@ -45,17 +49,22 @@ def states(text):
         return len(build.__wrapped__(gridtui.parse(text)).space)
 
 
+def measure(text):
+    """The states, the seconds and peak megabytes of building them, and Q-learning's steps a second."""
+    took, count = seconds(lambda: states(text), 3), states(text)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    if not count:
+        return count, took, peak, None
+    run = Run(build(gridtui.parse(text)), ALGORITHMS["q-learning"], {"seed": 1})
+    run.compile()
+    return count, took, peak, 10**7 / seconds(lambda: run.advance(10**7), 3)
+
+
 if __name__ == "__main__":
-    heading("level", "states", "seconds from text to model", "times plain", "`train --steps 1`", "steps a second")
+    heading("level", "states", "seconds from text to model", "times plain", "peak memory", "steps a second")
     plain = None
-    with scratch_folder():
-        for name, text in LEVELS.items():
-            took, count = seconds(lambda: states(text), 3), states(text)  # noqa: B023
-            plain, rate = plain or took, ""
-            if count:
-                result = [gridtui.train(gridtui.parse(text), steps=10**7, seed=1) for _ in range(2)][-1]
-                rate = f"{float(f'{result.steps / result.seconds:.2g}'):,.0f}"
-            Path("level.txt").write_text(text)
-            whole = command("train level.txt --steps 1" if count else "check level.txt")
-            cells = f"{count:,}" if count else "refused", f"{took:.2f}", f"{took / plain:.1f}"
-            row(name, *cells, "{:.1f} s, {:.0f} MB".format(*whole), rate)
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:  # a process for each, so that each peak is its own
+        for name, (count, took, peak, rate) in zip(LEVELS, pool.map(measure, LEVELS.values()), strict=True):
+            plain = plain or took
+            cells = f"{count:,}" if count else "refused", f"{took:.2f}", f"{took / plain:.1f}", f"{peak:.0f} MB"
+            row(name, *cells, f"{float(f'{rate:.2g}'):,.0f}" if rate else "")

@@ -76,7 +76,7 @@ def test_a_policy_shares_its_ties_and_a_loop_earns_what_it_does_within_the_limit
     mdp, (tied, stuck) = build(level_of("S.G")).maps[0], np.zeros((2, 3, 4), np.bool_)
     tied[:, RIGHT] = tied[1, LEFT] = stuck[:, LEFT] = True
     assert evaluate_policy(mdp, tied, 1000) == pytest.approx((-4, 4, 1, 0, -4, True))
-    assert evaluate_policy(mdp, stuck, 999_999) == (-999_999, 999_999, 0, 1, False)
+    assert evaluate_policy(mdp, stuck, 999_999) == (-999_999, 999_999, 0, 1, -999_999, False)
 
 
 def test_past_its_budget_the_greedy_return_is_a_fair_estimate_and_says_so(monkeypatch):
