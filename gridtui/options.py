@@ -49,6 +49,12 @@ class Option:
 
 LARGEST_REWARD = 10**9
 
+AGENTS = (
+    "q-learning", "sarsa", "expected-sarsa", "double-q", "n-step-sarsa", "sarsa-lambda", "monte-carlo", "dyna-q",
+    "dyna-q-plus", "prioritized-sweeping", "value-iteration", "policy-iteration",
+)  # fmt: skip
+"""The built-in agents. A level can name these and no others, so opening one never runs code."""
+
 ALPHA = Option("alpha", 0.1, 0, 1, "Step size: how far a value moves toward its target.")
 EPSILON = Option("epsilon", 0.1, 0, 1, "Chance of exploring with a random action.")
 GAMMA = Option("gamma", 1.0, 0, 1, "Discount: what a reward one step later is worth.")

@@ -61,6 +61,10 @@ class Level:
     rules: str | None = None
     agent: Mapping[str, float] = field(default_factory=dict)
     """Suggested agent options."""
+    show: tuple[str, ...] = ()
+    """The built-in agents that the app opens with."""
+    group: str = ""
+    difficulty: int | None = None
 
     def __hash__(self) -> int:
         return hash(self.fingerprint)

@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gridtui
+from gridtui.agents.catalogue import ALGORITHMS
+from gridtui.options import AGENTS
 from gridtui.world.bundled import bundled
 from gridtui.world.format.writer import write
 
@@ -163,3 +165,10 @@ def test_damaged_text_is_a_level_or_a_message(text, data):
         assert all(each.line >= 1 and each.column >= 1 and each.cause and each.fix for each in error.problems)
     else:
         assert gridtui.parse(write(level)) == level
+
+
+def test_a_level_can_name_every_built_in_agent_and_nothing_else():
+    assert tuple(ALGORITHMS) == AGENTS
+    assert gridtui.parse('[agent]\nshow = ["sarsa", "dyna-q"]\n---\nSG').show == ("sarsa", "dyna-q")
+    with pytest.raises(gridtui.LevelError, match="one or two of: q-learning"):
+        gridtui.parse('[agent]\nshow = ["mine.py"]\n---\nSG')

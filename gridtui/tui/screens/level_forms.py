@@ -31,6 +31,8 @@ _LEVEL_HINTS = {
     "max_steps": "in an episode",
     "changes_at": "steps: each one adds a map",
     "rules": "for another tool's maps",
+    "group": "its heading in the list",
+    "difficulty": "1, 2 or 3",
 }
 _TILE_HINTS = {
     "name": "shown in the legend",
@@ -77,8 +79,9 @@ class SettingsForm(Form[Draft]):
         agent = [
             Field(key, as_typed(level.agent.get(key)), "optional", f"{OPTIONS[key].help} {_expects(read)}")
             for key, read in AGENT_SETTINGS.items()
-            if key not in SETTINGS
+            if key in OPTIONS and key not in SETTINGS
         ]
+        agent += _fields(level, {"show": AGENT_SETTINGS["show"]}, {"show": "one or two agents"})
         agent[0] = agent[0]._replace(heading="Options that the level suggests for an agent")
         super().__init__("Size and settings", [size, *_fields(level, SETTINGS, _LEVEL_HINTS), *agent])
 

@@ -87,7 +87,7 @@ def read_draft(
 
     settings: dict[str, Any] = {"name": plain(name)} | preset.settings | header.settings | {"rules": rules}
     # gamma and max_steps belong to the world, wherever they are written, so that `solve` and `train` agree.
-    settings |= {key: header.agent.pop(key) for key in ("gamma", "max_steps") if key in header.agent}
+    settings |= {key: header.agent.pop(key) for key in ("gamma", "max_steps", "show") if key in header.agent}
     level = Level(_maps(rows, meaning, preset), tiles, agent=header.agent, **settings)
     typed = "\n".join(text for _, text in top).strip("\n")
     document = Document(level, typed, rows, legend, header.is_empty, unknown)

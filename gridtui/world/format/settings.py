@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from gridtui.errors import InputError, Problem
-from gridtui.options import LARGEST_REWARD, OPTIONS, Option
+from gridtui.options import AGENTS, LARGEST_REWARD, OPTIONS, Option
 from gridtui.text import plain, quoted, suggest
 from gridtui.world.format.presets import PRESETS
 from gridtui.world.level import DIRECTIONS
@@ -110,11 +110,20 @@ def _color(value: object) -> str:
     return name
 
 
+def _agents(value: object) -> tuple[str, ...]:
+    names = [each.strip() for each in value.lower().split(",")] if isinstance(value, str) else _listed(value)
+    if not 1 <= len(names) <= 2 or not all(name in AGENTS for name in names):
+        raise Expected(f'a list such as ["q-learning", "sarsa"], with one or two of: {", ".join(AGENTS)}')
+    return tuple(names)
+
+
 _chance = _number(Option("chance", 0, 0, 1, ""))
 
 SETTINGS: dict[str, Reader] = {
     "name": _text,
     "about": _text,
+    "group": _text,
+    "difficulty": _choice(1, 2, 3),
     "rules": _choice(*PRESETS),
     "gamma": _number(OPTIONS["gamma"]),
     "step_reward": _reward,
@@ -147,7 +156,7 @@ TILE_SETTINGS: dict[str, Reader] = {
     "glyph": _glyph,
     "color": _color,
 }
-AGENT_SETTINGS = {name: _number(option) for name, option in OPTIONS.items()}
+AGENT_SETTINGS = {name: _number(option) for name, option in OPTIONS.items()} | {"show": _agents}
 
 _TOML_FIX = (
     'Write each setting once, as name = value, such as slip = 0.2 or name = "My level". '
@@ -163,7 +172,9 @@ class Header:
         table = self._toml()
         self.is_empty = not table
         agent, tiles = self._table(table, "agent"), self._table(table, "tiles")
-        own = {key: value for key, value in table.items() if key not in ("agent", "tiles")}
+        own = {key: value for key, value in table.items() if key not in ("agent", "tiles", "lesson")}
+        self.lesson = self._table(table, "lesson")
+        """As it was typed. A lesson's file is also a level, and `lessons` reads this part of it."""
         self.settings = self._read(own, SETTINGS)
         self.agent = self._read(agent, AGENT_SETTINGS, "agent")
         self._tiles = {
@@ -270,7 +281,8 @@ class Header:
         table = parent.get(path[-1], {})
         if isinstance(table, dict):
             return table
-        example = "[agent], then alpha = 0.3" if path == ("agent",) else "[tiles.L], then reward = -50"
+        examples = {"agent": "[agent], then alpha = 0.3", "lesson": '[lesson], then kind = "walk"'}
+        example = examples.get(path[0], "[tiles.L], then reward = -50")
         self.fault(path, f"{quoted(path[-1])} must be a section.", f"Write, on lines of their own, {example}.")
         return {}
 
@@ -283,7 +295,7 @@ class Header:
                 elif key in AGENT_SETTINGS:
                     fix = "Put it under a line that reads [agent]."
                 else:
-                    fix = suggest(key, readers if path else [*readers, "agent", "tiles"])
+                    fix = suggest(key, readers if path else [*readers, "agent", "tiles", "lesson"])
                 self.fault((*path, key), f"Unknown setting {quoted(key)}.", fix)
                 continue
             try:

@@ -43,8 +43,8 @@ def write_header(level: Level) -> str:
     preset = PRESETS.get(level.rules or "")
     usual = replace(Level(level.maps), **(preset.settings if preset else {}))
     document: MutableMapping[str, Any] = _differences(level, usual, SETTINGS)
-    if level.agent:
-        document["agent"] = dict(level.agent)
+    if agent := {**level.agent, **({"show": list(level.show)} if level.show else {})}:
+        document["agent"] = agent
     known = BUILT_IN | {tile.char: tile for tile in (preset.tiles if preset else ())}
     tiles = {
         char: ({"effect": tile.effect} if tile.effect != known.get(char, Tile(char, "")).effect else {})
