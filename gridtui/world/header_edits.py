@@ -8,7 +8,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from gridtui.world.format.settings import Expected, Reader
+from gridtui.world.format.readers import Expected, Reader
 
 Key = tuple[str, ...]
 """The way to a setting, such as ("slip",) or ("tiles", "L", "reward")."""

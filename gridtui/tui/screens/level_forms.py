@@ -9,7 +9,8 @@ from gridtui.options import OPTIONS
 from gridtui.text import quoted
 from gridtui.tui.screens.form import Field, Form
 from gridtui.world.draft import Draft, losses
-from gridtui.world.format.settings import AGENT_SETTINGS, SETTINGS, TILE_SETTINGS, Expected, Reader
+from gridtui.world.format.readers import Expected, Reader
+from gridtui.world.format.settings import AGENT_SETTINGS, SETTINGS, TILE_SETTINGS
 from gridtui.world.header_edits import Key, as_typed, typed_value
 from gridtui.world.level import read_size
 from gridtui.world.level_file import LevelFile

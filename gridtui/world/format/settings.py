@@ -2,14 +2,24 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from gridtui.errors import InputError, Problem
+from gridtui.errors import Problem
 from gridtui.options import AGENTS, LARGEST_REWARD, OPTIONS, Option
-from gridtui.text import plain, quoted, suggest
+from gridtui.text import quoted, suggest
 from gridtui.world.format.presets import PRESETS
+from gridtui.world.format.readers import (
+    Expected,
+    Reader,
+    as_list,
+    choice_reader,
+    number_reader,
+    read_character,
+    read_flag,
+    read_words,
+)
 from gridtui.world.level import DIRECTIONS
 from gridtui.world.mechanics.catalogue import MECHANICS
 from gridtui.world.tiles import EFFECTS, Reward, Tile, starting_point
@@ -20,59 +30,16 @@ MAX_LENGTH = 64_000
 MAX_REWARD_VALUES = 100
 MAX_WIND = 20
 
-Reader = Callable[[Any], Any]
-"""Turns a TOML value into a setting, or raises `Expected`."""
-
-
-class Expected(Exception):
-    """This error refuses a setting's value. It holds what would have been right, to follow the words 'Set it to'."""
-
-
-def _text(value: object) -> str:
-    if not isinstance(value, str):
-        raise Expected("text in double quotes")
-    return plain(value).strip()
-
-
-def _flag(value: object) -> bool:
-    if not isinstance(value, bool):
-        raise Expected("true or false, without quotes")
-    return value
-
-
-def _number(option: Option, also: str = "") -> Reader:
-    def read(value: object) -> float:
-        try:
-            return option.check(value)
-        except InputError:
-            raise Expected(option.expects + also) from None
-
-    return read
-
-
-def _choice(*choices: str | int) -> Reader:
-    def read(value: object) -> object:
-        value = value.lower() if isinstance(value, str) else value
-        if value not in choices:
-            raise Expected(" or ".join(f'"{each}"' if isinstance(each, str) else str(each) for each in choices))
-        return choices[choices.index(value)]
-
-    return read
-
-
-def _listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
 
 def _reward(value: object) -> Reward:
-    if not 1 <= len(values := _listed(value)) <= MAX_REWARD_VALUES:
+    if not 1 <= len(values := as_list(value)) <= MAX_REWARD_VALUES:
         raise Expected(f"a number, or a list of 1 to {MAX_REWARD_VALUES} equally likely numbers")
-    read = _number(Option("reward", 0, -LARGEST_REWARD, LARGEST_REWARD, ""), ", or a list of such numbers")
+    read = number_reader(Option("reward", 0, -LARGEST_REWARD, LARGEST_REWARD, ""), ", or a list of such numbers")
     return tuple(read(each) + 0.0 for each in values)
 
 
 def _step_counts(value: object) -> tuple[int, ...]:
-    steps = tuple(map(_number(Option("step", 1, 1, 10**15, "", whole=True)), _listed(value)))
+    steps = tuple(map(number_reader(Option("step", 1, 1, 10**15, "", whole=True)), as_list(value)))
     if list(steps) != sorted(set(steps)):
         raise Expected("step counts in rising order, such as [1000, 3000]")
     return steps
@@ -81,19 +48,13 @@ def _step_counts(value: object) -> tuple[int, ...]:
 def _wind(value: object) -> tuple[int, ...]:
     if not isinstance(value, list) or len(value) != 2:
         raise Expected("[rows, columns], such as [-1, 0] for one cell up")
-    return tuple(map(_number(Option("wind", 0, -MAX_WIND, MAX_WIND, "", whole=True), " for each axis"), value))
-
-
-def _character(value: object) -> str:
-    if not isinstance(value, str) or len(value) != 1 or not value.isprintable() or value == " ":
-        raise Expected('one character in double quotes, such as "a"')
-    return value
+    return tuple(map(number_reader(Option("wind", 0, -MAX_WIND, MAX_WIND, "", whole=True), " for each axis"), value))
 
 
 def _glyph(value: object) -> str:
     from rich.cells import cell_len
 
-    if cell_len(glyph := _character(value)) != 1:
+    if cell_len(glyph := read_character(value)) != 1:
         raise Expected("a character one column wide; emoji are two")
     return glyph
 
@@ -101,7 +62,7 @@ def _glyph(value: object) -> str:
 def _color(value: object) -> str:
     from rich.color import Color, ColorParseError
 
-    name = _text(value).lower()
+    name = read_words(value).lower()
     try:
         # Terminals have no plain orange or grey, but authors expect them.
         Color.parse(name := {"orange": "orange1", "pink": "pink1", "gold": "gold1", "grey": "grey50"}.get(name, name))
@@ -111,52 +72,52 @@ def _color(value: object) -> str:
 
 
 def _agents(value: object) -> tuple[str, ...]:
-    names = [each.strip() for each in value.lower().split(",")] if isinstance(value, str) else _listed(value)
+    names = [each.strip() for each in value.lower().split(",")] if isinstance(value, str) else as_list(value)
     if not 1 <= len(names) <= 2 or not all(name in AGENTS for name in names):
         raise Expected(f'a list such as ["q-learning", "sarsa"], with one or two of: {", ".join(AGENTS)}')
     return tuple(names)
 
 
-_chance = _number(Option("chance", 0, 0, 1, ""))
+_chance = number_reader(Option("chance", 0, 0, 1, ""))
 
 SETTINGS: dict[str, Reader] = {
-    "name": _text,
-    "about": _text,
-    "group": _text,
-    "difficulty": _choice(1, 2, 3),
-    "rules": _choice(*PRESETS),
-    "gamma": _number(OPTIONS["gamma"]),
+    "name": read_words,
+    "about": read_words,
+    "group": read_words,
+    "difficulty": choice_reader(1, 2, 3),
+    "rules": choice_reader(*PRESETS),
+    "gamma": number_reader(OPTIONS["gamma"]),
     "step_reward": _reward,
     "bump_reward": _reward,
-    "moves": _choice(2, 4, 8),
-    "stay": _flag,
-    "blocked": _choice("bump", "illegal"),
+    "moves": choice_reader(2, 4, 8),
+    "stay": read_flag,
+    "blocked": choice_reader("bump", "illegal"),
     "slip": _chance,
-    "slip_to": _choice("sides", "others", "stay"),
-    "gusts": _flag,
-    "start": _choice("marked", "anywhere"),
-    "max_steps": _number(OPTIONS["max_steps"]),
+    "slip_to": choice_reader("sides", "others", "stay"),
+    "gusts": read_flag,
+    "start": choice_reader("marked", "anywhere"),
+    "max_steps": number_reader(OPTIONS["max_steps"]),
     "changes_at": _step_counts,
 }
 TILE_SETTINGS: dict[str, Reader] = {
-    "name": _text,
+    "name": read_words,
     "reward": _reward,
-    "effect": lambda value: _choice(*EFFECTS, *(mechanic.effect for mechanic in MECHANICS))(value),
-    "when": _choice("enter", "leave"),
-    "to": _character,
-    "opens": _character,
+    "effect": lambda value: choice_reader(*EFFECTS, *(mechanic.effect for mechanic in MECHANICS))(value),
+    "when": choice_reader("enter", "leave"),
+    "to": read_character,
+    "opens": read_character,
     "wind": _wind,
     "slip": _chance,
-    "walks": _choice(*list(DIRECTIONS)[:4], "chase", "random"),
-    "under": _character,
-    "finish": _number(Option("finish", 0, -LARGEST_REWARD, LARGEST_REWARD, "")),
-    "one_way": _choice(*list(DIRECTIONS)[:8]),
-    "reverse": _flag,
+    "walks": choice_reader(*list(DIRECTIONS)[:4], "chase", "random"),
+    "under": read_character,
+    "finish": number_reader(Option("finish", 0, -LARGEST_REWARD, LARGEST_REWARD, "")),
+    "one_way": choice_reader(*list(DIRECTIONS)[:8]),
+    "reverse": read_flag,
     "true_reward": _reward,
     "glyph": _glyph,
     "color": _color,
 }
-AGENT_SETTINGS = {name: _number(option) for name, option in OPTIONS.items()} | {"show": _agents}
+AGENT_SETTINGS = {name: number_reader(option) for name, option in OPTIONS.items()} | {"show": _agents}
 
 _TOML_FIX = (
     'Write each setting once, as name = value, such as slip = 0.2 or name = "My level". '
@@ -175,10 +136,10 @@ class Header:
         own = {key: value for key, value in table.items() if key not in ("agent", "tiles", "lesson")}
         self.lesson = self._table(table, "lesson")
         """As it was typed. A lesson's file is also a level, and `lessons` reads this part of it."""
-        self.settings = self._read(own, SETTINGS)
-        self.agent = self._read(agent, AGENT_SETTINGS, "agent")
+        self.settings = self.read(own, SETTINGS)
+        self.agent = self.read(agent, AGENT_SETTINGS, "agent")
         self._tiles = {
-            char: self._read(self._table(tiles, "tiles", char), TILE_SETTINGS, "tiles", char) for char in tiles
+            char: self.read(self._table(tiles, "tiles", char), TILE_SETTINGS, "tiles", char) for char in tiles
         }
 
     @property
@@ -191,7 +152,7 @@ class Header:
         tiles = dict(base)
         for char, changes in self._tiles.items():
             try:
-                tile = starting_point(_character(char), changes.get("effect"), base)
+                tile = starting_point(read_character(char), changes.get("effect"), base)
             except Expected:
                 self.fault(("tiles", char), f"{quoted(char)} cannot be a tile.", "Use one character: [tiles.L].")
                 continue
@@ -286,7 +247,8 @@ class Header:
         self.fault(path, f"{quoted(path[-1])} must be a section.", f"Write, on lines of their own, {example}.")
         return {}
 
-    def _read(self, table: dict[str, Any], readers: Mapping[str, Reader], *path: str) -> dict[str, Any]:
+    def read(self, table: dict[str, Any], readers: Mapping[str, Reader], *path: str) -> dict[str, Any]:
+        """Reads the section at a path, and records a problem for each key that is unknown or wrong."""
         values = {}
         for key, value in table.items():
             if key not in readers:
