@@ -187,7 +187,7 @@ class Header:
     def fault(self, path: tuple[str, ...], cause: str, fix: str) -> None:
         """Records a problem at the line of the key with that path, unless there are 50 already."""
         if len(self._problems) < 50:
-            self._problems.append(Problem(*self._locate(path), cause, fix))
+            self._problems.append(Problem(*self.locate(path), cause, fix))
 
     def _check(self, tile: Tile) -> None:
         path = ("tiles", tile.char)
@@ -267,8 +267,8 @@ class Header:
                 self.fault((*path, key), f"{key} cannot be {shown}.", f"Set it to {expected}.")
         return values
 
-    def _locate(self, path: tuple[str, ...]) -> tuple[int, int]:
-        """The line that names most of a key's path. tomllib keeps no places."""
+    def locate(self, path: tuple[str, ...]) -> tuple[int, int]:
+        """Gives the line that names most of a key's path. tomllib keeps no places."""
         best, place = 0, (self._lines[0][0] if self._lines else 1, 1)
         section: list[str] = []
         for line, text in self._lines:

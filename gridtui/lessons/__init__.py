@@ -1,0 +1,1 @@
+"""Lessons: reading them, playing them without a screen, and judging their answers."""
