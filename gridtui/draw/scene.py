@@ -75,6 +75,8 @@ class Scene:
     empty: str = ""
     """Stands in a cell that has no value."""
     configuration: int = 0
+    arrows: bool = True
+    """Whether the greedy actions are marked."""
 
     @cached_property
     def scale(self) -> tuple[float, float] | None:

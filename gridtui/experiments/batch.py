@@ -59,6 +59,8 @@ class Batch:
     """Whether the whole job may well be over before compiled code could be loaded."""
     many: bool = False
     """Whether the whole job has so many runs that evaluating their policies needs compiled code too."""
+    keep: bool = False
+    """Whether every run is handed in as it finished, and not only the first."""
     signals: Signals = field(default_factory=Signals)
 
 
@@ -78,6 +80,7 @@ class BatchResult:
     """Run 0 as it finished, and the return and length of each of its episodes, if the batch had it."""
     learning: tuple[float, float]
     """When it began and ended."""
+    blocks: Block | None
 
 
 def run_batch(batch: Batch) -> BatchResult | None:
@@ -131,6 +134,7 @@ def run_batch(batch: Batch) -> BatchResult | None:
         greedy=greedy,
         first=None if batch.runs.start else (blocks[0], first_log[0]),
         learning=learning,
+        blocks=blocks if batch.keep else None,
     )
 
 

@@ -76,7 +76,7 @@ class MDP(NamedTuple):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy must be read-only too, or compiled code would take it for another type."""
-        return _read_only, tuple(self)
+        return read_only, tuple(self)
 
     @property
     def varies(self) -> bool:
@@ -114,10 +114,11 @@ def make_mdp(
         chancy=flag(chancy or slippery or values.shape[1] > 1),
         **arrays,
     )
-    return _read_only(*mdp)
+    return read_only(*mdp)
 
 
-def _read_only(*parts: Any) -> MDP:
+def read_only(*parts: Any) -> MDP:
+    """Makes an MDP from its fields, with arrays that cannot be changed."""
     for array in parts:
         if isinstance(array, np.ndarray):
             array.flags.writeable = False
@@ -136,7 +137,7 @@ def as_wanted(mdp: MDP) -> MDP:
     means = mdp.reward_values.sum(axis=1) / mdp.reward_counts
     values = np.where(np.isnan(mdp.true_reward), means, mdp.true_reward)
     fixed = mdp._replace(reward_values=values[:, None], reward_counts=np.ones(len(values), np.int64))
-    return _read_only(*fixed._replace(reward=values[mdp.reward_id], has_true_reward=flag(False)))
+    return read_only(*fixed._replace(reward=values[mdp.reward_id], has_true_reward=flag(False)))
 
 
 def has_ending(mdp: MDP, *, goal: bool = False) -> bool:
