@@ -11,8 +11,9 @@ from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.text import count, number, setting
 from gridtui.world.level import DIRECTIONS
-from gridtui.world.mdp import BUMPED, COLLECTED, FELL, HURT, JUMPED, LOST, MDP, ROUNDING, WON
+from gridtui.world.mdp import BUMPED, COLLECTED, FELL, HURT, JUMPED, LOST, MDP, ROUNDING, WALKED, WON
 from gridtui.world.movement import OPPOSITE, move_made
+from gridtui.world.tiles import describe_reward
 from gridtui.world.world import World
 
 
@@ -34,18 +35,9 @@ def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str 
     if gust:
         spans.append((f", wind {'stronger' if gust > 0 else 'weaker'}", look.style(palette.route)))
     spans += [(", reward ", plain), (number(step.reward), bold), (". ", plain)]
-    name = world.paid_by(phase, step.state, step.move).name
-    news = {
-        FELL: (f"{name[:1].upper()}{name[1:]}! Back to the start", palette.alarm),
-        LOST: (f"{name[:1].upper()}{name[1:]}! The episode ends", palette.alarm),
-        HURT: (f"Stepped on the {name}!", palette.alarm),
-        WON: (f"Reached the {name}!", palette.goal),
-        COLLECTED: (f"Picked up the {name}", palette.prize),
-        JUMPED: (f"Jumped by the {name}", palette.glow),
-    }
-    if step.event in news:
-        text, color = news[step.event]
-        spans += [(f" {_special_news(world, phase, step) or text} ", look.chip(color)), (" ", plain)]
+    colors = {WON: palette.goal, COLLECTED: palette.prize, JUMPED: palette.glow}
+    if news := _news(world, phase, step):
+        spans += [(f" {news} ", look.chip(colors.get(step.event, palette.alarm))), (" ", plain)]
     elif remark := _tell_obstacle(world, phase, step, made):
         spans.append((f"{remark} ", muted))
     if step.truncated:
@@ -53,14 +45,38 @@ def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str 
     return spans
 
 
-def _special_news(world: World, phase: int, step: Step) -> str:
-    """What came of a step, if that was more than entering a tile."""
+def tell_outcome(world: World, phase: int, step: Step) -> str:
+    """Tells a step in plain words, for someone who is new to the field's terms."""
+    chosen, made = world.actions[step.action], move_made(world.level, step.move)[0]
+    slipped = f", but slipped {'in place' if made == 'stay' else made}" * (made != chosen)
+    news = _news(world, phase, step) or _tell_obstacle(world, phase, step, made)
+    sentences = (
+        f"Went {chosen}{slipped}: reward {describe_reward((step.reward,))}.",
+        news,
+        "Out of steps." * step.truncated,
+    )
+    return " ".join(each if each[-1] in ".!" else f"{each}." for each in sentences if each)
+
+
+def _news(world: World, phase: int, step: Step) -> str:
+    """What came of a step, if that was more than walking or bumping."""
+    if step.event in (WALKED, BUMPED):
+        return ""
     tile = world.paid_by(phase, step.state, step.move)
     if tile.effect == "finish":
         return "That was the last one!"
     if tile.effect == "guard":
         return f"Caught by the {tile.name}!" if step.event == LOST else f"Caught the {tile.name}!"
-    return f"Pushed the {tile.name}!" if tile.effect == "box" else ""
+    if tile.effect == "box":
+        return f"Pushed the {tile.name}!"
+    return {
+        FELL: f"{tile.name[:1].upper()}{tile.name[1:]}! Back to the start",
+        LOST: f"{tile.name[:1].upper()}{tile.name[1:]}! The episode ends",
+        HURT: f"Stepped on the {tile.name}!",
+        WON: f"Reached the {tile.name}!",
+        COLLECTED: f"Picked up the {tile.name}",
+        JUMPED: f"Jumped by the {tile.name}",
+    }[step.event]
 
 
 def _tell_obstacle(world: World, phase: int, step: Step, made: str) -> str:
@@ -107,7 +123,7 @@ def tell_update(
         [(f"{told.target} = ", muted), (f"{formula} = ", plain), (number(update.target), bold)],
         [
             (f"{told.error} = ", muted), (number(error), bold), (f"   {entry} = ", muted),
-            (f"{number(update.before)} + {setting(float(update.alpha))} × {_bracketed(error)} = ", plain), after,
+            (f"{number(update.before)} + {setting(float(update.alpha))} × {bracketed(error)} = ", plain), after,
         ],
         *remarks,
     ]  # fmt: skip
@@ -141,5 +157,6 @@ def arrow(world: World, action: int) -> str:
     return ARROWS.get(world.actions[action], world.actions[action])
 
 
-def _bracketed(value: float) -> str:
+def bracketed(value: float) -> str:
+    """Writes a number so that it can follow a sign."""
     return f"({number(value)})" if value < 0 else number(value)
