@@ -1,4 +1,4 @@
-"""Best scores and the chosen theme, in the platform's data folder.
+"""Best scores, the stars of lessons and the chosen theme, in the platform's data folder.
 
 SQLite makes them safe from crashes and from a second copy of the app. Where nothing can be written,
 they last until the app is closed.
@@ -12,10 +12,12 @@ from typing import Any, NamedTuple
 
 from platformdirs import user_data_path
 
-VERSION = 1
+VERSION = 2
+"""Version 2 added the table of lessons. An older file gains it when it is next written to."""
 _TABLES = f"""
     CREATE TABLE IF NOT EXISTS scores (level TEXT PRIMARY KEY, best REAL NOT NULL, stars INTEGER NOT NULL);
     CREATE TABLE IF NOT EXISTS settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS lessons (name TEXT PRIMARY KEY, stars INTEGER NOT NULL);
     PRAGMA user_version = {VERSION};
 """
 _RECORD = """
@@ -24,6 +26,7 @@ _RECORD = """
     SET best = CASE stars WHEN 0 THEN excluded.best ELSE max(best, excluded.best) END,
         stars = max(stars, excluded.stars)
 """
+_RECORD_LESSON = "INSERT INTO lessons VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET stars = max(stars, excluded.stars)"
 
 
 class Score(NamedTuple):
@@ -40,6 +43,7 @@ class Store:
     def __init__(self) -> None:
         self.path = Path(os.environ.get("GRIDTUI_DATA") or user_data_path("gridtui", appauthor=False), "scores.db")
         self._own: dict[str, Score] = {}
+        self._own_lessons: dict[str, int] = {}
 
     def scores(self) -> dict[str, Score]:
         """Gives the best scores, by the level's fingerprint."""
@@ -51,6 +55,16 @@ class Store:
         """Keep a score if it is a new best, and say whether it could be written down."""
         self._own[level] = _better(score, self._own.get(level))
         return self._write(_RECORD, level, *score)
+
+    def lesson_stars(self) -> dict[str, int]:
+        """Gives the most stars that each lesson has been won with, by its name."""
+        stars = dict(self._read("SELECT name, stars FROM lessons WHERE stars IN (1, 2, 3)"))
+        return stars | {name: max(own, stars.get(name, 0)) for name, own in list(self._own_lessons.items())}
+
+    def record_lesson(self, name: str, stars: int) -> bool:
+        """Keep a lesson's stars if they are its most yet, and say whether they could be written down."""
+        self._own_lessons[name] = max(stars, self._own_lessons.get(name, 0))
+        return self._write(_RECORD_LESSON, name, stars)
 
     def setting(self, name: str) -> str | None:
         """Gives a setting, if it has been stored."""
@@ -71,7 +85,7 @@ class Store:
             try:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 with closing(sqlite3.connect(self.path, timeout=3)) as database, database:
-                    if not database.execute("PRAGMA user_version").fetchone()[0]:
+                    if database.execute("PRAGMA user_version").fetchone()[0] < VERSION:
                         database.executescript(_TABLES)
                     database.execute(statement, values)
                 return True
