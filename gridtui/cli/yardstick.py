@@ -41,4 +41,8 @@ def remarks(result: "Result") -> list[str]:
 def true_beside_wanted(true: float, wanted: float | None) -> str:
     """Says what a policy earns of the true rewards, and what an agent that was paid them would."""
     sentence = f"Its true return, which adds up what the level's author wants, is {number(true)}."
-    return sentence if wanted is None else f"{sentence} Paid that instead, the optimal policy earns {number(wanted)}."
+    return (
+        sentence
+        if wanted is None
+        else f"{sentence} An agent that was paid the true rewards would get {number(wanted)}."
+    )

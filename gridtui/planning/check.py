@@ -153,8 +153,12 @@ def _examine(document: Document, phase: int, remarks: list[str]) -> tuple[list[P
         fault(goal, "This goal is out of reach.", "Open a way to it from the start.")
     if not (goals or won or stuck_boxes or document.unknown):  # an unknown character may be meant as the goal
         if any(tile.finish is not None for tile in level.used):
-            fix = "Make sure that a box can be pushed onto each target, and that each item can be reached."
-            fault(start, "The level cannot be finished.", fix)
+            vague = obstacles.Obstacle(
+                (start[0], start[1]), "The level cannot be finished.", "Give the agent more room."
+            )
+            blocker = obstacles.blocker(level, phase, None)
+            for obstacle in [blocker] if blocker else list(obstacles.lost_items(world, phase, reachable)) or [vague]:
+                fault(*obstacle)
         elif not (mdp.reward[reachable] > 0).any():
             fault(start, "There is no goal, and nothing to earn.", bare_maps.add_a_goal(document))
         elif document.is_bare:

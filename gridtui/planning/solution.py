@@ -111,7 +111,9 @@ class Solution:
     def no_way_out(self) -> list[Place]:
         """The trapped cells. Being behind a door without its key does not count, unless that can really happen."""
         trapped = self.trapped
-        if len(self.world.space.parts) > 1 and trapped.any():
+        if self.world.space.pairs is not None:  # a box can be got stuck from almost anywhere, so only the start counts
+            trapped = trapped & reachable_states(self.mdp) & (np.arange(len(trapped)) < self.world.space.cells)
+        elif len(self.world.space.parts) > 1 and trapped.any():
             always = ~self.world.space.anywhere(self.mdp.live & ~trapped)
             trapped = trapped & (always | reachable_states(self.mdp))
         return self.cells(trapped)

@@ -13,10 +13,12 @@ from gridtui.world.level import MAX_BYTES, MAX_SIDE, Cell, Map
 
 
 def pasted_level(text: str, name: str) -> Draft | None:
-    """Gives the level that text with a line --- describes, or None for a bare map."""
-    if "---" not in map(str.strip, text.splitlines()):
-        return None
+    """Gives the level that the text describes, or None for a bare map that has no rules of its own."""
     document, problems = read_draft(text, name=name)
+    if "---" not in map(str.strip, text.splitlines()):
+        is_puzzle = document and any(tile.finish is not None for tile in document.level.used)  # Sokoban or Pac-Man
+        if not is_puzzle:
+            return None
     if not document:
         raise InputError(describe(problems[0]))
     return Draft(document.header, document.level)
@@ -37,7 +39,8 @@ def pasted_rows(text: str, draft: Draft) -> Map:
         if len(row.cells) < width:
             cause = f"Line {row.line} has {count(len(row.cells), 'cell')}, but the map is {width} wide."
             raise InputError(f"{cause} Fill it out; floor at an edge is written '.'.")
-    return tuple(tuple(row.cells) for row in rows)
+    floor = {} if " " in draft.level.tiles else {" ": draft.level.floor}
+    return tuple(tuple(map(floor.get, row.cells, row.cells)) for row in rows)
 
 
 def with_rows(draft: Draft, phase: int, rows: Map, corner: Cell | None = None) -> Draft:

@@ -2,6 +2,10 @@
 
 import pytest
 
+import gridtui
+from gridtui.tui.editing import solve_draft
+from gridtui.world.pasting import pasted_level, pasted_rows, with_rows
+
 from helpers import MOVING, command, written
 
 
@@ -51,10 +55,43 @@ def test_check_and_solve_put_the_true_return_beside_the_paid_one():
     text = "tiles.V = {reward = -1, true_reward = -20}|tiles.G.reward = 0|---|SVG|..."
     assert [checked(text)[key] for key in ("optimal_return", "true_return", "wanted_return")] == [-1, -20, -3]
     for name in "check", "solve":
-        assert "wants, is -20. Paid that instead, the optimal policy earns -3." in " ".join(
+        assert "wants, is -20. An agent that was paid the true rewards would get -3." in " ".join(
             command(name, "mine.txt").out.split()
         )
 
 
 def test_the_true_return_can_be_the_measure():
     assert "true return" in command("train china-shop --episodes 20 --seed 1 --measure true").out.lower()
+
+
+def test_rest_is_suggested_only_for_a_guard_that_it_would_let_the_agent_pass():
+    patrol = checked("tiles.E = {effect = 'guard', walks = 'left'}|---|S...E..G")
+    assert "slip" not in patrol["problems"][0]["fix"]
+    room = "tiles.Z = {effect = 'guard', walks = 'chase'%s}|---|S.....|...Z..|.....G"
+    assert "slip = 0.2 among the settings of its tile, Z" in checked(room % "")["problems"][0]["fix"]
+    assert not any("passed" in each["cause"] for each in checked(room % ", slip = 0.2")["problems"])
+
+
+@pytest.mark.parametrize(
+    ("rows", "column", "cause"),
+    [("%%%%%%%|%P G .%|%%%%%%%", 4, "This guard cannot be passed"), ("%%%%%%|%P.%.%|%%%%%%", 5, "This food is out")],
+)
+def test_what_keeps_pac_man_from_finishing_is_named(rows, column, cause):
+    (problem,) = checked(rows)["problems"]
+    assert (problem["line"], problem["column"]) == (2, column)
+    assert problem["cause"].startswith(cause)
+
+
+def test_a_puzzle_that_can_be_spoilt_still_has_a_way_out():
+    assert gridtui.solve(gridtui.parse("#######\n#     #\n# @$ .#\n#     #\n#######")).no_way_out == []
+
+
+def test_the_editor_says_when_nothing_can_win_and_pastes_spaces_and_puzzles():
+    draft = pasted_level("tiles.E = {effect = 'guard', walks = 'left'}\n---\nS...E..G", "mine")
+    assert solve_draft(draft, 0).trouble.startswith("The level cannot be won.")
+    assert with_rows(draft, 0, pasted_rows("#####\n#S G#\n#####", draft)).level.maps[0][1] == tuple("#S.G#")
+    assert solve_draft(pasted_level("######\n#@$ .#\n######", "mine"), 0).solution.start_value == 8
+
+
+def test_a_start_and_a_goal_can_be_typed_into_a_pasted_matrix():
+    assert gridtui.parse("[[S,0,1],\n [1,0,G]]", legend="0=floor,1=wall").maps[0] == (tuple("S.#"), tuple("#.G"))

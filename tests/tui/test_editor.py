@@ -22,7 +22,7 @@ async def test_painting_with_keys_solves_again_and_saves_with_the_comments():
     async with editor() as ui:
         assert "Value at the start -5" in ui.text
         await ui.press("right b down down b")
-        assert "no sure way" in ui.text
+        assert "cannot be won" in ui.text
         await ui.press("u")
         assert "Value at the start -5" in ui.text
         await ui.press("y $ s")

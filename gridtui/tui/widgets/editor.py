@@ -93,6 +93,9 @@ class EditorPage(Picture):
             canvas.write(1, 1, [("The solution is hidden.", look.style(look.palette.muted))])
         elif 1 + canvas.measure(spans := [*self._value(canvas), waiting]) <= canvas.width:
             canvas.write(1, 1, spans)
+            if solver.answer and solver.answer.solution and len(solver.answer.solution.world.space.parts) > 1:
+                remark = "The numbers are for before anything has moved or been picked up."
+                canvas.write(1, 2, [(remark, look.style(look.palette.muted))])
         else:
             canvas.write(1, 1, spans[:2])
             canvas.write(1, 2, [(text.lstrip(), style) for text, style in spans[2:3]] + spans[3:])

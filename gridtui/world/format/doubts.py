@@ -61,6 +61,13 @@ def _give_meanings(document: Document, cells: list[str], rules: str | None) -> s
     if rules:
         how = f"--rules {rules}" if document.is_bare else f'rules = "{rules}" as the first line of the settings'
         return f"If this is a {rules} map, add {how}. Or add {add_legend}"
+    if {"0", "1"} <= unknown and not side_by_side:
+        example = f'For a maze of 0 and 1 that may be "0=floor,1=wall{",2=goal" * ("2" in unknown)}".'
+        exits = not level.rules and all(map(PRESETS["berkeley"].exit, unknown))
+        return (
+            f"Add {add_legend} {example}"
+            + " If each number is an exit that pays that much, add --rules berkeley." * exits
+        )
     if not level.rules and not side_by_side and all(map(PRESETS["berkeley"].exit, unknown)):
         return f"If each number is an exit that pays that much, add --rules berkeley. Or add {add_legend}"
     if any(len(cell) > 1 for cell in cells):

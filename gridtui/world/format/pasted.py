@@ -11,7 +11,7 @@ PUNCTUATION = "[]()\"'"
 _OPENING = re.compile(r"""\s*(?:(?:(?P<name>[\w.]+)\s*=|["']\w+["']\s*:)?\s*(?:[\w.]*array)?(?=[\[(])|(?=["']))""")
 _TOKEN = re.compile(
     rf"""[\s,]+|\#.*|dtype=[\w.'"<|]+|(?P<bracket>[\[\]()])"""
-    rf"""|b?(?P<quote>["'])(?P<text>.*?)(?P=quote)|(?P<number>{NUMBER.pattern})"""
+    rf"""|b?(?P<quote>["'])(?P<text>.*?)(?P=quote)|(?P<number>{NUMBER.pattern}|[SG]\b)"""
 )
 
 
