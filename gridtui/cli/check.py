@@ -25,15 +25,12 @@ if TYPE_CHECKING:
 @legend_option
 @json_option
 def check(levels: tuple[str, ...], rules: str | None, legend: Legend, as_json: bool) -> int:
-    """Find all that is wrong with levels. Exits 1 if anything is."""
-    from gridtui.planning.check import check
-
+    """Find all that is wrong with levels or lessons. Exits 1 if anything is."""
     status, listing = 0, []
     for name in levels:
         try:
-            path = find_level(name)
             with progress_bar("Checking"):
-                report = check(path, rules, legend)
+                report = _check(name, rules, legend)
         except InputError as error:
             click.echo(error, err=True)
             status = 2
@@ -45,6 +42,25 @@ def check(levels: tuple[str, ...], rules: str | None, legend: Legend, as_json: b
     if as_json:
         print_json({"results": listing})
     return status
+
+
+def _check(name: str, rules: str | None, legend: Legend) -> "Report":
+    from gridtui.lessons.campaign import find_lesson, lesson_paths
+    from gridtui.lessons.reading import is_lesson
+    from gridtui.planning.check import Report, check
+
+    try:
+        path = find_level(name)
+    except InputError:
+        if name not in lesson_paths() and not name.isdigit():
+            raise
+        path = find_lesson(name)
+    if not is_lesson(path):
+        return check(path, rules, legend)
+    from gridtui.lessons.proof import check_lesson
+
+    problems = check_lesson(path)
+    return Report(None, problems, remarks=[] if problems else ["The lesson starts unsolved, and its solution wins."])
 
 
 def _as_json(name: str, report: "Report") -> dict[str, Any]:
@@ -63,6 +79,8 @@ def _print(name: str, report: "Report") -> None:
         click.echo(problem.describe(name))
     if report.problems:
         click.echo(f"{plain(name)}{preset}: {count(len(report.problems), 'problem')}.")
+    elif not report.facts:
+        click.echo(f"{plain(name)}: OK.")
     for phase, facts in enumerate(report.facts, 1):
         assert report.level
         click.echo(f"{plain(name)}{preset}{f', map {phase}' * (len(report.facts) > 1)}: OK.")

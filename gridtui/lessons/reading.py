@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from gridtui.errors import LevelError, Problem
+from gridtui.errors import InputError, LevelError, Problem
 from gridtui.lessons import moves
 from gridtui.lessons.lesson import MAX_EPISODES, MEASURES, Choice, Lesson, Requirement
 from gridtui.options import AGENTS, LARGEST_REWARD, OPTIONS, Option
@@ -101,6 +101,14 @@ def read_lesson(path: Path) -> Lesson:
     if problems:
         raise LevelError(str(path), problems)
     return lesson
+
+
+def is_lesson(path: Path) -> bool:
+    """Says whether a file has a [lesson] section."""
+    try:
+        return bool(re.search(r"^\s*(\[\s*lesson\s*\]|lesson\s*[.=])", read_text(path), re.MULTILINE))
+    except InputError:
+        return False
 
 
 def short_name(path: Path) -> str:
