@@ -115,7 +115,7 @@ class GridApp(App[None]):
             if file:
                 self.open_file(file, config, editing=editing)
             else:
-                self._show_browser()
+                self._show_home()
         except InputError as error:
             self.refusal = error
             self.exit()
@@ -216,12 +216,12 @@ class GridApp(App[None]):
         self._show(EditScreen(self.workspace.edit()))
 
     def action_browse(self) -> None:
-        self._once_saved(self._show_browser)
+        self._once_saved(self._show_home)
 
     def action_open_chosen(self, how: str) -> None:
-        from gridtui.tui.screens.browser import BrowserScreen
+        from gridtui.tui.screens.home import HomeScreen
 
-        if isinstance(self.screen, BrowserScreen) and self.screen.chosen:
+        if isinstance(self.screen, HomeScreen) and self.screen.chosen:
             self.open_path(self.screen.chosen.path, manual=how == "hand", editing=how == "edit")
 
     def action_new_level(self) -> None:
@@ -235,14 +235,14 @@ class GridApp(App[None]):
         following = paths[(paths.index(path) + 1) % len(paths) if path in paths else 0]
         self._once_saved(lambda: self.open_path(following, manual=True))
 
-    def _show_browser(self) -> None:
+    def _show_home(self) -> None:
         from gridtui.session.level_list import LevelEntry
-        from gridtui.tui.screens.browser import BrowserScreen
+        from gridtui.tui.screens.home import HomeScreen
 
         last = self.workspace.place if self.workspace else None
         self._leave_level()
         still_open = [LevelEntry(each.place, each.file.level) for each in self._left if each.place]
-        self._show(BrowserScreen(self.store.scores(), self.post, last, still_open))
+        self._show(HomeScreen(self.store.scores(), self.post, last, still_open))
 
     def _show(self, screen: MainScreen) -> None:
         if len(self.screen_stack) > 1:

@@ -12,7 +12,7 @@ from textual import events
 from textual.binding import Binding
 
 from gridtui.agents.catalogue import ALGORITHMS
-from gridtui.tui.keys import browsing, common, editing, playing
+from gridtui.tui.keys import common, editing, home, playing
 from gridtui.world.bundled import bundled
 
 from driving import opened
@@ -24,7 +24,7 @@ def _is_table(table):
 
 
 ROUNDS, ACTS = int(os.environ.get("MONKEY_ROUNDS", 3)), int(os.environ.get("MONKEY_ACTS", 200))
-TABLES = [table for keys in (browsing, common, editing, playing) for table in vars(keys).values() if _is_table(table)]
+TABLES = [table for keys in (common, editing, home, playing) for table in vars(keys).values() if _is_table(table)]
 KEYS = [key.key.split(",")[0] for table in TABLES for key in table if key.action != "app.quit"]
 KEYS += [*"#SGK$CX^éIBO=EAZR", *["escape", "enter"] * 4]
 SIZES = [(1, 1), (2, 40), (90, 2), (12, 7), (30, 12), (80, 24), (80, 24), (120, 40), (200, 60)]

@@ -19,8 +19,8 @@ from gridtui.session.background import Background, Post
 from gridtui.session.level_list import LevelEntry, bundled_paths, own_paths, read_entries
 from gridtui.session.store import Score
 from gridtui.text import number, plain
-from gridtui.tui.keys.browsing import BROWSING, MOST_WANTED
 from gridtui.tui.keys.common import EVERYWHERE
+from gridtui.tui.keys.home import HOME, MOST_WANTED
 from gridtui.tui.screens.base import MainScreen, Topics
 from gridtui.tui.widgets.key_bar import KeyBar
 from gridtui.tui.widgets.picture import Picture
@@ -29,10 +29,10 @@ from gridtui.world.level import Level
 _NAME = 17
 
 
-class BrowserScreen(MainScreen):
+class HomeScreen(MainScreen):
     """This screen lists the levels: those still open, those in the current folder, and the bundled ones."""
 
-    BINDINGS: ClassVar = [*BROWSING, *EVERYWHERE]
+    BINDINGS: ClassVar = [*HOME, *EVERYWHERE]
 
     def __init__(
         self, scores: Mapping[str, Score], post: Post, chosen: Path | None, still_open: Sequence[LevelEntry]
@@ -82,7 +82,7 @@ class BrowserScreen(MainScreen):
         return self._entries.get(option.id or "") if option else None
 
     def help_topics(self) -> tuple[Topics, Level | None]:
-        return {"Levels: arrows choose one": BROWSING}, self.chosen.level if self.chosen else None
+        return {"Levels: arrows choose one": HOME}, self.chosen.level if self.chosen else None
 
     async def action_move(self, action: str) -> None:
         await self._list.run_action(action)

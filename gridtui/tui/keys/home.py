@@ -10,7 +10,7 @@ MOST_WANTED = [
 _IN_A_LIST = {"up": "cursor_up", "down": "cursor_down", "pageup": "page_up", "pagedown": "page_down"}
 _IN_A_LIST |= {"home": "first", "end": "last"}
 
-BROWSING = (
+HOME = (
     bind("enter", "app.open_chosen('watch')", "Watch an agent learn it", "Watch"),
     bind("m", "app.open_chosen('hand')", "Play it by hand", "Play"),
     bind("e", "app.open_chosen('edit')", "Edit it", "Edit"),
