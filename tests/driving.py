@@ -69,8 +69,10 @@ class Driver:
             picture.is_behind or getattr(picture, "is_sliding", False) for picture in self.app.screen.query(Picture)
         ):
             return False
+        if not (getattr(self.app.screen, "is_settled", True) and self.app.next_level.is_current):
+            return False
         if not workspace:
-            return not hasattr(self.app.screen, "own") or self.app.screen.own.is_current
+            return True
         playing, editing = workspace.playing, workspace.editing
         calm = not playing or playing.is_settled or (playing.engine.is_idle and playing.state.frame.running)
         return calm and (not editing or editing.solver.is_current)
@@ -96,7 +98,7 @@ class Driver:
 
     def place(self, cell):
         """Where a cell is on the screen."""
-        widget = self.app.screen.query("Stage, EditorPage").first()
+        widget = self.app.screen.query("Stage, EditorPage, GamePage").first()
         board = widget.placement if hasattr(widget, "placement") else widget.placements[0]
         board = board.moved(*widget.region.offset)
         return board.x + cell[1] * board.layout.width + 1, board.y + cell[0] * board.layout.height + 1

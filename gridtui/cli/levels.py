@@ -18,6 +18,9 @@ def levels(as_json: bool) -> None:
 
     found = {name: load(path) for name, path in bundled().items()}
     if as_json:
+        from gridtui.session.store import Store
+
+        stars = {fingerprint: score.stars for fingerprint, score in Store().scores().items()}
         listing = [
             {
                 "name": name,
@@ -27,6 +30,9 @@ def levels(as_json: bool) -> None:
                 "columns": level.shape[1],
                 "rules": level.rules,
                 "agent": level.agent,
+                "group": level.group,
+                "difficulty": level.difficulty,
+                "stars": stars.get(level.fingerprint, 0),
             }
             for name, level in found.items()
         ]

@@ -13,7 +13,7 @@ from typing import NoReturn
 import click
 
 import gridtui
-from gridtui.cli import check, grade, levels, new, play, solve, train
+from gridtui.cli import check, grade, levels, new, play, solve, train, versus
 from gridtui.cli.shared import HELP, ascii_option
 from gridtui.errors import InputError
 from gridtui.files import remove_drafts
@@ -22,10 +22,20 @@ from gridtui.files import remove_drafts
 @click.group(
     invoke_without_command=True,
     context_settings=HELP,
-    commands=[play.play, play.edit, train.train, solve.solve, new.new, check.check, grade.grade, levels.levels],
+    commands=[
+        play.play,
+        versus.versus,
+        play.edit,
+        train.train,
+        solve.solve,
+        new.new,
+        check.check,
+        grade.grade,
+        levels.levels,
+    ],
     epilog="""\b
 Examples:
-  gridtui                          browse the levels
+  gridtui                          lessons, levels and the editor
   gridtui play levels/cliff.txt    watch an agent learn
   gridtui train cliff --agent q-learning,sarsa --runs 1000
 

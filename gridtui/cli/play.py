@@ -71,7 +71,7 @@ def play(
     names = (agents or ["q-learning"]) * 2
     algorithms = [run.algorithm] if run else list(map(find_algorithm, names[:racers]))
     config = SessionConfig(list(zip(algorithms, given, strict=True)), run, manual, paused, load)
-    _need_terminal()
+    need_terminal()
     from gridtui.tui.app import GridApp
 
     return GridApp(file, config, ascii=ascii, remark=ambiguity(level) if level else "").run_to_exit()
@@ -94,21 +94,22 @@ def edit(file: str, rules: str | None, legend: Legend, ascii: bool) -> int:
         remark = ""
         check_outputs([path := Path(file)])
     opened = LevelFile.open(path, rules, legend, draft=True) if os.path.exists(path) else LevelFile.new(path)
-    _need_terminal()
+    need_terminal()
     from gridtui.tui.app import GridApp
 
     return GridApp(opened, editing=True, ascii=ascii, remark=remark).run_to_exit()
 
 
 def browse(ascii: bool) -> None:
-    """Run the app, starting at the list of levels."""
-    _need_terminal()
+    """Run the app, starting at the home screen."""
+    need_terminal()
     from gridtui.tui.app import GridApp
 
     click.get_current_context().exit(GridApp(ascii=ascii).run_to_exit())
 
 
-def _need_terminal() -> None:
+def need_terminal() -> None:
+    """Raises `InputError` unless the app has a terminal to run in."""
     if (
         not all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
         or os.environ.get("TERM") == "dumb"

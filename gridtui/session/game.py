@@ -51,11 +51,11 @@ class Game(Mode):
 
     def move(self, direction: str) -> None:
         """Make the player's move, if the world has that one."""
-        actions, episodes = self.human.world.actions, len(self.human.returns)
-        if self._demo or direction not in actions:
+        episodes = len(self.human.returns)
+        if self._demo:
             return
         try:
-            self.human.move(actions.index(direction))
+            self.human.go(direction)
         finally:  # a user's rule that fails on the last step must not cost the player the score
             if len(self.human.returns) > episodes:
                 self._finish()
@@ -94,7 +94,7 @@ class Game(Mode):
             trail=shown.trail,
             time=len(shown.episode),
             earned=shown.earned,
-            episode=len(own.returns) + (not own.finished),
+            episode=own.number,
             returns=tuple(own.returns),
             seen=dict(own.seen),
             teaching=own.teaching,
@@ -112,8 +112,8 @@ class Game(Mode):
         counts = judged.succeeded and self.slot.run.setup.options["max_steps"] == level.max_steps
         saved = counts and self._store.record(level.fingerprint, Score(human.earned, judged.stars))
         self._result = EpisodeResult(human.earned, human.start, judged, record, saved)
-        self._first_goal = self._first_goal or (len(human.returns) if judged.succeeded else None)
-        self._first_best = self._first_best or (len(human.returns) if judged.stars == 3 else None)
+        self._first_goal = self._first_goal or (human.number if judged.succeeded else None)
+        self._first_best = self._first_best or (human.number if judged.stars == 3 else None)
 
 
 def _solution(human: HumanPlayer) -> "Solution":

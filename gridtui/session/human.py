@@ -6,7 +6,9 @@ from gridtui.agents.algorithm import Step, Update
 from gridtui.runtime.reference import take_step
 from gridtui.runtime.run import TRAIL
 from gridtui.runtime.timeline import Timeline
+from gridtui.world.level import DIRECTIONS
 from gridtui.world.mdp import BUMPED, MDP
+from gridtui.world.movement import OPPOSITE, move_made
 from gridtui.world.sampling import draw_start, seed_rng
 
 _HAND_STREAM = 2**61
@@ -22,8 +24,11 @@ class HumanPlayer:
         self.teaching = True
         self.returns: list[float] = []
         """The return of each finished episode."""
+        self.number = 1
+        """That of the episode. One that is given up counts too, or scouting in fog would be free."""
+        self.episode: list[Step] = []
         self.seen: dict[int, float | None] = {}
-        """The cells that have been entered, with what they last paid."""
+        """The cells that have been entered or bumped into, with what they last paid."""
         self.lesson: tuple[Step, Update] | None = None
         """The step that the agent has just learned from."""
         self._waiting: Step | None = None
@@ -53,11 +58,15 @@ class HumanPlayer:
     def new_episode(self) -> None:
         """Go back to a start."""
         self.end_lesson()
-        self.episode: list[Step] = []
+        self.number, self.episode = self.number + bool(self.episode), []
         with np.errstate(over="ignore"):
             self.start = self.state = int(draw_start(self.mdp.starts, self._env_rng))
         self.earned = 0.0
         self.seen.setdefault(self.world.space.cell(self.state), None)
+
+    def go(self, direction: str) -> bool:
+        """Move in a direction, if the world has that action. Says whether it did."""
+        return direction in self.world.actions and self.move(self.world.actions.index(direction))
 
     def move(self, action: int) -> bool:
         """Take an action, if it is on offer and the episode is not over. Says whether it did."""
@@ -70,6 +79,8 @@ class HumanPlayer:
             )
         if step.event != BUMPED:
             self.seen[int(mdp.entered[self.state, step.move])] = float(step.reward)
+        else:
+            self._feel(step)
         self.seen.setdefault(self.world.space.cell(step.next_state), None)
         self.episode.append(step)
         self.state, self.earned, self.steps = step.next_state, self.earned + float(step.reward), self.steps + 1
@@ -88,6 +99,17 @@ class HumanPlayer:
                 self._teach(waiting._replace(truncated=True))
         finally:
             self._taught, self.lesson = 0, None
+
+    def _feel(self, step: Step) -> None:
+        """Note what a step bumped into, unless that was the map's edge or the wind."""
+        space, made = self.world.space, move_made(self.world.level, step.move)[0]
+        board = self.world.board(self.phase, space.configuration(step.state))
+        here, direction = np.array([space.cell(step.state)]), list(DIRECTIONS).index(made)
+        if board.ground.table.tiles[board.terrain(here)[0]].reverse:
+            direction = OPPOSITE[direction]
+        ahead = board.ground.beside(here, direction)
+        if ahead[0] != board.ground.outside and board.blocks(board.at(ahead), direction)[0]:
+            self.seen.setdefault(int(ahead[0]), None)
 
     def _show(self, step: Step) -> None:
         # An on-policy agent learns from the action that is really taken next, so it runs one move behind.

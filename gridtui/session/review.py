@@ -24,6 +24,8 @@ class Mistake(NamedTuple):
     action: int
     better: int
     loss: float
+    time: int
+    """The number of steps that came before it."""
 
 
 class Review(NamedTuple):
@@ -70,7 +72,8 @@ def review(world: World, episode: Sequence[Step], first_step: int) -> Review:
     for time, step in enumerate(episode):
         solution = optimal_solution(world, world.gamma, world.phase_at(first_step + time))
         if solution.state_policy[step.state].any() and (loss := float(solution.state_loss[step.state, step.action])):
-            mistakes.append(Mistake(step.state, step.action, int(solution.state_policy[step.state].argmax()), loss))
+            better = int(solution.state_policy[step.state].argmax())
+            mistakes.append(Mistake(step.state, step.action, better, loss, time))
             total += world.gamma**time * loss if math.isfinite(loss) else loss
     stars = 0 if not succeeded else 3 if not mistakes else 2 if total <= CLOSE * abs(promised) else 1
     worst = {world.space.cell(each.state): each for each in sorted(mistakes, key=lambda each: each.loss)}  # one a cell

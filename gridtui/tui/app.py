@@ -6,10 +6,9 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from rich.console import RenderableType
 from textual import events
@@ -22,6 +21,7 @@ from textual.screen import Screen
 from gridtui.draw.look import Look
 from gridtui.errors import InputError
 from gridtui.files import remove_drafts, unused_path, write_text
+from gridtui.session.background import Background
 from gridtui.session.precompiler import Precompiler
 from gridtui.session.session import SessionConfig
 from gridtui.session.store import Store
@@ -34,12 +34,16 @@ from gridtui.tui.widgets.key_bar import active_bindings
 from gridtui.tui.workspace import Workspace
 from gridtui.world.level_file import LevelFile
 
+if TYPE_CHECKING:
+    from gridtui.session.level_list import LevelEntry
+    from gridtui.tui.screens.game import Origin
+
 WATCH_EVERY = 0.25
 """Seconds between looks at the open files."""
 
 
 class GridApp(App[None]):
-    """The app opens levels and switches between the browser, the play screen and the editor."""
+    """The app opens levels and switches between the screens. With `versus`, a seed, it starts on that contest."""
 
     CSS_PATH = "styles.tcss"
     TITLE = "gridtui"
@@ -53,6 +57,7 @@ class GridApp(App[None]):
         editing: bool = False,
         ascii: bool = False,
         remark: str = "",
+        versus: int | None = None,
     ) -> None:
         super().__init__()
         self.animation_level = "none"
@@ -65,7 +70,8 @@ class GridApp(App[None]):
         self.farewell = ""
         self.refusal: InputError | None = None
         """Why the first level could not be opened. Only building its world shows that it has too many states."""
-        self._first = file, config, editing, remark
+        self._first = file, config, editing, remark, versus
+        self.next_level: Background[Path] = Background(self.post, self._open_next)
         ascii = ascii or not (sys.__stderr__ and sys.__stderr__.encoding.lower().startswith("utf"))
         self._ascii = [AsciiFilter()] if ascii else []
         for dark in True, False:
@@ -108,12 +114,14 @@ class GridApp(App[None]):
             raise KeyboardInterrupt
 
     def on_mount(self) -> None:
-        file, config, editing, remark = self._first
+        file, config, editing, remark, versus = self._first
         if remark:
             self.notify(remark)
         try:
             if file:
                 self.open_file(file, config, editing=editing)
+            elif versus is not None:
+                self._show_versus(versus)
             else:
                 self._show_home()
         except InputError as error:
@@ -169,6 +177,11 @@ class GridApp(App[None]):
         assert self.workspace
         return self.workspace.file
 
+    @property
+    def _main_screen(self) -> MainScreen:
+        """The one that is under any dialog, such as the command palette."""
+        return next(screen for screen in self.screen_stack if isinstance(screen, MainScreen))
+
     def open_path(self, path: Path, *, manual: bool = False, editing: bool = False) -> None:
         """Open a level or a saved run, or go back to it if it is still open."""
         try:
@@ -187,25 +200,31 @@ class GridApp(App[None]):
         self._enter(Workspace(file, config, self.store, self.post, self.notify), manual=config.manual, editing=editing)
 
     def _enter(self, workspace: Workspace, *, manual: bool, editing: bool) -> None:
-        fog = bool(self.workspace and self.workspace.playing and self.workspace.playing.state.fog)
         if not editing:
-            playing = workspace.play()
-            playing.play_by_hand(manual)
-            playing.state = replace(playing.state, fog=manual and (fog or playing.state.fog))
+            workspace.play()  # it may turn out that it cannot be played, and then nothing is left
+        workspace.fog = manual and bool(self.workspace and self.workspace.fog)
         if workspace is not self.workspace:
             self._leave_level()
         self.workspace, self._left = workspace, [each for each in self._left if each is not workspace]
         if editing:
             self.action_edit()
         else:
-            self.action_play()
+            self._play(manual, "home")
 
-    def action_play(self, by_hand: bool | None = None) -> None:
+    def action_play(self, by_hand: bool) -> None:
+        self._play(by_hand, "watching" if isinstance(self._main_screen, PlayScreen) else "editor")
+
+    def _play(self, by_hand: bool, origin: "Origin") -> None:
         assert self.workspace
         try:
-            if by_hand is not None:
-                self.workspace.play().play_by_hand(by_hand)
-            self._show(PlayScreen(self.workspace))
+            if by_hand:
+                from gridtui.tui.screens.game import GameScreen
+
+                self._show(GameScreen(self.workspace, origin))
+            else:
+                self.workspace.play().play_by_hand(False)
+                self.workspace.fog = False
+                self._show(PlayScreen(self.workspace))
         except InputError as error:
             self.notify(str(error), severity="error")
 
@@ -228,21 +247,40 @@ class GridApp(App[None]):
         self.open_file(LevelFile.new(unused_path("my-level", ".txt")), editing=True)
 
     def action_next_level(self) -> None:
-        from gridtui.session.level_list import bundled_paths
+        from gridtui.session.level_list import level_after
 
-        paths = bundled_paths()
-        path = self.file.path and self.file.path.resolve()
-        following = paths[(paths.index(path) + 1) % len(paths) if path in paths else 0]
-        self._once_saved(lambda: self.open_path(following, manual=True))
+        if workspace := self.workspace:
+            self.next_level.ask(
+                (self._main_screen, object()), partial(level_after, workspace.place, self._still_open())
+            )
+
+    def _open_next(self) -> None:
+        asked, path = self.next_level.question, self.next_level.answer
+        if path and isinstance(asked, tuple) and asked[0] is self.screen:  # else the user has moved on
+            self._once_saved(lambda: self.open_path(path, manual=True))
+
+    def action_ask_for_seed(self) -> None:
+        from gridtui.tui.screens.versus import SeedForm
+
+        self.push_screen(SeedForm(), lambda seed: None if seed is None else self._show_versus(seed))
+
+    def _show_versus(self, seed: int) -> None:
+        from gridtui.tui.screens.versus import VersusScreen
+
+        self._show(VersusScreen(seed, self.post))
 
     def _show_home(self) -> None:
-        from gridtui.session.level_list import LevelEntry
         from gridtui.tui.screens.home import HomeScreen
 
         last = self.workspace.place if self.workspace else None
         self._leave_level()
-        still_open = [LevelEntry(each.place, each.file.level) for each in self._left if each.place]
-        self._show(HomeScreen(self.store.scores(), self.post, last, still_open))
+        self._show(HomeScreen(self.store.scores(), self.post, last, self._still_open()))
+
+    def _still_open(self) -> list["LevelEntry"]:
+        from gridtui.session.level_list import LevelEntry
+
+        workspaces = [*self._left, *filter(None, [self.workspace])]
+        return [LevelEntry(each.place, each.file.level) for each in workspaces if each.place]
 
     def _show(self, screen: MainScreen) -> None:
         if len(self.screen_stack) > 1:

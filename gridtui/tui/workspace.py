@@ -1,4 +1,4 @@
-"""One open level, shared by the play screen and the editor, and kept in step with its file."""
+"""One open level, shared by the screens that watch, play and edit it, and kept in step with its file."""
 
 import os
 from collections.abc import Callable
@@ -30,7 +30,9 @@ class Workspace:
         self.file = file
         self.playing: Playing | None = None
         self.editing: Editing | None = None
-        self.config, self._store, self._post, self._say = config, store, post, say
+        self.fog = False
+        """Whether a game by hand shows only what the player has come across."""
+        self.config, self._store, self.post, self._say = config, store, post, say
         self._was_running = self._began_editing = False
         self.reopening: Background[LevelFile] = Background(post, self._reopened)
         self._watchdog = Watchdog()
@@ -61,7 +63,7 @@ class Workspace:
         """Bring the agents up to date with the edits. Raises `InputError` if the level cannot be played yet."""
         level = self.file.playable()
         if not self.playing:
-            self.playing = Playing(Session(level, self.config, self._store), self._post, self._say)
+            self.playing = Playing(Session(level, self.config, self._store), self.post, self._say)
             self.playing.engine.start()
         else:
             self.playing.engine.do(partial(Session.set_level, level=level))
@@ -74,7 +76,7 @@ class Workspace:
         """Pause the agents, and give the editor's state."""
         from gridtui.tui.editing import Editing
 
-        self.editing = self.editing or Editing(self.file, self._post)
+        self.editing = self.editing or Editing(self.file, self.post)
         self._began_editing |= not self.playing
         self.pause()
         return self.editing

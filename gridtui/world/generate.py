@@ -1,7 +1,8 @@
-"""Starter levels, made from a seed. Each can be won."""
+"""Levels made from a seed: starters for an author, and maps for a contest in fog. Each can be won."""
 
 import random
 from collections.abc import Callable
+from itertools import product
 
 from gridtui.errors import InputError
 from gridtui.world.level import Cell
@@ -94,3 +95,48 @@ def generate(kind: str = "blank", size: Cell | None = None, seed: int = 0) -> st
         settings += ["", "[tiles.H]", f"reward = {-max(100, longest)}"]
     settings += ["", "[agent]", f"alpha = {0.2 if kind == 'lake' else 0.5}", "---"]
     return _LEGEND + "\n".join([*settings, *map("".join, grid)]) + "\n"
+
+
+TREASURE = 30
+"""What the treasure of a hunt pays."""
+_HUNT = f"""\
+name = "Treasure hunt"
+max_steps = 60
+tiles.T.reward = {TREASURE}
+tiles.P = {{name = "small prize", reward = 10, effect = "end"}}
+tiles.H = {{name = "pit", reward = -30}}
+---
+"""
+_HUNT_ROWS, _HUNT_COLUMNS, _HUNT_TILES = 5, 9, "#" * 10 + "HHHP"
+
+
+def treasure_hunt(seed: int) -> str:
+    """Makes the text of a small level to search in fog, with walls, pits, a small prize and a better treasure.
+
+    Friends share seeds, so a seed must always give the same map. Of `Random`'s methods, Python promises that only
+    of `random`.
+    """
+    rng = random.Random(seed)
+    while True:
+        cells = sorted(product(range(_HUNT_ROWS), range(_HUNT_COLUMNS)), key=lambda _: rng.random())
+        start, treasure, *others = cells
+        tiles = dict.fromkeys(cells, ".") | dict(zip(others, _HUNT_TILES, strict=False)) | {start: "S", treasure: "T"}
+        if _is_worth_hunting(tiles, start, treasure):
+            rows = ("".join(tiles[row, column] for column in range(_HUNT_COLUMNS)) for row in range(_HUNT_ROWS))
+            return _HUNT + "\n".join(rows) + "\n"
+
+
+def _is_worth_hunting(tiles: dict[Cell, str], start: Cell, treasure: Cell) -> bool:
+    """Nothing is shut off, nothing ends an episode in two steps, and the treasure takes a detour that pays."""
+    steps, queue = {start: 0}, [start]
+    for row, column in queue:
+        for cell in (row - 1, column), (row, column + 1), (row + 1, column), (row, column - 1):
+            if cell not in steps and tiles.get(cell, "#") != "#":
+                steps[cell] = steps[row, column] + 1
+                queue += [cell] * (tiles[cell] == ".")
+    straight = abs(start[0] - treasure[0]) + abs(start[1] - treasure[1])
+    return (
+        all(char == "#" or cell in steps for cell, char in tiles.items())
+        and all(tiles[cell] in "S." for cell in steps if steps[cell] <= 2)
+        and max(straight + 2, 10) <= steps[treasure] <= 16
+    )

@@ -17,11 +17,15 @@ def shown(key: str) -> str:
     return _SHOWN.get(key, key)
 
 
-# Any character can be a tile, so each command that the editor has also has a key that is no character.
-EVERYWHERE = (
-    bind("d,f4", "app.toggle_theme", "Dark or light theme"),
-    bind("P,f5", "app.save_picture", "Save a picture of the screen"),
+_THEME = "app.toggle_theme", "Dark or light theme"
+_PICTURE = "app.save_picture", "Save a picture of the screen"
+_ASKING_AND_LEAVING = (
     bind(":,ctrl+p", "app.command_palette", "Command palette", "Commands"),
     bind("?,f1", "help", "Help", "Help"),
     bind("q,ctrl+q", "app.quit", "Quit", "Quit"),
 )
+
+# Any character can be a tile, so each command that the editor has also has a key that is no character.
+EVERYWHERE = (bind("d,f4", *_THEME), bind("P,f5", *_PICTURE), *_ASKING_AND_LEAVING)
+EVERYWHERE_BY_HAND = (bind("f4", *_THEME), bind("f5", *_PICTURE), *_ASKING_AND_LEAVING)
+"""The same, for a player who moves with letters. A slip of the finger must not write a file."""

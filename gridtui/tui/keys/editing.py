@@ -3,7 +3,7 @@
 from gridtui.tui.keys.common import ARROWS, bind
 
 MOST_WANTED = [
-    "Paint", "Save", "Help", "Levels", "Watch", "Your turn", "Quit", "Brush", "Line", "Rect", "Fill", "New tile",
+    "Paint", "Save", "Help", "Back", "Watch", "Your turn", "Quit", "Brush", "Line", "Rect", "Fill", "New tile",
     "Next map", "Settings", "Undo", "Hide", "Edit tile", "Redo", "Pen", "Save as", "Add map", "Commands",
 ]  # fmt: skip
 """Every label of the key bar. Where it is short of room, the last go first."""
@@ -34,8 +34,8 @@ THE_LEVEL = (
     bind("g,ctrl+g", "test_play(True)", "Test-play: your own turn", "Your turn"),
     bind("s,ctrl+s", "app.save_level", "Save", "Save"),
     bind("a,f3", "save_as", "Save as", "Save as"),
-    bind("escape", "leave", "Leave the tool, or the editor", "Levels"),
-    bind("L,f9", "app.browse", "Leave for the list of levels"),
+    bind("escape", "leave", "Leave the tool, or the editor", "Back"),
+    bind("L,f9", "app.browse", "Go to the home screen"),
 )
 
 EDITING = (*DRAWING, *THE_LEVEL)

@@ -1,9 +1,9 @@
-"""The keys of the list of levels."""
+"""The keys of the home screen."""
 
 from gridtui.tui.keys.common import bind
 
 MOST_WANTED = [
-    "Help", "Watch", "Quit", "New", "Play", "Edit", "Commands",
+    "Help", "Open", "Versus", "New level", "Play", "Quit", "Edit", "Commands",
 ]  # fmt: skip
 """Every label of the key bar. Where it is short of room, the last go first."""
 
@@ -11,9 +11,10 @@ _IN_A_LIST = {"up": "cursor_up", "down": "cursor_down", "pageup": "page_up", "pa
 _IN_A_LIST |= {"home": "first", "end": "last"}
 
 HOME = (
-    bind("enter", "app.open_chosen('watch')", "Watch an agent learn it", "Watch"),
-    bind("m", "app.open_chosen('hand')", "Play it by hand", "Play"),
-    bind("e", "app.open_chosen('edit')", "Edit it", "Edit"),
+    bind("enter", "open", "Open it; on a level, watch an agent learn", "Open"),
+    bind("m", "open_level('hand')", "Play the level by hand", "Play"),
+    bind("e", "open_level('edit')", "Edit the level", "Edit"),
     *(bind(name, f"move('{action}')") for name, action in _IN_A_LIST.items()),
-    bind("n", "app.new_level", "Draw a new level", "New"),
+    bind("v", "app.ask_for_seed", "You against the learner", "Versus"),
+    bind("n", "app.new_level", "Draw a new level", "New level"),
 )

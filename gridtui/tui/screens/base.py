@@ -1,6 +1,7 @@
 """What the main screens share: help that follows from their bindings."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from textual.binding import Binding
 from textual.screen import Screen
@@ -15,6 +16,14 @@ Topics = dict[str, Sequence[Binding]]
 
 class MainScreen(Screen[None]):
     """A main screen fills the terminal, unlike a dialog."""
+
+    everywhere: ClassVar[Sequence[Binding]] = EVERYWHERE
+    """The keys that all screens have, as this one binds them."""
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the screen is waiting for no answer of its own from the background."""
+        return True
 
     def help_topics(self) -> tuple[Topics, Level | None]:
         """Gives keys under their headings, and the level whose tiles are to be explained."""
@@ -32,4 +41,4 @@ class MainScreen(Screen[None]):
         from gridtui.tui.screens.help import HelpScreen
 
         topics, level = self.help_topics()
-        self.app.push_screen(HelpScreen({**topics, "Everywhere": EVERYWHERE}, level, look_of(self.app)))
+        self.app.push_screen(HelpScreen({**topics, "Everywhere": self.everywhere}, level, look_of(self.app)))

@@ -73,7 +73,7 @@ class EditScreen(MainScreen):
         """The upper key bar has the keys for drawing, and the lower has the others."""
         editing = self.editing
         labels = {
-            "leave": f"End {editing.tool}" if editing.tool else "Levels",
+            "leave": f"End {editing.tool}" if editing.tool else "Back",
             "toggle_solution": "Hide" if editing.shows_solution else "Show",
             "app.quit": binding.description * (self.size.width >= 100),  # escape is a way out too
             "next_map": binding.description * (len(editing.level.maps) > 1),

@@ -1,142 +1,152 @@
-"""The level browser: a list, with a preview and the player's best score."""
+"""The home screen: the campaign, the levels in their groups, the contest and the editor, beside a preview."""
 
-import textwrap
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
-from gridtui.draw.board import draw_board
-from gridtui.draw.canvas import Canvas, Span
-from gridtui.draw.panels import tile_legend
-from gridtui.draw.scene import level_scene
+from gridtui.draw.canvas import Canvas
 from gridtui.session.background import Background, Post
-from gridtui.session.level_list import LevelEntry, bundled_paths, own_paths, read_entries
+from gridtui.session.level_list import LevelEntry, bundled_entries, in_sections, own_paths, read_entries
 from gridtui.session.store import Score
-from gridtui.text import number, plain
+from gridtui.text import plain
 from gridtui.tui.keys.common import EVERYWHERE
 from gridtui.tui.keys.home import HOME, MOST_WANTED
 from gridtui.tui.screens.base import MainScreen, Topics
+from gridtui.tui.themes import look_of
+from gridtui.tui.widgets import preview
 from gridtui.tui.widgets.key_bar import KeyBar
 from gridtui.tui.widgets.picture import Picture
+from gridtui.tui.widgets.wrapping import at_most
 from gridtui.world.level import Level
 
-_NAME = 17
+LEARN, VERSUS, DRAW = "app.learn", "app.ask_for_seed", "app.new_level"
+"""The entries that are no level. Each is known by the action that it runs, and a level by its path."""
+_VERBS = {LEARN: "Learn", VERSUS: "Start", DRAW: "Draw"}
+_DIFFICULTIES = {1: "easy", 2: "medium", 3: "hard"}
+_NAME = 24
 
 
 class HomeScreen(MainScreen):
-    """This screen lists the levels: those still open, those in the current folder, and the bundled ones."""
+    """This screen offers all that there is to do. `progress` is the lessons done, the lessons in all, and stars."""
 
     BINDINGS: ClassVar = [*HOME, *EVERYWHERE]
 
     def __init__(
-        self, scores: Mapping[str, Score], post: Post, chosen: Path | None, still_open: Sequence[LevelEntry]
+        self,
+        scores: Mapping[str, Score],
+        post: Post,
+        chosen: Path | str | None,
+        still_open: Sequence[LevelEntry],
+        progress: tuple[int, int, int] = (0, 0, 0),
+        next_lesson: str = "",
     ) -> None:
         super().__init__()
-        self._entries = {str(entry.path): entry for entry in read_entries(bundled_paths())}
-        self._scores, self._bundled, self._wanted = scores, list(self._entries), chosen
-        self._open = {str(entry.path): entry for entry in still_open if str(entry.path) not in self._entries}
+        self._scores, self._still_open, self._bundled = scores, still_open, bundled_entries()
+        self._progress, self._next_lesson = progress, next_lesson
+        self._entries: dict[str, LevelEntry] = {}
         self._list = OptionList(id="levels", compact=True)
-        self.own: Background[list[LevelEntry]] = Background(post, self._fill)
-        self._fill()
+        self._own: Background[list[LevelEntry]] = Background(post, self._add_own)
+        self._fill([], str(chosen or LEARN))
+
+    @property
+    def is_settled(self) -> bool:
+        return self._own.is_current
+
+    @property
+    def chosen(self) -> LevelEntry | None:
+        """The highlighted level, if it is a level that is highlighted."""
+        return self._entries.get(self._highlighted)
+
+    @property
+    def _highlighted(self) -> str:
+        option = self._list.highlighted_option
+        return (option and option.id) or LEARN
 
     def compose(self) -> ComposeResult:
         yield Picture(self._draw_title, id="title")
         yield Horizontal(self._list, Picture(self._draw_preview))
-        yield KeyBar(MOST_WANTED)
+        yield KeyBar(MOST_WANTED, self._label)
 
     def on_mount(self) -> None:
         self.call_after_refresh(self._list.scroll_to_highlight)
-        self.own.ask("own levels", lambda: read_entries(own_paths()))
+        self._own.ask("own levels", lambda: read_entries(own_paths()))  # a folder may hold thousands of files
 
-    def _fill(self) -> None:
-        own = {str(entry.path): entry for entry in self.own.answer or []}
-        if self._list.option_count and not own:
-            return
-        shown = self.chosen and self.chosen.path
-        self._entries |= self._open | own
-        others = [id for id in self._open if id not in own]
-        options = []
-        for heading, ids in ("Still open", others), ("This folder", list(own)), ("Bundled", self._bundled):
-            options += [Option(Text(f" {heading}", "bold"), disabled=True)] * bool(ids and (own or others)) + [
-                Option(self._entry(self._entries[id]), id) for id in ids
-            ]
+    def _add_own(self) -> None:
+        if self._own.answer:
+            self._fill(self._own.answer, self._highlighted)
+
+    def _fill(self, own: Sequence[LevelEntry], wanted: str) -> None:
+        sections = in_sections(self._still_open, own, self._bundled)
+        self._entries = {str(entry.path): entry for entries in sections.values() for entry in entries}
+        options = [Option(Text(" Learn by playing: the campaign", "bold"), LEARN)]
+        for heading, entries in sections.items():
+            options += [_heading(heading), *(Option(self._row(entry), str(entry.path)) for entry in entries)]
+        options += [_heading("More"), Option("  You against the learner", VERSUS), Option("  Draw a level", DRAW)]
         self._list.set_options(options)
-        wanted = next((str(path) for path in (self._wanted, shown) if str(path) in self._entries), self._bundled[0])
-        self._list.highlighted = self._list.get_option_index(wanted)
+        same = (id for id in self._entries if os.path.abspath(id) == os.path.abspath(wanted))
+        self._list.highlighted = self._list.get_option_index(wanted if wanted in _VERBS else next(same, LEARN))
 
-    def _entry(self, entry: LevelEntry) -> Text:
-        score = self._scores.get(entry.level.fingerprint) if entry.level else None
-        text = Text(" " + plain(entry.path.stem))
-        text.truncate(_NAME, overflow="ellipsis", pad=True)
-        return text.append("  !" if entry.trouble else "★" * score.stars + "☆" * (3 - score.stars) if score else "")
+    def _row(self, entry: LevelEntry) -> Text:
+        level, look = entry.level, look_of(self.app)
+        lines = at_most(1, [(level.name if level else plain(entry.path.name), look.style())], _NAME, look)
+        row = Text("  " + "".join(word for line in lines for word, _ in line))
+        row.truncate(_NAME + 3, pad=True)
+        if not level:
+            return row.append("broken", "bold")
+        stars = score.stars if (score := self._scores.get(level.fingerprint)) else 0
+        row.append(f"{_DIFFICULTIES.get(level.difficulty or 0, ''):<7}", "dim")
+        return row.append("★" * stars, "bold").append("☆" * (3 - stars), "dim")
 
-    @property
-    def chosen(self) -> LevelEntry | None:
-        option = self._list.highlighted_option
-        return self._entries.get(option.id or "") if option else None
+    def _label(self, binding: Binding) -> str:
+        return _VERBS.get(self._highlighted, "Watch") if binding.action == "open" else binding.description
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "open_level" or self.chosen is not None
 
     def help_topics(self) -> tuple[Topics, Level | None]:
-        return {"Levels: arrows choose one": HOME}, self.chosen.level if self.chosen else None
+        return {"Home: arrows choose": HOME}, self.chosen.level if self.chosen else None
 
     async def action_move(self, action: str) -> None:
         await self._list.run_action(action)
+        if self._list.highlighted is None:  # a page's move that lands on a heading can leave none
+            self._list.action_first()
+
+    async def action_open(self) -> None:
+        await self.run_action("open_level('watch')" if self.chosen else self._highlighted)
+
+    async def action_open_level(self, how: str) -> None:
+        await self.run_action(f"app.open_chosen({how!r})")
 
     def on_option_list_option_highlighted(self) -> None:
         self.redraw()
 
     def on_option_list_option_selected(self) -> None:
-        self.app.call_later(self.app.run_action, "open_chosen('watch')")
+        self.app.call_later(self.run_action, "open")
 
     def _draw_title(self, canvas: Canvas) -> None:
         look = canvas.look
         bar = look.style(look.palette.muted, look.palette.panel)
         canvas.fill(0, 0, canvas.width, 1, " ", bar)
         canvas.write(
-            0,
-            0,
-            [
-                (" gridtui ", look.chip(look.palette.accent)),
-                ("  See reinforcement learning happen. Choose a world.", bar),
-            ],
+            0, 0, [(" gridtui ", look.chip(look.palette.accent)), ("  See reinforcement learning happen.", bar)]
         )
 
     def _draw_preview(self, canvas: Canvas) -> None:
-        look, entry, width = canvas.look, self.chosen, max(canvas.width - 2, 10)
-        if not entry:
-            return
-        if not (level := entry.level):
-            wrapped = [part for line in entry.trouble.split("\n") for part in textwrap.wrap(line, width)]
-            for y, line in enumerate(wrapped):
-                canvas.write(1, y, [(line, look.style(look.palette.alarm))])
-            return
-        muted, score = look.style(look.palette.muted), self._scores.get(level.fingerprint)
-        title: list[Span] = [(level.title, look.style(bold=True)), ("  {} x {}".format(*level.shape), muted)]
-        canvas.write(
-            1,
-            0,
-            title
-            + (
-                [(f"  your best {number(score.best)}", look.style(look.palette.goal, bold=True))]
-                if score and score.stars
-                else []
-            ),
-        )
-        for y, line in enumerate(textwrap.wrap(level.about, width)[:3], 1):
-            canvas.write(1, y, [(line, look.style())])
-        legend = [
-            line
-            for tile, line in zip(level.used, tile_legend(level, look), strict=False)
-            if tile.describe() and tile.char != "#"
-        ]
-        legend = legend[: canvas.height // 5]
-        board = Canvas(canvas.width - 1, canvas.height - 4 - len(legend), look)
-        draw_board(board, level_scene(level))
-        canvas.paste(0, 4, board)
-        for y, spans in enumerate(legend, canvas.height - len(legend)):
-            canvas.write(1, y, spans)
+        if entry := self.chosen:
+            preview.draw_level(canvas, entry, self._scores.get(entry.level.fingerprint) if entry.level else None)
+        elif self._highlighted == LEARN:
+            preview.draw_campaign(canvas, self._progress, self._next_lesson)
+        else:
+            (preview.draw_versus if self._highlighted == VERSUS else preview.draw_editor)(canvas)
+
+
+def _heading(text: str) -> Option:
+    return Option(Text(f"\n {text}", "bold"), disabled=True)

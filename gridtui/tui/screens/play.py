@@ -257,8 +257,8 @@ class PlayScreen(MainScreen):
 
     # Playing by hand
 
-    def action_play_by_hand(self) -> None:
-        self._playing.play_by_hand(True)
+    async def action_play_by_hand(self) -> None:
+        await self.run_action("app.play(True)")
 
     def action_hand_back(self) -> None:
         self._playing.play_by_hand(False)
