@@ -10,7 +10,7 @@ import pytest
 
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.options import OPTIONS
-from gridtui.tui.keys import common, editing, playing
+from gridtui.tui.keys import common, editing, game, home, playing
 from gridtui.world.format.settings import SETTINGS, TILE_SETTINGS
 from gridtui.world.tiles import BUILT_IN
 
@@ -26,7 +26,12 @@ def read(name):
 def run_command(line):
     words = shlex.split(line, comments=True)[1:]
     done = command("", *words)
-    if words[:1] in ([], ["play"], ["edit"]):  # all that they are given is read before they look for a terminal
+    if words[:1] in (
+        [],
+        ["play"],
+        ["edit"],
+        ["versus"],
+    ):  # all that they are given is read before they look for a terminal
         assert "needs a terminal" in done.err, line
     else:
         assert (done.status, done.err) == (0, ""), line
@@ -58,6 +63,10 @@ def test_links_lead_somewhere(name):
     [
         ("agents.md", [*ALGORITHMS, *OPTIONS.keys() - {"episodes"}]),
         ("levels.md", [*SETTINGS, *TILE_SETTINGS, *BUILT_IN]),
+        (
+            "by-hand.md",
+            [key.key_display for key in (*game.MOVING, *game.GAME, *game.VERSUS, *home.HOME) if key.tooltip],
+        ),
         ("editor.md", [key.key_display for key in editing.EDITING if key.show]),
         (
             "playing.md",

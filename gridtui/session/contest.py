@@ -18,7 +18,7 @@ from gridtui.world.generate import TREASURE, treasure_hunt
 from gridtui.world.world import World
 
 LEARNER = ALGORITHMS["dyna-q"]
-"""It remembers where each move led, as a person does. Q-learning takes nearly three times as long: no contest."""
+"""It remembers where each move led, as a person does. Q-learning takes more than twice as many episodes."""
 _OPTIONS = {"alpha": 1, "epsilon": 0, "planning": 50, "initial_q": TREASURE}
 """Nothing here is left to chance, so one try is enough. Hoping for the treasure everywhere makes it explore."""
 

@@ -48,6 +48,7 @@ class Yardsticks:
         """Start on whatever is missing for a frame's result, if it has one."""
         player, side, snapshot = frame.player, frame.side, frame.snapshot
         if not player or not player.result:
+            self._scores.cancel()
             return
         start = player.result.start if len(snapshot.mdp.starts) > 1 else -1
         yardstick = Yardstick(snapshot.world, snapshot.level.gamma, int(side.given["max_steps"]), player.phase, start)

@@ -104,18 +104,18 @@ async def test_edits_are_rescued_if_the_app_is_ended_from_outside():
     assert "SH.." in saved("mine-unsaved.txt")
 
 
-async def test_the_browser_offers_this_folders_levels_and_new_ones():
+async def test_the_home_screen_offers_this_folders_levels_and_new_ones():
     for name, text in {"mine.txt": "S..T", "broken.txt": "S..?G", "notes.txt": "Buy milk."}.items():
         written(name, text)
     async with opened() as ui:
         assert "mine" in ui.text and "broken" in ui.text and "notes" not in ui.text
-        await ui.press("up enter")
+        await ui.press("down down enter")
         assert ui.state.level.name == "mine"
         await ui.press("L n s")
     assert gridtui.solve(gridtui.load("my-level.txt")).start_value == -12
 
 
-async def test_the_browser_finds_a_level_among_thousands_of_other_files():
+async def test_the_home_screen_finds_a_level_among_thousands_of_other_files():
     for index in range(2000):
         written(f"log-{index}.txt", "Nothing to report.")
     written("mine.txt", "S..T")
@@ -138,6 +138,14 @@ async def test_saving_in_test_play_saves_the_level():
         assert "SH.." in saved() and "Saved the level" in ui.said and not list(Path().glob("*.run"))
         await ui.press("S")
         assert "Saved the run" in ui.said and Path("mine-q-learning.run").exists()
+
+
+async def test_a_players_test_saves_with_control_s_and_moves_with_s():
+    async with editor() as ui:
+        await ui.press("right H g s")
+        assert "SH.." not in saved() and "Steps 1" in ui.lines[0]
+        await ui.press("ctrl+s")
+        assert "SH.." in saved()
 
 
 async def test_keys_that_are_typed_ahead_keep_their_order():

@@ -1,5 +1,6 @@
 """The editor's brushes, tools, forms and test-play, through the real app."""
 
+import re
 import threading
 from pathlib import Path
 
@@ -106,7 +107,7 @@ async def test_line_rectangle_and_fill_with_keys():
         await ui.press("space up left f X down down l left left $")
         assert drawn(ui) == "S###.|.#X#.|.###.|$$$.G"
         await ui.press("space up escape u u u")
-        assert drawn(ui) == ROOM and "esc Levels" in key_bars(ui)
+        assert drawn(ui) == ROOM and "esc Back" in key_bars(ui)
 
 
 async def test_line_rectangle_and_fill_with_the_mouse():
@@ -240,10 +241,10 @@ async def test_the_solution_can_be_hidden():
 
 async def test_test_play_offers_both_turns_and_says_how_to_come_back():
     async with editor() as ui:
-        for there, by_hand, back in ("g", True, "escape"), ("e", False, "e"):
+        for there, by_hand, back in ("g", True, "escape"), ("e", False, "i escape e"):
             await ui.press(there)
-            assert ui.state.by_hand == by_hand and "e Back to editor" in ui.lines[-1]
-            await ui.press(f"i escape {back}")
+            assert ui.state.by_hand == by_hand and re.search(r"\b(e|esc) Back to editor", ui.lines[-1])
+            await ui.press(back)
             assert "Edit" in ui.lines[0]
         await ui.press("right # escape")
         assert "unsaved changes" in ui.text

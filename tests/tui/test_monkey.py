@@ -12,10 +12,11 @@ from textual import events
 from textual.binding import Binding
 
 from gridtui.agents.catalogue import ALGORITHMS
-from gridtui.tui.keys import common, editing, home, playing
+from gridtui.tui.app import GridApp
+from gridtui.tui.keys import common, editing, game, home, playing
 from gridtui.world.bundled import bundled
 
-from driving import opened
+from driving import driven, opened
 from helpers import Q_RULE, written
 
 
@@ -24,7 +25,7 @@ def _is_table(table):
 
 
 ROUNDS, ACTS = int(os.environ.get("MONKEY_ROUNDS", 3)), int(os.environ.get("MONKEY_ACTS", 200))
-TABLES = [table for keys in (common, editing, home, playing) for table in vars(keys).values() if _is_table(table)]
+TABLES = [table for keys in (common, editing, game, home, playing) for table in vars(keys).values() if _is_table(table)]
 KEYS = [key.key.split(",")[0] for table in TABLES for key in table if key.action != "app.quit"]
 KEYS += [*"#SGK$CX^éIBO=EAZR", *["escape", "enter"] * 4]
 SIZES = [(1, 1), (2, 40), (90, 2), (12, 7), (30, 12), (80, 24), (80, 24), (120, 40), (200, 60)]
@@ -74,5 +75,20 @@ async def test_the_editor_survives_a_monkey_that_stays_in_it(seed):
                 ui.app.post_message(events.Paste(rng.choice(["S.I\n.#G", "q?", "_ 1\nS -1", "SF\nHG"])))
             else:
                 ui.send(rng.choice(choices))
+            await ui.pilot.pause(0.003)
+            assert ui.app._exception is None
+
+
+@pytest.mark.parametrize("contest", [False, True])
+@pytest.mark.parametrize("seed", range(ROUNDS))
+async def test_a_game_survives_a_monkey_that_stays_in_it(seed, contest):
+    rng = random.Random(seed)
+    choices = [*"wasd" * 8, *"13795rn!fl", "tab", "enter", "enter", "f4"]
+    start = driven(GridApp(versus=seed)) if contest else opened(rng.choice(list(bundled())), manual=True)
+    async with start as ui:
+        for _ in range(ACTS):
+            if rng.random() < 0.08:
+                await ui.pilot.resize_terminal(*rng.choice(SIZES))
+            ui.send(rng.choice(choices))
             await ui.pilot.pause(0.003)
             assert ui.app._exception is None

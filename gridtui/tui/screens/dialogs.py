@@ -18,6 +18,7 @@ from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.draw.look import Look
 from gridtui.text import plain
 from gridtui.tui.keys.common import bind
+from gridtui.tui.widgets.option_list import SafeOptionList
 
 
 class Question(ModalScreen[str | None]):
@@ -33,7 +34,7 @@ class Question(ModalScreen[str | None]):
             options = (
                 Option(Text.assemble((f"{key:>3} ", "bold"), answer), key) for key, answer in self._answers.items()
             )
-            yield OptionList(*options, compact=True)
+            yield SafeOptionList(*options, compact=True)
 
     def on_key(self, event: events.Key) -> None:
         if event.key == "escape" or event.key in self._answers:
@@ -55,6 +56,10 @@ class SafeCommandPalette(CommandPalette):
         how["exit_on_error"] = False
         return super().run_worker(*args, **how)
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """Its list has the fault that `SafeOptionList` mends."""
+        return action != "command_list" or bool(self.query_one(OptionList).scrollable_content_region)
+
 
 class AgentPicker(ModalScreen[Algorithm | None]):
     """This dialog lists the agents, and gives the one that was chosen."""
@@ -69,7 +74,7 @@ class AgentPicker(ModalScreen[Algorithm | None]):
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog", id="agents") as box:
             box.border_title, box.border_subtitle = "Choose an agent", "each keeps its own table"
-            options = OptionList(
+            options = SafeOptionList(
                 *(Option(Text(f" {self._look.words(each.title)}"), name) for name, each in self._agents.items()),
                 compact=True,
             )

@@ -9,7 +9,6 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal
-from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from gridtui.draw.canvas import Canvas
@@ -23,6 +22,7 @@ from gridtui.tui.screens.base import MainScreen, Topics
 from gridtui.tui.themes import look_of
 from gridtui.tui.widgets import preview
 from gridtui.tui.widgets.key_bar import KeyBar
+from gridtui.tui.widgets.option_list import SafeOptionList
 from gridtui.tui.widgets.picture import Picture
 from gridtui.tui.widgets.wrapping import at_most
 from gridtui.world.level import Level
@@ -52,7 +52,7 @@ class HomeScreen(MainScreen):
         self._scores, self._still_open, self._bundled = scores, still_open, bundled_entries()
         self._progress, self._next_lesson = progress, next_lesson
         self._entries: dict[str, LevelEntry] = {}
-        self._list = OptionList(id="levels", compact=True)
+        self._list = SafeOptionList(id="levels", compact=True)
         self._own: Background[list[LevelEntry]] = Background(post, self._add_own)
         self._fill([], str(chosen or LEARN))
 

@@ -64,7 +64,7 @@ class GamePage(Picture):
     def draw(self, canvas: Canvas) -> None:
         look, view, roomy = canvas.look, self._view(canvas.look), canvas.height >= 30
         _draw_status(canvas, view)
-        width = min(canvas.width - 2, 118)
+        width = min(canvas.width - 2, 110)
         about = at_most(2 + roomy, [(view.about, look.style(look.palette.muted))], width, look)
         about = [] if view.card and not roomy else about
         story = [line for spans in view.story for line in wrap(spans, width, look)][: canvas.height // 3]

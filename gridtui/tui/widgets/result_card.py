@@ -50,7 +50,7 @@ def _cheer(review: Review) -> str:
 def _record(result: EpisodeResult) -> str:
     record = result.record if result.record and result.record.stars else None
     if result.review.succeeded and not result.saved:
-        return "This score could not be kept."
+        return "It could not be kept."
     if result.saved and (not record or result.earned > record.best or result.review.stars > record.stars):
         return "A new best!"
     return f"Your best is {number(record.best)}." if record else ""
@@ -74,7 +74,7 @@ def _agent(scores: Scores) -> str:
     stats = scores.agent
     if not stats or not (stats.ends or stats.total > 0):
         return "Has no route yet."
-    return f"Would score {number(stats.total)} on average, from what it has learned so far."
+    return f"Would score {number(stats.total)} on average with what it knows."
 
 
 def _mistake(snapshot: Snapshot, mistake: Mistake) -> str:
