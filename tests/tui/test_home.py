@@ -48,5 +48,6 @@ async def test_paging_never_loses_the_highlight():
 @pytest.mark.parametrize("keys", ["", ":"])
 async def test_a_list_with_no_room_can_be_paged(keys):
     async with opened(size=(1, 1)) as ui:
-        await ui.press(f"{keys} down pagedown pageup")
+        for key in f"{keys} down pagedown pageup".split():
+            await ui.pilot.press(key)
         assert ui.app._exception is None

@@ -6,10 +6,5 @@ from textual.widgets import OptionList
 class SafeOptionList(OptionList):
     """Textual's own list would crash the app on a page key, in a window so small that it has no room."""
 
-    def action_page_up(self) -> None:
-        if self.scrollable_content_region:
-            super().action_page_up()
-
-    def action_page_down(self) -> None:
-        if self.scrollable_content_region:
-            super().action_page_down()
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action not in ("page_up", "page_down") or bool(self.scrollable_content_region)

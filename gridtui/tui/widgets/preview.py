@@ -6,6 +6,7 @@ from functools import cache
 
 from gridtui.draw.board import draw_board
 from gridtui.draw.canvas import Canvas, Span
+from gridtui.draw.layout import Detail, fit
 from gridtui.draw.panels import tile_legend
 from gridtui.draw.scene import Scene, level_scene
 from gridtui.session.level_list import LevelEntry
@@ -85,8 +86,9 @@ def _draw(
         *at_most(2, [(call, look.style(look.palette.accent, bold=True))], width, look),
     ]
     _write(canvas, 0, above)
-    board = Canvas(canvas.width - 1, canvas.height - len(above) - len(below), look)
-    draw_board(board, scene)
+    board = Canvas(canvas.width, canvas.height - len(above) - len(below), look)
+    layout = fit(scene.level, scene.level.shape, board.width - 1, board.height - 1, Detail.VALUES, blocks=look.blocks)
+    draw_board(board, scene, layout=layout)  # with room for the outer gutter
     canvas.paste(0, len(above), board)
     _write(canvas, canvas.height - len(below), below)
 
