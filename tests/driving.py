@@ -98,7 +98,7 @@ class Driver:
 
     def place(self, cell):
         """Where a cell is on the screen."""
-        widget = self.app.screen.query("Stage, EditorPage, GamePage").first()
+        widget = self.app.screen.query("Stage, EditorPage, GamePage, LessonPage").first()
         board = widget.placement if hasattr(widget, "placement") else widget.placements[0]
         board = board.moved(*widget.region.offset)
         return board.x + cell[1] * board.layout.width + 1, board.y + cell[0] * board.layout.height + 1

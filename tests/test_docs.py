@@ -26,12 +26,7 @@ def read(name):
 def run_command(line):
     words = shlex.split(line, comments=True)[1:]
     done = command("", *words)
-    if words[:1] in (
-        [],
-        ["play"],
-        ["edit"],
-        ["versus"],
-    ):  # all that they are given is read before they look for a terminal
+    if not words or words[0] in ("play", "edit", "versus", "learn"):  # they read their input, then look for a terminal
         assert "needs a terminal" in done.err, line
     else:
         assert (done.status, done.err) == (0, ""), line

@@ -13,7 +13,7 @@ from typing import NoReturn
 import click
 
 import gridtui
-from gridtui.cli import check, grade, levels, new, play, solve, train, versus
+from gridtui.cli import check, grade, learn, levels, new, play, solve, train, versus
 from gridtui.cli.shared import HELP, ascii_option
 from gridtui.errors import InputError
 from gridtui.files import remove_drafts
@@ -23,6 +23,7 @@ from gridtui.files import remove_drafts
     invoke_without_command=True,
     context_settings=HELP,
     commands=[
+        learn.learn,
         play.play,
         versus.versus,
         play.edit,
@@ -32,10 +33,12 @@ from gridtui.files import remove_drafts
         check.check,
         grade.grade,
         levels.levels,
+        learn.lessons,
     ],
     epilog="""\b
 Examples:
   gridtui                          lessons, levels and the editor
+  gridtui learn                    the campaign, for a newcomer
   gridtui play levels/cliff.txt    watch an agent learn
   gridtui train cliff --agent q-learning,sarsa --runs 1000
 

@@ -24,7 +24,13 @@ def campaign() -> tuple[Lesson, ...]:
 
 def next_lesson(stars: Mapping[str, int]) -> Lesson | None:
     """Gives the first lesson that has not been won."""
-    return next((lesson for lesson in campaign() if lesson.name not in stars), None)
+    return next((read_lesson(path) for name, path in lesson_paths().items() if name not in stars), None)
+
+
+def progress(stars: Mapping[str, int]) -> tuple[int, int, int]:
+    """Counts the campaign's lessons that have been won, all its lessons, and their stars."""
+    own = [stars.get(name, 0) for name in lesson_paths()]
+    return sum(map(bool, own)), len(own), sum(own)
 
 
 def find_lesson(name: str) -> Path:

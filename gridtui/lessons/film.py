@@ -106,7 +106,7 @@ def _acts(lesson: Lesson, trial: Trial, index: int) -> tuple[list[Pane], list[Pa
         run.advance(episodes=episode - run.episodes)
         scene = shown(lesson, run.world, run.phase, 0, replace(run.snapshot(), update=None))
         learning.append(Pane(scene, f"after {count(episode, run.algorithm.unit)}"))
-    return first, learning, _walk(lesson, trial, index, replace(run.snapshot(), update=None, glow=None), "its route: ")
+    return first, learning, _walk(lesson, trial, index, replace(run.snapshot(), update=None, glow=None), "route: ")
 
 
 def _bare(trial: Trial) -> Pane:

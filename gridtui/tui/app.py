@@ -35,15 +35,21 @@ from gridtui.tui.workspace import Workspace
 from gridtui.world.level_file import LevelFile
 
 if TYPE_CHECKING:
+    from gridtui.lessons.lesson import Lesson
     from gridtui.session.level_list import LevelEntry
+    from gridtui.tui.screens.campaign import CampaignScreen
     from gridtui.tui.screens.game import Origin
+    from gridtui.tui.screens.lesson import LessonScreen
 
 WATCH_EVERY = 0.25
 """Seconds between looks at the open files."""
 
 
 class GridApp(App[None]):
-    """The app opens levels and switches between the screens. With `versus`, a seed, it starts on that contest."""
+    """The app opens levels and switches between the screens.
+
+    With `versus`, a seed, it starts on that contest. With `learning`, it starts on a lesson or on the list of them.
+    """
 
     CSS_PATH = "styles.tcss"
     TITLE = "gridtui"
@@ -58,6 +64,7 @@ class GridApp(App[None]):
         ascii: bool = False,
         remark: str = "",
         versus: int | None = None,
+        learning: "Lesson | bool" = False,
     ) -> None:
         super().__init__()
         self.animation_level = "none"
@@ -70,7 +77,7 @@ class GridApp(App[None]):
         self.farewell = ""
         self.refusal: InputError | None = None
         """Why the first level could not be opened. Only building its world shows that it has too many states."""
-        self._first = file, config, editing, remark, versus
+        self._first = file, config, editing, remark, versus, learning
         self.next_level: Background[Path] = Background(self.post, self._open_next)
         ascii = ascii or not (sys.__stderr__ and sys.__stderr__.encoding.lower().startswith("utf"))
         self._ascii = [AsciiFilter()] if ascii else []
@@ -114,7 +121,7 @@ class GridApp(App[None]):
             raise KeyboardInterrupt
 
     def on_mount(self) -> None:
-        file, config, editing, remark, versus = self._first
+        file, config, editing, remark, versus, learning = self._first
         if remark:
             self.notify(remark)
         try:
@@ -122,6 +129,10 @@ class GridApp(App[None]):
                 self.open_file(file, config, editing=editing)
             elif versus is not None:
                 self._show_versus(versus)
+            elif learning is True:
+                self.action_learn()
+            elif learning:
+                self._show_lesson(learning)
             else:
                 self._show_home()
         except InputError as error:
@@ -269,12 +280,33 @@ class GridApp(App[None]):
 
         self._show(VersusScreen(seed, self.post))
 
+    def action_learn(self, last: str = "") -> None:
+        from gridtui.tui.screens.campaign import CampaignScreen
+
+        self._show(CampaignScreen(self.store.lesson_stars(), last))
+
+    def on_campaign_screen_chosen(self, message: "CampaignScreen.Chosen") -> None:
+        self._show_lesson(message.lesson)
+
+    def on_lesson_screen_left(self, message: "LessonScreen.Left") -> None:
+        if message.following:
+            self._show_lesson(message.following)
+        else:
+            self.action_learn(message.lesson.name)
+
+    def _show_lesson(self, lesson: "Lesson") -> None:
+        from gridtui.tui.screens.lesson import LessonScreen
+
+        self._show(LessonScreen(lesson, self.store, self.post))
+
     def _show_home(self) -> None:
+        from gridtui.lessons.campaign import next_lesson, progress
         from gridtui.tui.screens.home import HomeScreen
 
-        last = self.workspace.place if self.workspace else None
+        last, stars = self.workspace.place if self.workspace else None, self.store.lesson_stars()
         self._leave_level()
-        self._show(HomeScreen(self.store.scores(), self.post, last, self._still_open()))
+        title = lesson.title if (lesson := next_lesson(stars)) else ""
+        self._show(HomeScreen(self.store.scores(), self.post, last, self._still_open(), progress(stars), title))
 
     def _still_open(self) -> list["LevelEntry"]:
         from gridtui.session.level_list import LevelEntry

@@ -29,7 +29,9 @@ def test_the_campaign_has_every_kind_in_unbroken_chapters_with_hints():
     assert not set(lesson_paths()) & set(bundled())
 
 
-@pytest.mark.parametrize(("thing", "word"), [("values", "number"), ("arrows", "arrow"), ("q", "Q-value"), ("chart", "chart")])
+@pytest.mark.parametrize(
+    ("thing", "word"), [("values", "number"), ("arrows", "arrow"), ("q", "Q-value"), ("chart", "chart")]
+)
 def test_the_first_lesson_to_show_a_thing_names_it(thing, word):
     assert word in next(each for each in campaign() if thing in each.shows).text
 
@@ -63,7 +65,13 @@ def test_each_trip_carries_the_number_one_cell_back():
 
 def test_lessons_are_listed_in_playing_order():
     listing = command("lessons --json").json["lessons"]
-    assert listing[0] == {"name": "corridor", "title": "The corridor", "chapter": "First steps", "kind": "walk", "stars": 0}
+    assert listing[0] == {
+        "name": "corridor",
+        "title": "The corridor",
+        "chapter": "First steps",
+        "kind": "walk",
+        "stars": 0,
+    }
     assert [each["name"] for each in listing] == list(lesson_paths())
     assert "corridor" in command("lessons").out
     assert "Did you mean 'corridor'?" in command("learn coridor").err

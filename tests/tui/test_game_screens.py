@@ -3,7 +3,7 @@
 import pytest
 
 from gridtui.draw.look import Look
-from gridtui.tui.widgets.wrapping import at_most, wrap
+from gridtui.draw.prose import at_most, wrap
 
 from driving import LARGE, SMALL, opened
 

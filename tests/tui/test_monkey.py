@@ -12,8 +12,9 @@ from textual import events
 from textual.binding import Binding
 
 from gridtui.agents.catalogue import ALGORITHMS
+from gridtui.lessons.campaign import campaign
 from gridtui.tui.app import GridApp
-from gridtui.tui.keys import common, editing, game, home, playing
+from gridtui.tui.keys import common, editing, game, home, learning, playing
 from gridtui.world.bundled import bundled
 
 from driving import driven, opened
@@ -25,7 +26,8 @@ def _is_table(table):
 
 
 ROUNDS, ACTS = int(os.environ.get("MONKEY_ROUNDS", 3)), int(os.environ.get("MONKEY_ACTS", 200))
-TABLES = [table for keys in (common, editing, game, home, playing) for table in vars(keys).values() if _is_table(table)]
+SCREENS = common, editing, game, home, learning, playing
+TABLES = [table for keys in SCREENS for table in vars(keys).values() if _is_table(table)]
 KEYS = [key.key.split(",")[0] for table in TABLES for key in table if key.action != "app.quit"]
 KEYS += [*"#SGK$CX^éIBO=EAZR", *["escape", "enter"] * 4]
 SIZES = [(1, 1), (2, 40), (90, 2), (12, 7), (30, 12), (80, 24), (80, 24), (120, 40), (200, 60)]
@@ -92,3 +94,18 @@ async def test_a_game_survives_a_monkey_that_stays_in_it(seed, contest):
             ui.send(rng.choice(choices))
             await ui.pilot.pause(0.003)
             assert ui.app._exception is None
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS // 3))
+async def test_every_lesson_survives_a_monkey(seed):
+    rng = random.Random(seed)
+    choices = [*"wasd" * 4, *"0125.-,hr!", "backspace", *["enter", "space"] * 3]
+    async with driven(GridApp(learning=campaign()[0])) as ui:
+        for lesson in campaign():
+            ui.app._show_lesson(lesson)
+            for _ in range(ACTS // 12):
+                if rng.random() < 0.05:
+                    await ui.pilot.resize_terminal(*rng.choice(SIZES))
+                ui.send(rng.choice(choices))
+                await ui.pilot.pause(0.002)
+                assert ui.app._exception is None

@@ -37,9 +37,9 @@ class Learning(Steered):
         for move in read_moves(lesson.warm_up):
             if player.finished:
                 player.new_episode()
-            player.move(player.world.actions.index(move.direction))
+            player.go(move.direction)
         player.new_episode()
-        player.teaching, player.returns = False, []
+        player.teaching, player.number = False, 1
 
     def table(self) -> Snapshot:
         return replace(self.run.snapshot(), update=self.update)
@@ -67,7 +67,7 @@ class Teach(Learning):
             elif update:
                 self.note += " No number changed."
             if route := self.knows_the_way():
-                episodes = count(len(self.player.returns) + (not self.player.finished), "episode")
+                episodes = count(self.player.number, "episode")
                 way = f"{count(len(route.legs), 'step')}, scores {number(route.total)}"
                 self.verdict = Verdict(True, f"That took {episodes}. It now knows a route by itself: {way}.")
 

@@ -40,8 +40,7 @@ class Steered(Task):
 
     def step(self, direction: str) -> bool:
         """Make a move if there is such a one, and say whether it was made."""
-        player, actions = self.player, self.player.world.actions
-        if direction not in actions or not player.move(actions.index(direction)):
+        if not (player := self.player).go(direction):
             return False
         self.note = tell_outcome(player.world, player.world.phase_at(player.steps - 1), player.episode[-1])
         return True
@@ -50,8 +49,7 @@ class Steered(Task):
         player = self.player
         scene = shown(self.lesson, player.world, player.phase, player.state, self.table())
         scene = with_walker(scene, player.world, player.steps, player.state, player.trail)
-        episode = len(player.returns) + (not player.finished)
-        facts = [f"episode {episode}: " * (episode > 1) + tell_progress(len(player.episode), player.earned)]
+        facts = [f"episode {player.number}: " * (player.number > 1) + tell_progress(len(player.episode), player.earned)]
         facts += player.world.space.describe(player.world.space.configuration(player.state))
         seen = dict(player.seen) if self.lesson.fog and not self.is_won else None
         return Shot((Pane(replace(scene, seen=seen), ", ".join(facts)),))

@@ -9,19 +9,19 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.message import Message
-from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from gridtui.draw.board import draw_board
 from gridtui.draw.canvas import Canvas
-from gridtui.draw.prose import stressed, wrapped
-from gridtui.lessons.campaign import campaign, next_lesson
+from gridtui.draw.prose import stressed, wrap
+from gridtui.lessons.campaign import campaign, next_lesson, progress
 from gridtui.lessons.kinds.tried import bare
 from gridtui.lessons.lesson import Lesson
 from gridtui.tui.keys.common import EVERYWHERE
 from gridtui.tui.keys.learning import CAMPAIGN, MOST_WANTED
 from gridtui.tui.screens.base import MainScreen, Topics
 from gridtui.tui.widgets.key_bar import KeyBar
+from gridtui.tui.widgets.option_list import SafeOptionList
 from gridtui.tui.widgets.picture import Picture
 from gridtui.world.level import Level
 
@@ -57,7 +57,7 @@ class CampaignScreen(MainScreen):
                 won = stars.get(lesson.name, 0)
                 marks = "★" * won + "☆" * (3 - won) if won else ""
                 options.append(Option(Text(f" {number:>2} {lesson.title:<{_TITLE}} {marks}"), lesson.name))
-        self._list = OptionList(*options, compact=True)
+        self._list = SafeOptionList(*options, compact=True)
         first = last if last in self._lessons else (next_lesson(stars) or campaign()[0]).name
         self._list.highlighted = self._list.get_option_index(first)
 
@@ -86,12 +86,12 @@ class CampaignScreen(MainScreen):
     on_option_list_option_selected = action_open
 
     def _draw_title(self, canvas: Canvas) -> None:
-        look, won = canvas.look, [self._stars[name] for name in self._lessons if name in self._stars]
+        look, (done, total, stars) = canvas.look, progress(self._stars)
         bar = look.style(look.palette.muted, look.palette.panel)
         canvas.fill(0, 0, canvas.width, 1, " ", bar)
-        progress = f"{len(won)} of {len(self._lessons)} lessons, {sum(won)} of {3 * len(self._lessons)} stars."
-        ending = "You have finished them all!" if len(won) == len(self._lessons) else "Take them in any order."
-        canvas.write(0, 0, [(" The campaign ", look.chip(look.palette.accent)), (f"  {progress} {ending}", bar)])
+        tally = f"{done} of {total} lessons, {stars} of {3 * total} stars."
+        ending = "You have finished them all!" if done == total else "None is locked."
+        canvas.write(0, 0, [(" The campaign ", look.chip(look.palette.accent)), (f"  {tally} {ending}", bar)])
 
     def _draw_preview(self, canvas: Canvas) -> None:
         look, lesson, won = canvas.look, self.chosen, self.chosen.name in self._stars
@@ -101,7 +101,7 @@ class CampaignScreen(MainScreen):
         text = stressed(
             lesson.closing if won else lesson.goal, look.style(), look.style(look.palette.accent, bold=True)
         )
-        lines = wrapped(text, min(canvas.width - 2, 80), look)
+        lines = wrap(text, min(canvas.width - 2, 80), look)
         for y, line in enumerate(lines, 2):
             canvas.write(1, y, line)
         board = Canvas(canvas.width - 1, canvas.height - len(lines) - 3, look)

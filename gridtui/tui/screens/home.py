@@ -12,6 +12,7 @@ from textual.containers import Horizontal
 from textual.widgets.option_list import Option
 
 from gridtui.draw.canvas import Canvas
+from gridtui.draw.prose import at_most
 from gridtui.session.background import Background, Post
 from gridtui.session.level_list import LevelEntry, bundled_entries, in_sections, own_paths, read_entries
 from gridtui.session.store import Score
@@ -24,7 +25,6 @@ from gridtui.tui.widgets import preview
 from gridtui.tui.widgets.key_bar import KeyBar
 from gridtui.tui.widgets.option_list import SafeOptionList
 from gridtui.tui.widgets.picture import Picture
-from gridtui.tui.widgets.wrapping import at_most
 from gridtui.world.level import Level
 
 LEARN, VERSUS, DRAW = "app.learn", "app.ask_for_seed", "app.new_level"

@@ -16,7 +16,7 @@ from gridtui.lessons.sitting import PATIENCE, Sitting
 from gridtui.lessons.task import Task
 from gridtui.session.background import Post
 from gridtui.session.store import Store
-from gridtui.tui.keys.common import EVERYWHERE
+from gridtui.tui.keys.common import EVERYWHERE_BY_HAND
 from gridtui.tui.keys.learning import LESSON, MOST_WANTED
 from gridtui.tui.screens.base import MainScreen, Topics
 from gridtui.tui.widgets.key_bar import KeyBar
@@ -29,12 +29,14 @@ _ENTER = {"choose": "Bet", "type": "Answer", "turn": "Try it", "place": "Try it"
 class LessonScreen(MainScreen):
     """On this screen one lesson is played."""
 
-    BINDINGS: ClassVar = [*LESSON, *EVERYWHERE]
+    BINDINGS: ClassVar = [*LESSON, *EVERYWHERE_BY_HAND]
+    everywhere = EVERYWHERE_BY_HAND
 
     @dataclass
     class Left(Message):
-        """This says that the player has gone on from a lesson, to the one that follows it if there is one."""
+        """This says that the player has left a lesson, for the one that follows it or else for the list."""
 
+        lesson: Lesson
         following: Lesson | None
 
     def __init__(self, lesson: Lesson, store: Store, post: Post) -> None:
@@ -51,6 +53,10 @@ class LessonScreen(MainScreen):
     @property
     def sitting(self) -> Sitting:
         return self._page.sitting
+
+    @property
+    def is_settled(self) -> bool:
+        return not self.sitting.is_busy
 
     def compose(self) -> ComposeResult:
         yield from (self._page, KeyBar(MOST_WANTED, self._label))
@@ -115,16 +121,19 @@ class LessonScreen(MainScreen):
 
     def action_enter(self) -> None:
         if self.sitting.is_won:
-            self.post_message(self.Left(self._following))
+            self.post_message(self.Left(self.lesson, self._following))
         elif self.sitting.in_suspense:
             self.sitting.next_shot(last=True)
             self._changed()
         else:
             self._do(lambda task: task.submit())
 
+    def action_back(self) -> None:
+        self.post_message(self.Left(self.lesson, None))
+
     def action_next(self) -> None:
         if self._following:
-            self.post_message(self.Left(self._following))
+            self.post_message(self.Left(self.lesson, self._following))
 
     def action_hint(self) -> None:
         self.sitting.next_hint()

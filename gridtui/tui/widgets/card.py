@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.look import Look
-from gridtui.tui.widgets.wrapping import wrap
+from gridtui.draw.prose import wrap
 
 WIDTH = 78
 _STAR = [

@@ -9,11 +9,11 @@ from gridtui.draw.board import Placement, draw_board, most_detail
 from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.layout import Detail, Layout, fit
 from gridtui.draw.look import Look
+from gridtui.draw.prose import at_most, wrap
 from gridtui.draw.scene import Scene, slid_over, with_walker
 from gridtui.text import number
 from gridtui.tui.widgets.card import Card, badge, drawn_card
 from gridtui.tui.widgets.picture import Picture
-from gridtui.tui.widgets.wrapping import at_most, wrap
 from gridtui.world.world import World
 
 _SLIDE, _LONGEST_SLIDE = 0.04, 0.4

@@ -11,11 +11,12 @@ from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.chart import draw_chart
 from gridtui.draw.layout import Detail, Layout, arrange
 from gridtui.draw.look import Look
-from gridtui.draw.prose import stressed, wrapped
+from gridtui.draw.prose import stressed, wrap
 from gridtui.lessons.film import Shot
 from gridtui.lessons.lesson import Lesson
 from gridtui.lessons.sitting import Sitting
 from gridtui.lessons.task import Words
+from gridtui.tui.widgets.card import star_rating
 from gridtui.tui.widgets.picture import Picture
 from gridtui.world.level import Cell
 
@@ -79,14 +80,14 @@ def _draw_title(canvas: Canvas, sitting: Sitting, heading: str) -> None:
 
 
 def _paragraph(text: str, look: Look, width: int, ink: str | None = None) -> Lines:
-    return wrapped(stressed(text, look.style(ink), look.style(ink or look.palette.accent, bold=True)), width, look)
+    return wrap(stressed(text, look.style(ink), look.style(ink or look.palette.accent, bold=True)), width, look)
 
 
 def _task(sitting: Sitting, look: Look, width: int, *, roomy: bool) -> Lines:
     lesson, label = sitting.lesson, (" Goal ", look.chip(look.palette.text))
     text, hint = _paragraph(lesson.text, look, width), _paragraph(sitting.hint, look, width, look.palette.glow)
     bold = look.style(bold=True)
-    goal = wrapped(stressed(lesson.goal, bold, bold), width - 7, look)
+    goal = wrap(stressed(lesson.goal, bold, bold), width - 7, look)
     goal = [[(" " * 6, bold) if index else label, (" ", bold), *line] for index, line in enumerate(goal)]
     if roomy:
         return [*text, [], *goal, *([[], *hint] if hint else [])]
@@ -94,25 +95,22 @@ def _task(sitting: Sitting, look: Look, width: int, *, roomy: bool) -> Lines:
 
 
 def _card(sitting: Sitting, look: Look, width: int) -> Lines:
-    edge: Span = ("┃ ", look.style(look.palette.prize))
-    stars = [
-        ("★ " * sitting.stars, look.style(look.palette.prize, bold=True)),
-        ("☆ " * (3 - sitting.stars), look.style(look.palette.faint)),
-        ((" Solved.", " Well done!", " Perfect!")[sitting.stars - 1], look.style(bold=True)),
-    ]
+    edge: Span = ("┃ ", look.style(look.palette.accent))
+    cheer = (" Solved.", " Well done!", " Perfect!")[sitting.stars - 1]
+    stars = [*star_rating(sitting.stars, look), (cheer, look.style(bold=True))]
     return [[edge, *line] for line in [stars, *_paragraph(sitting.lesson.closing, look, width - 2)]]
 
 
 def _message(sitting: Sitting, look: Look, width: int) -> Lines:
     view, verdict, plain = sitting.view, sitting.verdict, look.style()
     if sitting.fault:
-        return wrapped([(sitting.fault, look.style(look.palette.alarm))], width, look)
+        return wrap([(sitting.fault, look.style(look.palette.alarm))], width, look)
     if not view or sitting.in_suspense:
         return []
     if verdict and not verdict.won:
         cry = " Not so " if sitting.lesson.kind == "predict" else " Not yet "
-        return wrapped([(cry, look.chip(look.palette.alarm)), (f" {verdict.words}", plain)], width, look)
-    return wrapped([(verdict.words if verdict else view.note, plain)], width, look)
+        return wrap([(cry, look.chip(look.palette.alarm)), (f" {verdict.words}", plain)], width, look)
+    return wrap([(verdict.words if verdict else view.note, plain)], width, look)
 
 
 def _prompt(sitting: Sitting, look: Look, width: int) -> Lines:

@@ -8,11 +8,11 @@ from gridtui.draw.board import draw_board
 from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.layout import Detail, fit
 from gridtui.draw.panels import tile_legend
+from gridtui.draw.prose import at_most, wrap
 from gridtui.draw.scene import Scene, level_scene
 from gridtui.session.level_list import LevelEntry
 from gridtui.session.store import Score
 from gridtui.text import count, number, plain
-from gridtui.tui.widgets.wrapping import at_most, wrap
 from gridtui.world.format.parser import parse_document
 
 
