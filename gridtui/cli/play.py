@@ -13,6 +13,7 @@ from gridtui.world.format.legend import Legend
 
 @click.command(
     epilog="""\b
+With no --agent, the level opens with the agents that show its lesson.
 Two agents, or two values of an option, make a race. Examples:
   gridtui play levels/cliff.txt
   gridtui play cliff --agent q-learning,sarsa
@@ -41,7 +42,7 @@ def play(
     **flags: list[float] | None,
 ) -> int:
     """Watch an agent learn a level, or play it by hand."""
-    from gridtui.session.session import SessionConfig
+    from gridtui.session.session import SessionConfig, opening_agents
     from gridtui.usercode.finding import find_algorithm
     from gridtui.world.level_file import LevelFile
     from gridtui.world.library import ambiguity, find
@@ -68,9 +69,14 @@ def play(
             run = load_run(load, file.level if file else None, agents[0] if agents else None, **given[0])
         file = file or LevelFile.unsaved(run.world.level if run else saved_level(load))
     assert file
-    names = (agents or ["q-learning"]) * 2
-    algorithms = [run.algorithm] if run else list(map(find_algorithm, names[:racers]))
-    config = SessionConfig(list(zip(algorithms, given, strict=True)), run, manual, paused, load)
+    if run:
+        algorithms = [run.algorithm]
+    elif agents:
+        algorithms = list(map(find_algorithm, (agents * 2)[:racers]))
+    else:  # two values of an option are compared on one agent, or the race would have two causes
+        usual = opening_agents(file.level, manual=manual)
+        algorithms = usual if racers == 1 else usual[:1] * 2
+    config = SessionConfig(list(zip(algorithms, given * 2, strict=False)), run, manual, paused, load)
     need_terminal()
     from gridtui.tui.app import GridApp
 

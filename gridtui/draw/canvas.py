@@ -43,15 +43,14 @@ class Canvas:
             self.chars[row][start:end], self.styles[row][start:end] = chars, styles
 
     def write(self, x: int, y: int, spans: Sequence[Span], limit: int | None = None) -> int:
-        """Writes any text, cut short with an ellipsis at column `limit`, and gives the column where it ended."""
+        """Writes any text, and gives the column where it ended. At column `limit`, an ellipsis ends a whole word."""
         limit = self.width if limit is None else min(limit, self.width)
-        for words, style in spans:
-            text = self.look.words(words)
-            if text and x < limit:
-                if cell_len(text) > limit - x:
-                    text = set_cell_size(text, limit - x - 1) + "…"
-                self.put(x, y, columns := _columns(text), style)
-                x += len(columns)
+        texts = [self.look.words(words) for words, _ in spans]
+        if cell_len(whole := "".join(texts)) > limit - x:
+            texts = _cut(texts, whole, limit - x)
+        for text, (_, style) in zip(texts, spans, strict=False):
+            self.put(x, y, columns := _columns(text), style)
+            x += len(columns)
         return x
 
     def measure(self, spans: Sequence[Span]) -> int:
@@ -102,6 +101,22 @@ class RenderCache:
 def in_ascii(line: Line) -> Line:
     """Gives a line with each of the game's own glyphs replaced by one ASCII character."""
     return [each if each.text.isascii() else Segment(each.text.translate(TO_ASCII), each.style) for each in line]
+
+
+def _cut(texts: list[str], whole: str, room: int) -> list[str]:
+    """Only a first word that is too long by itself is cut in two."""
+    if room < 1:
+        return []
+    fits, ending = set_cell_size(whole, room), ""
+    if cell_len(whole.rstrip()) > room:
+        words = fits.rpartition(" ")[0].rstrip(" ,:;=")
+        fits, ending = words if words.strip() else set_cell_size(whole, room - 1), "…"
+    kept = []
+    for text in texts:
+        kept.append(fits[: len(text)])
+        if not (fits := fits[len(text) :]):
+            break
+    return [*kept[:-1], kept[-1] + ending]
 
 
 @lru_cache(maxsize=512)

@@ -1,6 +1,7 @@
 """A line chart in braille dots, with bands and level lines."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -39,6 +40,34 @@ class Mark(NamedTuple):
     color: int | None = None
 
 
+class Axis(NamedTuple):
+    """An axis says where a chart's x values were drawn, so that a click can be turned into one."""
+
+    columns: range
+    first: float
+    last: float
+    log: bool
+
+    def value_at(self, column: int) -> float:
+        """Gives the x at a column, or at the nearest one that has any."""
+        share = min(max((column - self.columns.start) / (len(self.columns) - 1), 0), 1)
+        return (
+            self.first * float((self.last / self.first) ** share)
+            if self.log
+            else self.first + (self.last - self.first) * share
+        )
+
+    def column_of(self, x: float) -> int:
+        """Gives the column that is nearest to an x."""
+        x = min(max(x, self.first), self.last)
+        share = (
+            math.log(x / self.first, self.last / self.first)
+            if self.log
+            else (x - self.first) / (self.last - self.first)
+        )
+        return self.columns[round(share * (len(self.columns) - 1))]
+
+
 def draw_chart(
     canvas: Canvas,
     title: str,
@@ -49,13 +78,17 @@ def draw_chart(
     log: bool = True,
     named: bool = True,
     falling: bool = False,
-) -> None:
-    """Draws a line chart, with its legend and axes, over the whole canvas.
+    cursor: int | None = None,
+    present: Sequence[float] = (),
+) -> Axis | None:
+    """Draws a line chart, with its legend and axes, over the whole canvas. It gives the x axis, if it drew a curve.
 
-    `named` puts the series in the legend. `falling` says that they start high, not low.
+    `named` puts the series in the legend. `falling` says that they start high, not low. `cursor` is an x to mark.
+    `present` has an x for each series, beyond which it is a future that has been seen, and is drawn faintly.
     """
     look, palette = canvas.look, canvas.look.palette
     muted, faint = look.style(palette.muted), look.style(palette.faint)
+    present = [x for x, each in zip(present, series, strict=False) if len(each.x)]
     series = [each for each in series if len(each.x)]
     top, levels = _legend(canvas, title, series if named else [], levels)
     low, high = _y_range(series, levels, -1 if falling else 1) if series else (0.0, 1.0)
@@ -63,12 +96,12 @@ def draw_chart(
     room = next((room for room in range(5, 14) if _is_legible(low, high, room)), 5)
     left, width, height = room + 1, canvas.width - room - 3, canvas.height - top - 1
     if width < 4 or height < 1:
-        return
+        return None
     canvas.fill(left - 1, top, 1, height, "│", faint)
     canvas.put(left - 1, top + height, "└" + "─" * (width + 1), faint)
     if not series:
         canvas.write(left + max((width - len(waiting)) // 2, 1), top + (height - 1) // 2, [(waiting, muted)])
-        return
+        return None
 
     first, last = min(each.x[0] for each in series), max(max(each.x[-1] for each in series), 10)
     stretch = np.log if log and last > LOG_FROM else np.asarray
@@ -78,6 +111,7 @@ def draw_chart(
         )
     dots_x, dots_y = (1, 1) if look.ascii else (2, 4)
     edges = np.linspace(stretch(first), stretch(max(last, first + 1)), width * dots_x)
+    axis = Axis(range(left, left + width), float(first), float(max(last, first + 1)), stretch is np.log)
 
     def dot_row(y: Floats) -> Ints:
         rows = np.rint((high - y) / (high - low) * (height * dots_y - 1))
@@ -101,10 +135,11 @@ def draw_chart(
     for index, each in enumerate(series):
         x = stretch(each.x)
         reach = edges[: max(int(np.searchsorted(edges, x[-1] * (1 + 1e-12), "right")), 1)]
-        color = look.series(each.color)
+        color, now = look.series(each.color), axis.column_of(present[index] if present else last) - left
         for (row, column), bits in _trace(dot_row(_resampled(reach, x, each.y)), dots_x, dots_y, height).items():
             char = _MARKERS[each.color % len(_MARKERS)] if look.ascii else chr(0x2800 + bits)
-            canvas.put(left + column, top + row, char, look.style(color, papers.get((row, column))))
+            ink = color if column <= now else blend(color, palette.page, 0.55)
+            canvas.put(left + column, top + row, char, look.style(ink, papers.get((row, column))))
         if len(series) > 1:  # a letter at its end tells a line from the others where hue cannot
             row = min(max(int(dot_row(each.y[-1:])[0]) // dots_y, 0), height - 1)
             canvas.put(
@@ -120,6 +155,22 @@ def draw_chart(
     if stretch is np.log:
         scale = " log scale " if width > 30 else " log "
         canvas.put(left + (width - len(scale)) // 2, top + height, scale, muted)
+    if cursor is not None:
+        _cursor(canvas, axis, cursor, range(top, top + height))
+    return axis
+
+
+def _cursor(canvas: Canvas, axis: Axis, x: int, rows: range) -> None:
+    """It is a line behind the curves, with its x on the axis. Labels that this would cover in part are removed."""
+    look, column, label = canvas.look, axis.column_of(x), f" {x:,} "
+    for row in rows:
+        if canvas.chars[row][column] == " ":
+            canvas.put(column, row, "│", look.style(look.palette.accent))
+    start = max(min(column - len(label) // 2, axis.columns.stop + 1 - len(label)), axis.columns.start)
+    for other in re.finditer("[^└─]+", "".join(canvas.chars[rows.stop][: axis.columns.stop + 1])):
+        if axis.columns.start <= other.start() < start + len(label) and start < other.end():
+            canvas.put(other.start(), rows.stop, "─" * len(other[0]), look.style(look.palette.faint))
+    canvas.put(start, rows.stop, label, look.chip(look.palette.accent))
 
 
 def _band(
@@ -169,7 +220,7 @@ def _legend(canvas: Canvas, title: str, series: Sequence[Series], levels: Sequen
     def write(entry: Span) -> bool:
         nonlocal x, y
         if x and x + canvas.measure([entry]) > canvas.width:
-            if y + 2 > canvas.height // 3:
+            if y + 2 > canvas.height // 3 or canvas.measure([entry]) > canvas.width:
                 return False
             x, y = 0, y + 1
         x = canvas.write(x, y, [entry]) + 2

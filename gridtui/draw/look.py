@@ -71,7 +71,7 @@ DARK = Palette(
     text="#e8eaf0", muted="#9aa2b5", faint="#566078", accent="#7cc4ff", agent="#ffffff",
     goal="#f5c542", hazard="#6b1f33", alarm="#ff5c74", route="#ff9d4d", glow="#f08cff",
     prize="#8fe06a", key="#4fd8d0", box="#b9825a", ice="#b4e4ff",
-    series=("#ffa657", "#6cb6ff", "#e58fdc", "#7ee0b0", "#f0e070", "#b5a2ff"),
+    series=("#ffa657", "#6cb6ff", "#e58fdc", "#7ee0b0", "#ff8f8f", "#b5a2ff"),
     ramp=("#2b2659", "#2e4283", "#256693", "#1d8a90", "#45ae8a", "#9bd58f"),
 )  # fmt: skip
 LIGHT = Palette(
@@ -79,8 +79,8 @@ LIGHT = Palette(
     text="#1c2030", muted="#565e73", faint="#a3aabb", accent="#0b63b8", agent="#1c2030",
     goal="#f2b91f", hazard="#8f2742", alarm="#d81e45", route="#ee7414", glow="#d445e8",
     prize="#3f9e2f", key="#0f9c9c", box="#a8703f", ice="#5fb4ee",
-    series=("#c85a00", "#0b6bcb", "#b03ca3", "#12875a", "#8a7a00", "#6a4fd0"),
-    ramp=("#8f86d6", "#8ea9e6", "#86c8e2", "#93dfcd", "#c0efb6", "#f0fabf"),
+    series=("#c85a00", "#0b6bcb", "#b03ca3", "#12875a", "#b3343f", "#6a4fd0"),
+    ramp=("#8f86d6", "#8ea9e6", "#86c8e2", "#93dfcd", "#b9efbe", "#dffad0"),
 )  # fmt: skip
 # A smooth ramp collapses on a terminal with 256 colours, so these are picked from its own.
 DARK_256 = DARK._replace(
@@ -91,7 +91,7 @@ DARK_256 = DARK._replace(
 LIGHT_256 = LIGHT._replace(
     page="#ffffff", panel="#e4e4e4", floor="#e4e4e4", wall="#808080",
     text="#1c1c1c", muted="#585858", faint="#a8a8a8", agent="#1c1c1c", hazard="#870000",
-    ramp=("#8787d7", "#87afff", "#87d7ff", "#afd7ff", "#87ffd7", "#afffd7", "#d7ffaf", "#ffffaf"),
+    ramp=("#8787d7", "#87afff", "#87d7ff", "#afd7ff", "#87ffd7", "#afffd7", "#d7ffaf", "#d7ffd7"),
 )  # fmt: skip
 
 

@@ -1,22 +1,43 @@
-"""Stepping back. A run repeats exactly, so going back means going to a checkpoint and forward again."""
+"""Going to any moment of a run. A run repeats exactly, so that means going to a checkpoint and forward again."""
 
-from collections import deque
+import math
+from bisect import bisect_right
 from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
+from gridtui.errors import InputError
+from gridtui.runtime.history import History
 from gridtui.runtime.loop import FOREVER
 from gridtui.runtime.run import TRAIL, Recent, Run
 from gridtui.runtime.run_state import Block
 from gridtui.runtime.setup import Setup
 
 REACH = 1000
-"""Steps between checkpoints. At least two are kept, so one can always go back this far."""
+"""The fewest steps between checkpoints."""
 BLUR = 5000
 """Steps. A longer leap leaves no trail."""
 MEMORY = 64 * 2**20
-"""Bytes that further checkpoints may take."""
+"""Bytes that the checkpoints may take, unless FEWEST of them need more."""
+FEWEST, MOST = 3, 256
+"""Checkpoints: the first and the latest two, and enough that no gap is more than about a tenth of the run."""
 
 Returned = TypeVar("Returned")
+
+
+class Moment(NamedTuple):
+    """A moment is when a run has taken so many steps or finished so many episodes, whichever comes first."""
+
+    steps: int = FOREVER
+    episodes: int = FOREVER
+
+
+class Furthest(NamedTuple):
+    """This is as far as a run has ever been."""
+
+    steps: int
+    history: History
 
 
 class Checkpoint(NamedTuple):
@@ -31,19 +52,30 @@ class Checkpoint(NamedTuple):
 
 
 class Timeline:
-    """A timeline drives a run, and keeps enough to step it back."""
+    """A timeline drives a run, and keeps enough to take it to any moment that it has been through."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self._checkpoints: deque[Checkpoint] = deque()
-        self._journal: dict[int, tuple[int, Callable[[Run], object]]] = {}
+        self._checkpoints: list[Checkpoint] = []
+        self._journal: list[tuple[int, Callable[[Run], object]]] = []
         """What was done to the run from outside, in order, and at which step. Going forward does it again."""
         self._made = 0
+        self._left_at = Furthest(0, History())
 
     @property
     def untouched(self) -> bool:
         """Whether the seed and the options alone lead here."""
         return self._made == 0
+
+    @property
+    def first_step(self) -> int:
+        """The earliest step that it can go back to. A saved run does not bring its past with it."""
+        return self._checkpoints[0].steps if self._checkpoints else self.run.steps
+
+    @property
+    def furthest(self) -> Furthest:
+        run = self.run
+        return self._left_at if self._left_at.steps > run.steps else Furthest(run.steps, run.recent.history)
 
     def advance(self, steps: int, *, episodes: int = FOREVER, events: int = 0, cell: int = -1) -> bool:
         """Go on as `Run.advance` does, with a trail and a way back. Says whether it stopped before `steps` ran out."""
@@ -51,51 +83,100 @@ class Timeline:
         last_step, last_episode = run.steps + steps, run.episodes + episodes
         while run.steps < last_step:
             self._checkpoint()
-            next_change = self._journal.get(self._made, (FOREVER,))[0]
+            next_change = self._journal[self._made][0] if self._made < len(self._journal) else FOREVER
             left = last_step - run.steps
             stride = min(left if left > BLUR else max(left - TRAIL, 1), next_change - run.steps)
-            paused = run.advance(stride, episodes=last_episode - run.episodes, events=events, cell=cell)
+            try:
+                paused = run.advance(stride, episodes=last_episode - run.episodes, events=events, cell=cell)
+            except InputError:  # a user's rule failed, and going over this again must not stop there
+                self.change(partial(_overwrite, run.setup.block.copy(), run.recent))
+                raise
             self._catch_up()
             if paused or run.episodes >= last_episode:
                 return True
         return False
 
     def change(self, change: Callable[[Run], Returned]) -> Returned:
-        """Do something to the run. After stepping back, this starts a new future."""
+        """Do something to the run. After going back, this starts a new future."""
         result = change(self.run)
-        self._journal = {index: entry for index, entry in self._journal.items() if index < self._made}
-        self._journal[self._made] = (self.run.steps, change)
+        self._forget_after(self.run.steps)
+        self._journal[self._made :] = [(self.run.steps, change)]
         self._made += 1
         return result
 
-    def back(self) -> bool:
-        """Undo one step, if there is one within reach."""
-        target = self.run.steps - 1
-        if not self._checkpoints or self._checkpoints[0].steps > target:
-            return False
-        self.replay(target, target)
-        return True
+    def leap(self, to: Moment) -> None:
+        """Get as near to a moment as is possible at once, without passing it. `approach` goes the rest of the way."""
+        run = self.run
+        before = [each for each in self._checkpoints if _precedes(each.steps, each.recent, to)] or self._checkpoints[:1]
+        if before and not (_precedes(run.steps, run.recent, to) and run.steps >= before[-1].steps):
+            self._left_at = self.furthest
+            self._restore(before[-1])
 
-    def replay(self, since: int, target: int) -> None:
-        """Go back to the step `since` or a little before it, and forward again to the step `target`."""
-        while len(self._checkpoints) > 1 and self._checkpoints[-1].steps > since:
-            self._checkpoints.pop()
-        _, self.run.setup, block, self.run.recent, self._made = self._checkpoints[-1]
-        self.run.setup.block[:] = block
+    def approach(self, to: Moment, most: int = FOREVER) -> bool:
+        """Take up to `most` steps toward a moment, and say whether the run is there."""
+        run = self.run
+        if run.episodes < to.episodes:
+            left = to.steps - run.steps
+            self.advance(min(left - TRAIL if left > BLUR else left, most), episodes=to.episodes - run.episodes)
+        return run.steps >= to.steps or run.episodes >= to.episodes
+
+    def go_to(self, to: Moment) -> None:
+        """Go to a moment, however long that takes."""
+        self.leap(to)
+        while not self.approach(to):
+            pass
+
+    def replay(self, since: int) -> None:
+        """Take the steps from `since` to here again, and forget how they and any later ones came out before."""
+        here = Moment(self.run.steps)
+        self._forget_after(max(since, self.first_step))
+        self._restore(self._checkpoints[-1])
+        self.go_to(here)
+
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        self.run.setup, self._made = checkpoint.setup, checkpoint.changes
+        _overwrite(checkpoint.block, checkpoint.recent, self.run)
         self._catch_up()
-        self.advance(target - TRAIL - self.run.steps)
-        self.advance(target - self.run.steps)
 
     def _catch_up(self) -> None:
-        while self._made in self._journal and self._journal[self._made][0] <= self.run.steps:
+        while self._made < len(self._journal) and self._journal[self._made][0] <= self.run.steps:
             self._journal[self._made][1](self.run)
             self._made += 1
 
+    def _forget_after(self, step: int) -> None:
+        del self._checkpoints[self._count_up_to(step) :]
+        self._left_at = Furthest(0, History())
+
+    def _count_up_to(self, step: int) -> int:
+        return bisect_right(self._checkpoints, step, key=attrgetter("steps"))
+
     def _checkpoint(self) -> None:
-        run, checkpoints = self.run, self._checkpoints
-        if checkpoints and run.steps < checkpoints[-1].steps + REACH:
+        run, checkpoints, block = self.run, self._checkpoints, self.run.setup.block
+        reach = max(REACH, len(block) // 16)  # or on a big map the copying would take longer than the steps
+        if checkpoints and run.steps < checkpoints[self._count_up_to(run.steps) - 1].steps + reach:
             return
-        while len(checkpoints) >= min(max(MEMORY // run.setup.block.nbytes, 2), 32):
-            checkpoints.popleft()
-        checkpoints.append(Checkpoint(run.steps, run.setup, run.setup.block.copy(), run.recent, self._made))
-        self._journal = {index: entry for index, entry in self._journal.items() if index >= checkpoints[0].changes}
+        size = block.nbytes + self.furthest.history.sums.nbytes
+        while len(checkpoints) >= min(max(MEMORY // size, FEWEST), MOST):
+            del checkpoints[self._least_missed()]
+        checkpoint = Checkpoint(run.steps, run.setup, block.copy(), run.recent, self._made)
+        checkpoints.insert(self._count_up_to(run.steps), checkpoint)
+
+    def _least_missed(self) -> int:
+        """Checkpoints stay dense near the start, where the learning is, and near the present, for stepping back."""
+        steps, now = [each.steps for each in self._checkpoints], self.run.steps
+        gaps = {
+            index: (after - before) / (min(step - steps[0], abs(step - now)) + REACH)
+            for index, (before, step, after) in enumerate(
+                zip(steps, steps[1:], [*steps[2:], math.inf], strict=False), 1
+            )
+        }
+        gaps.pop(self._count_up_to(now) - 1, None)
+        return min(gaps, key=gaps.__getitem__)
+
+
+def _precedes(steps: int, recent: Recent, moment: Moment) -> bool:
+    return steps <= moment.steps and recent.history.episodes < moment.episodes
+
+
+def _overwrite(block: Block, recent: Recent, run: Run) -> None:
+    run.setup.block[:], run.recent = block, recent

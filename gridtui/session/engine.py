@@ -63,7 +63,7 @@ class Engine:
                         timeout=(frame_due if wait is None else min(wait, frame_due)) if stale else wait
                     )
                 except queue.Empty:
-                    if session.pace.wait() == 0 or session.is_scoring:
+                    if session.wait() == 0 or session.is_scoring:
                         self._obey(Session.tick)
                         stale = True
                 else:

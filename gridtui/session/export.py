@@ -37,7 +37,7 @@ def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tupl
     agents = ["--agent", ",".join(side.snapshot.algorithm.name for side in sides)]
     if sides[0].loaded:
         words = [*saved, *agents * (agents[1] not in ALGORITHMS)]
-        words += [word for name, value in config.agents[0][1].items() for word in _flag(name, [value])]
+        words += [word for _, given in config.agents for name, value in given.items() for word in _flag(name, [value])]
     else:
         if file.path and os.path.exists(file.path):
             words = [file.path.stem if is_bundled(file.path) else path_argument(file.path), *agents]

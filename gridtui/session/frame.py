@@ -1,14 +1,21 @@
 """Everything that the play screen shows of a session, copied at one moment."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from gridtui.agents.algorithm import Algorithm, Step, Update
 from gridtui.runtime.history import History
 from gridtui.runtime.snapshot import Snapshot
+from gridtui.session.pace import FOLLOWABLE
 from gridtui.session.review import Review
 from gridtui.session.slot import Belief
 from gridtui.session.store import Score
 from gridtui.world.mdp import Ints
+
+Topic = Literal[
+    "opening", "rewards", "numbers", "update", "search", "fall", "goal", "change", "spread", "chart", "route",
+    "explore", "timeline",
+]  # fmt: skip
+"""What the sentence above the board is about."""
 
 
 class AgentFrame(NamedTuple):
@@ -35,7 +42,10 @@ class Learning(NamedTuple):
     label: str
     color: int
     history: History
+    """As far as it has ever been."""
     unit: str
+    episodes: int
+    """How many of those it has finished. After going back, the rest are its future."""
 
 
 class EpisodeResult(NamedTuple):
@@ -81,6 +91,10 @@ class Frame(NamedTuple):
     running: bool
     speed: int | None
     """It is None at full speed."""
+    auto: bool
+    """Whether the director sets the speed."""
+    topic: Topic | None
+    seeking: bool
     compiling: bool
     fault: str
     printed: str
@@ -94,6 +108,11 @@ class Frame(NamedTuple):
     @property
     def snapshot(self) -> Snapshot:
         return self.side.snapshot
+
+    @property
+    def is_blur(self) -> bool:
+        """Whether steps are going by too fast for the eye to follow."""
+        return self.seeking or (self.running and (self.speed is None or self.speed > FOLLOWABLE))
 
     def state_of(self, side: AgentFrame) -> int:
         """Gives where the player or else that agent is drawn. An agent is seen to arrive before it starts again."""

@@ -27,7 +27,8 @@ class Playing:
     @property
     def is_settled(self) -> bool:
         """Whether the screen would stay as it is if the agents did."""
-        calm = self.engine.is_idle and all(side.snapshot.scored for side in self.state.frame.sides)
+        frame = self.state.frame
+        calm = self.engine.is_idle and not frame.seeking and all(side.snapshot.scored for side in frame.sides)
         return calm and all(worker.is_current for worker in vars(self.findings).values())
 
     def change(self, **fields: Any) -> None:
@@ -66,7 +67,11 @@ class Playing:
         findings.routes.ask(now, partial(_for_each, sides, analysis.greedy_route), leisurely=frame.running)
         loops = any((route := state.route(side)) and route.outcome == "loop" and route.total > 0 for side in sides)
         learning = any(curve.history.episodes for curve in frame.curves)
-        if state.shows_key or finished or ((snapshot.mdp.varies or loops) and learning):
+        if (
+            state.shows_key
+            or finished
+            or ((snapshot.mdp.varies or snapshot.world.has_true_reward or loops) and learning)
+        ):
             findings.greedy.ask(now, partial(_for_each, sides, analysis.greedy_stats), leisurely=frame.running)
         else:
             findings.greedy.cancel()

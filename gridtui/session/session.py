@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,11 +12,15 @@ from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.errors import InputError
 from gridtui.options import draw_seed
 from gridtui.runtime.history import History
+from gridtui.runtime.loop import FOREVER
 from gridtui.runtime.run import Run
+from gridtui.runtime.timeline import Moment
+from gridtui.session.director import Director
 from gridtui.session.frame import AgentFrame, Frame, Learning
 from gridtui.session.game import Game
 from gridtui.session.modes import Mode, Race, Solo
-from gridtui.session.pace import Pace
+from gridtui.session.pace import FOLLOWABLE, SLICE, Pace
+from gridtui.session.seek import Seek
 from gridtui.session.slot import AgentSlot
 from gridtui.session.store import Store
 from gridtui.text import setting
@@ -28,17 +32,26 @@ from gridtui.world.mdp import BUMPED, WALKED
 UNDOABLE_RESETS = 3
 QUICK_SWEEP = 2000
 """States. A planner on a bigger map waits for the compiler, and the status line says so."""
+SHORT_SEEK = 0.05
+"""Seconds. A journey that takes no longer is made at once, and none of it is shown."""
 
 
 class SessionConfig(NamedTuple):
     """This says how a session starts. Two agents make a race."""
 
-    agents: Sequence[tuple[Algorithm, Options]] = ((ALGORITHMS["q-learning"], {}),)
+    agents: Sequence[tuple[Algorithm, Options]] = ()
+    """If there are none, the level chooses."""
     loaded: Run | None = None
     manual: bool = False
     paused: bool = False
     saved: Path | None = None
     """The saved run that `loaded`, or at least the level, came from."""
+
+
+def opening_agents(level: Level, *, manual: bool = False) -> list[Algorithm]:
+    """Gives the agents that a level opens with. A person who plays it has one onlooker, which must be able to learn."""
+    shown = [ALGORITHMS[name] for name in level.show]
+    return ([each for each in shown if not each.plans][:1] if manual else shown[:2]) or [ALGORITHMS["q-learning"]]
 
 
 class Session:
@@ -49,14 +62,19 @@ class Session:
         self.fault = self.printed = ""
         self._until: dict[str, int] | None = None
         self._compiling = False
+        self._seek: Seek | None = None
         self._resets: deque[tuple[Solo, Mode]] = deque(maxlen=UNDOABLE_RESETS)
         self.world = config.loaded.world if config.loaded else build(level)
         seed = {"seed": level.agent.get("seed", draw_seed())}
-        runs = [config.loaded or Run(self.world, algorithm, {**seed, **given}) for algorithm, given in config.agents]
+        agents = config.agents or [(each, {}) for each in opening_agents(level, manual=config.manual)]
+        runs = (
+            [config.loaded] if config.loaded else [Run(self.world, each, {**seed, **given}) for each, given in agents]
+        )
         slots = [AgentSlot(run, color) for color, run in enumerate(runs)]
         self.solo = Solo([slots[0].afresh()] if len(slots) > 1 else slots)
         """The agents that learn alone. During a race they wait where they were."""
         self.mode: Mode = Race(slots) if len(slots) > 1 else self.solo
+        self._director = Director(self.mode, introduce=True)
         self.pace.running = not config.paused
         self.pace.hold(0.3)
         if config.manual:
@@ -79,13 +97,16 @@ class Session:
 
     def wait(self) -> float | None:
         """Gives the seconds until `tick` may have something to do, or None if only a command can bring that about."""
-        wait = self.pace.wait()
+        wait = 0 if self._seek else self.pace.wait()
         return min(0.1 if wait is None else wait, 0.1) if self.is_scoring else wait
 
     def tick(self) -> None:
         """Take the steps that are due."""
         for slot in self._everyone:
             slot.score_sweeps()
+        if self._seek:
+            self._travel()
+            return
         if self.pace.wait() != 0:
             return
         if isinstance(game := self.mode, Game):
@@ -94,19 +115,41 @@ class Session:
             self.pace.hold(max(0.2 * 0.985 ** game.player().time, 0.02))
             return
         flat_out, shown = self.pace.full or self._until is not None, self.mode.shown
-        waiting = self._must_compile(fast=flat_out or self.pace.speed > 20)
+        waiting = self._must_compile(fast=flat_out or self.pace.speed > FOLLOWABLE)
         compiled = all([slot.run.compile(wait=False) for slot in shown])  # noqa: C419 - each must be asked
         self._compiling = not compiled and (flat_out or waiting)
         if waiting:
             self.pace.hold(0.05)
             return
-        steps, began = self.pace.steps(flat_out=flat_out), time.perf_counter()
-        if self.advance(steps, **self._until or {}):
-            self.pause()
-        last = shown[0].run.recent.trail[-1:] if len(shown) == 1 else ()
-        beat = any(step.event not in (WALKED, BUMPED) or step.truncated for step in last)
         rest = self.runs_user_code if compiled else 5
-        self.pace.took(steps, time.perf_counter() - began, flat_out=flat_out, beat=beat, rest=rest)
+        if self.pace.auto and not flat_out:
+            self._follow_director(rest)
+        elif self._take(self.pace.steps(flat_out=flat_out), self._until or {}, flat_out=flat_out, rest=rest):
+            self.pause()
+
+    def _take(self, steps: int, until: Mapping[str, int], *, flat_out: bool, rest: float) -> bool:
+        began, before, shown = time.perf_counter(), self.mode.slot.run.steps, self.mode.shown
+        stopped, taken = self.advance(steps, **until), self.mode.slot.run.steps - before
+        last = shown[0].run.recent.trail[-1:] if len(shown) == 1 and not shown[0].run.algorithm.plans else ()
+        beat = any(step.event not in (WALKED, BUMPED) or step.truncated for step in last)
+        self.pace.took(taken, time.perf_counter() - began, flat_out=flat_out, beat=beat, rest=rest)
+        return stopped
+
+    def _follow_director(self, rest: float) -> None:
+        if (cue := self.director.cue).speed and cue.most:
+            self._take(min(self.pace.steps(flat_out=False), cue.most), cue.until, flat_out=False, rest=rest)
+        else:
+            self.pace.hold(0.1)
+        cue = self.director.follow()
+        self.pace.auto = cue.speed or 1
+        if cue.rewind:
+            self._set_out(Moment(max(self.mode.slot.run.steps - cue.rewind, 0)))
+
+    @property
+    def director(self) -> Director:
+        if self._director.shown != self.mode.shown:
+            self._director = Director(self.mode)
+        return self._director
 
     def advance(self, steps: int, **until: int) -> bool:
         """Take steps, and say whether `until` stopped them. A rival takes as many as the agent in focus."""
@@ -121,11 +164,21 @@ class Session:
     def pause(self) -> None:
         """Stop running."""
         self.pace.running, self._until = False, None
+        if self._seek:
+            self._seek.stop()
 
     def go(self, until: dict[str, int] | None = None) -> None:
         """Start running. `until` is as for `Run.advance`, and until then it goes at full speed."""
         self.fault, self.pace.running, self._until = "", True, until
         self.pace.hold(0)
+        if until:
+            self._director = Director(self.mode)
+
+    def go_auto(self) -> None:
+        """Let the director set the speed again."""
+        if not self.pace.auto:
+            self.pace.auto, self.pace.full, self._director = 1, False, Director(self.mode, introduce=True)
+        self.go()
 
     def toggle_running(self) -> None:
         """Run or pause."""
@@ -133,14 +186,16 @@ class Session:
 
     def toggle_full_speed(self) -> None:
         """Run at full speed or, if it is doing so, go back to the speed that was set."""
-        self.pace.full = not (self.pace.full and self.pace.running)
+        self.pace.full, self.pace.auto = not (self.pace.full and self.pace.running), None
         if self.pace.full:
             self.go()
 
     def step(self) -> None:
         """Pause, and take one step."""
         self.pause()
-        self.fault = ""
+        self.fault, self._director = "", Director(self.mode)
+        if self._seek:
+            return
         if self.mode.slot.run.algorithm.plans and self._must_compile(fast=False):
             self.go({"episodes": 1})
             self._compiling = True
@@ -149,15 +204,43 @@ class Session:
 
     def back(self) -> str | None:
         """Pause, and undo one step or, at the very start, a reset."""
+        slot = self.mode.slot
+        steps = self._seek.to.steps if self._seek and self._seek.to.steps < FOREVER else slot.run.steps
+        if steps == 0 and self._resets:
+            self.pause()
+            return self.undo_reset()
+        self.seek(Moment(max(steps - 1, slot.timeline.first_step)))
+        return "That is as far back as it goes." if steps <= slot.timeline.first_step else None
+
+    def seek(self, to: Moment) -> None:
+        """Pause, and go to a moment. If that takes long, `tick` goes on with it, and keys are heard meanwhile."""
         self.pause()
         self.fault = ""
-        if self.mode.slot.run.steps == 0 and self._resets:
-            return self.undo_reset()
-        if not self.mode.slot.back():
-            return "That is as far back as it goes."
-        for other in self._rivals:
-            other.back()
-        return None
+        self._set_out(to)
+        self._director = Director(self.mode, introduce=True)
+
+    def seek_episode(self, choose: Callable[[int], int]) -> str | None:
+        """Go to the start of an episode, or to a planner's sweep. `choose` makes its number from the one on show."""
+        run = self.mode.slot.run
+        under_way = int(not run.algorithm.plans)
+        finished = run.episodes - under_way * any(step.is_last for step in run.recent.trail[-1:])
+        finished = self._seek.to.episodes if self._seek and self._seek.to.episodes < FOREVER else finished
+        wanted = max(choose(finished + under_way) - under_way, 0)
+        self.seek(Moment(episodes=wanted))
+        return "The run was saved here, so this is as far back as it goes." if run.episodes > wanted else None
+
+    def seek_furthest(self) -> None:
+        """Go as far as the agent in focus has ever been."""
+        self.seek(Moment(self.mode.slot.timeline.furthest.steps))
+
+    def _set_out(self, to: Moment) -> None:
+        self._seek = Seek(self.mode.slot, self._rivals, to)
+        self._travel(SHORT_SEEK)
+
+    def _travel(self, seconds: float = SLICE) -> None:
+        seek, self._seek = self._seek, None  # so that it is given up if a user's rule fails
+        if seek and not seek.go_on(seconds):
+            self._seek = seek
 
     # Choosing agents
 
@@ -184,6 +267,7 @@ class Session:
         """Forget all that the agents of this mode have learned."""
         self._settle()
         self._start(self.mode.afresh({"seed": draw_seed()} if new_seed else {}))
+        self._director = Director(self.mode, introduce=True)
         return "Reset. Press u to undo."
 
     def undo_reset(self) -> str:
@@ -204,6 +288,7 @@ class Session:
         self._settle()
         for slot in self.mode.tuned(both=both):
             slot.change(**{name: value})
+        self._director = Director(self.mode, afresh=True)
         if name == "max_steps":
             self.in_game(Game.retry)
 
@@ -213,8 +298,9 @@ class Session:
         changed = level != self.world.level
         self.world = build(level) if changed else self.world
         for slot in self._everyone:
-            if slot.run.world is not self.world:
+            if slot.world is not self.world:
                 slot.change(self.world)
+                self._director = Director(self.mode, afresh=True)
         if changed and isinstance(self.mode, Game):
             self.mode = self.mode.afresh({})
 
@@ -225,7 +311,7 @@ class Session:
         for slot in self._everyone:
             if slot.name == name:
                 slot.change(None, algorithm)
-        self.printed = ""
+        self.printed, self._director = "", Director(self.mode, afresh=True)
         return "Reloaded your rule. The table is kept; r resets it."
 
     # Playing by hand
@@ -269,6 +355,9 @@ class Session:
             player=player,
             running=self.pace.running,
             speed=None if flat_out else self.pace.speed,
+            auto=bool(self.pace.auto),
+            topic=self.director.topic if self.pace.auto else None,
+            seeking=self._seek is not None,
             compiling=self._compiling,
             fault=self.fault,
             printed=self.printed,
@@ -288,8 +377,8 @@ class Session:
         return ", ".join([distinct_titles([each.run.algorithm for each in slots])[slots.index(slot)], *apart])
 
     def _learning(self, slot: AgentSlot) -> Learning:
-        history = slot.run.recent.history if slot.run.scored else History()
-        return Learning(self.label(slot), slot.color, history, slot.run.algorithm.unit)
+        history = slot.timeline.furthest.history if slot.run.scored else History()
+        return Learning(self.label(slot), slot.color, history, slot.run.algorithm.unit, slot.run.episodes)
 
     def _side(self, slot: AgentSlot) -> AgentFrame:
         state = slot.run.snapshot(), dict(slot.run.setup.options), slot.sample, slot.beliefs
@@ -311,5 +400,7 @@ class Session:
     def _settle(self) -> None:
         """Get ready for a change of agent, world or option."""
         self.fault = ""
+        if self._seek:
+            self._seek.stop()
         self.pace.restart()
         self.mode.settle()

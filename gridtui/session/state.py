@@ -71,6 +71,21 @@ class PlayState:
     def shows_key(self) -> bool:
         return self.answer_key and self.shows_values
 
+    @property
+    def has_goal(self) -> bool:
+        level = self.level
+        return any(tile.is_goal(level.step_reward) or tile.finish is not None for tile in level.used)
+
+    @property
+    def has_curve(self) -> bool:
+        """Whether there is anything to chart. A line needs two points."""
+        return any(curve.history.episodes > 1 for curve in self.frame.curves)
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether the run is telling its own story, with no need of formulas."""
+        return self.frame.auto and self.frame.running and not self.frame.player
+
     def route(self, side: AgentFrame) -> Route | None:
         """Gives an agent's greedy route, once that is known."""
         return (self.findings.routes.answer or {}).get((side.key, side.snapshot.world))

@@ -3,10 +3,10 @@
 from gridtui.tui.keys.common import ARROWS, bind
 
 MOST_WANTED = [
-    "Back to editor", "Run", "Retry", "Choose", "More", "Less", "Close", "Run to this cell", "Help",
-    "Set typed value", "Watch", "Save level", "Quit", "One side or both", "Full", "Best route", "Next", "Fog",
-    "Agent", "Play", "View", "Step", "Faster", "Values", "Learning", "Answer", "Race", "Parameters", "Back", "Slower",
-    "Reset", "Inspect", "Edit", "Commands",
+    "Back to editor", "Back", "Run", "Retry", "Choose", "More", "Less", "Close", "Run to this cell", "Help",
+    "Set typed value", "Watch", "Save level", "Quit", "One side or both", "Auto", "Full", "Best route", "Next", "Fog",
+    "Agent", "Play", "Step", "View", "Faster", "Values", "Learning", "Answer", "Race", "Parameters", "Rewind",
+    "Step back", "Slower", "Reset", "Inspect", "Edit", "Commands",
 ]  # fmt: skip
 """Every label of the key bar. Where it is short of room, the last go first."""
 
@@ -21,6 +21,7 @@ PLAYING = (
     bind("s,S", "save_run", "Save the run"),
     bind("y", "copy_command", "Copy the command for this run"),
     bind("L", "app.browse", "Leave for the list of levels"),
+    bind("escape", "app.browse", "Close a panel, or go back", "Back"),
 )
 
 TEST_PLAY = (
@@ -28,15 +29,22 @@ TEST_PLAY = (
     bind("S", "save_only_the_run", "Save the run"),
 )
 
-FROM_THE_EDITOR = (bind("e,escape,ctrl+e", "back_to_editor", "Back to the editor (or esc)", "Back to editor"),)
+FROM_THE_EDITOR = (bind("escape,e,ctrl+e", "back_to_editor", "Back to the editor (or e)", "Back to editor"),)
 
 WATCHING = (
     bind("space", "toggle_running", "Run or pause", "Run"),
     bind("n", "step", "One step on", "Step"),
-    bind("b", "back", "One step back", "Back"),
+    bind("b", "back", "One step back", "Step back"),
     bind("+,=", "faster(1)", "Faster", "Faster"),
     bind("-,_", "faster(-1)", "Slower", "Slower"),
     bind("t", "toggle_full_speed", "Full speed on or off", "Full"),
+    bind("z", "auto", "Let it pace itself again", "Auto"),
+    bind("[", "skip(-1)", "One episode back", "Rewind"),
+    bind("]", "skip(1)", "One episode on"),
+    bind("{", "scale(0.5)", "Back to half as many episodes"),
+    bind("}", "scale(2)", "On to twice as many episodes"),
+    bind("home", "scale(0)", "Back to the very start"),
+    bind("end", "furthest", "On to as far as it has been"),
     bind("N", "run_until('episode')", "Run to the episode's end"),
     bind("f", "run_until('fall')", "Run to the next fall"),
     bind("g", "run_until('goal')", "Run to the next goal"),

@@ -10,6 +10,7 @@ from textual.message import Message
 from gridtui.agents.algorithm import Algorithm
 from gridtui.errors import InputError
 from gridtui.options import Option
+from gridtui.session.director import FALLS, GOALS
 from gridtui.session.engine import Command
 from gridtui.session.export import repeat_command, save
 from gridtui.session.game import Game
@@ -29,14 +30,19 @@ from gridtui.tui.keys.playing import (
 from gridtui.tui.screens.base import MainScreen, Topics
 from gridtui.tui.themes import look_of
 from gridtui.tui.widgets.form import live_options, next_rung
+from gridtui.tui.widgets.gauges import Gauges
 from gridtui.tui.widgets.key_bar import KeyBar
 from gridtui.tui.widgets.page import Page
 from gridtui.tui.widgets.stage import Stage
 from gridtui.tui.workspace import Workspace
 from gridtui.world.level import DIRECTIONS, Level
-from gridtui.world.mdp import FELL, HURT, LOST, WON
 
-_EVENTS = {"fall": 1 << FELL | 1 << LOST | 1 << HURT, "goal": 1 << WON}
+_EVENTS = {"fall": FALLS, "goal": GOALS}
+_NEVER = {
+    "fall": "There is nowhere to fall on this map.",
+    "goal": "There is no goal on this map.",
+    "cell": "The agent cannot get there.",
+}
 _TABLES = {"options": OPTIONS_FORM, "inspector": INSPECTING, "hand": BY_HAND, "watch": WATCHING, "test": TEST_PLAY}
 _TABLES |= {"edited": FROM_THE_EDITOR}
 _ONLY_IN = {binding.action.partition("(")[0]: name for name, table in _TABLES.items() for binding in table}
@@ -87,7 +93,7 @@ class PlayScreen(MainScreen):
     def _show(self, state: PlayState) -> None:
         if self.is_attached:
             self._page.state, frame = state, state.frame
-            shows = self._situation(), frame.running, len(frame.sides), frame.snapshot.algorithm.name
+            shows = self._situation(), frame.running, frame.auto, len(frame.sides), frame.snapshot.algorithm.name
             if shows != self._key_bar_shows:
                 self._key_bar_shows = shows
                 self._key_bar.redraw()
@@ -115,6 +121,10 @@ class PlayScreen(MainScreen):
         frame, racing = self.state.frame, len(self.state.frame.sides) > 1
         if binding.action == "toggle_running":
             return "Pause" if frame.running else "Run"
+        if binding.action == "auto" and frame.auto:
+            return ""
+        if binding.action == "back_to_editor" and self.state.panel:  # esc closes that first
+            return ""
         if binding.action == "toggle_agent":
             if self.state.by_hand and self.size.width < 100:
                 return ""
@@ -141,6 +151,26 @@ class PlayScreen(MainScreen):
     def action_toggle_full_speed(self) -> None:
         self._do(Session.toggle_full_speed)
 
+    def action_auto(self) -> None:
+        self._do(Session.go_auto)
+
+    def action_skip(self, by: int) -> None:
+        self._do(lambda session: session.seek_episode(lambda episode: episode + by))
+
+    def action_scale(self, by: float) -> None:
+        self._do(lambda session: session.seek_episode(lambda episode: int(max(episode, 1) * by)))
+
+    def action_furthest(self) -> None:
+        self._do(Session.seek_furthest)
+
+    def on_gauges_episode_clicked(self, message: Gauges.EpisodeClicked) -> None:
+        def go(session: Session) -> str | None:
+            run, furthest = session.mode.slot.run, session.mode.slot.timeline.furthest.history.episodes
+            return session.seek_episode(lambda _: min(message.episode, furthest + (not run.algorithm.plans)))
+
+        if not self.state.by_hand:
+            self._do(go)
+
     def action_run_until(self, what: str) -> None:
         state, mdp = self.state, self.state.frame.snapshot.mdp
         cell = state.cursor[0] * state.level.shape[1] + state.cursor[1]
@@ -151,7 +181,7 @@ class PlayScreen(MainScreen):
             what != "episode"
             and not (mdp.entered == cell if what == "cell" else _EVENTS[what] >> mdp.event & 1)[mdp.live].any()
         ):
-            self.notify("The agent cannot get there." if what == "cell" else f"There is no {what} on this map.")
+            self.notify(_NEVER[what])
         else:
             self._do(lambda session: session.go(until))
 

@@ -2,12 +2,16 @@
 
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from textual import events
+from textual.geometry import Region
+from textual.message import Message
 
 from gridtui.draw.canvas import Canvas, RenderCache
-from gridtui.draw.chart import Mark, Series, draw_chart
+from gridtui.draw.chart import Axis, Mark, Series, draw_chart
 from gridtui.draw.panels import draw_compass, draw_inspector, tile_legend
 from gridtui.experiments.result import smooth
 from gridtui.runtime.history import EXACT
@@ -17,13 +21,53 @@ from gridtui.session.state import PlayState
 from gridtui.text import number
 from gridtui.tui.widgets.form import draw_form, draw_what_if
 from gridtui.tui.widgets.marks import exploring_marks, optimal_marks
+from gridtui.tui.widgets.picture import Picture
 from gridtui.tui.widgets.score_card import ROWS, draw_score_card
 
-Gauge = Callable[[Canvas, PlayState], None]
+Gauge = Callable[[Canvas, PlayState], Axis | None]
+"""It draws, and gives its axis of episodes if it has one."""
+Timelines = list[tuple[Region, Axis]]
 COMPASS = 25, 5
 """Its width beside a chart, and its height above one."""
 CHART_RATE = 5
 """Redrawings a second at high speeds, when they would take time from the boards."""
+
+
+class Gauges(Picture):
+    """This shows the charts and panels. A click or a drag on a chart of episodes chooses one."""
+
+    @dataclass
+    class EpisodeClicked(Message):
+        """This says that an episode was chosen on a chart."""
+
+        episode: int
+
+    subject: tuple[PlayState, bool]
+    """What to draw, and whether to stack it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.timelines: Timelines = []
+        """Where each chart of episodes was last drawn."""
+        self._charts = RenderCache()
+
+    def draw(self, canvas: Canvas) -> None:
+        (state, upright), inner = self.subject, Canvas(canvas.width - 2, canvas.height, canvas.look)
+        drawn = draw_gauges(inner, state, self._charts, upright=upright)
+        self.timelines = [(region.translate((1, 0)), axis) for region, axis in drawn]
+        canvas.paste(1, 0, inner)
+
+    def on_mouse_down(self, event: events.MouseEvent) -> None:
+        for region, axis in self.timelines if event.button == 1 else ():
+            if region.contains(event.x, event.y):
+                self.post_message(self.EpisodeClicked(round(axis.value_at(event.x - region.x))))
+
+    on_mouse_move = on_mouse_down
+
+
+def has_compass(state: PlayState) -> bool:
+    """Says whether the values of the agent's own cell are shown however little room there is."""
+    return state.shows_values and not state.shows_key and len(state.frame.sides) == 1
 
 
 def rows_needed(state: PlayState) -> int | None:
@@ -35,49 +79,55 @@ def rows_needed(state: PlayState) -> int | None:
     return ROWS if state.frame.player and state.frame.player.result else None
 
 
-def draw_gauges(canvas: Canvas, state: PlayState, cache: RenderCache, *, upright: bool) -> None:
+def draw_gauges(canvas: Canvas, state: PlayState, cache: RenderCache, *, upright: bool) -> Timelines:
     """Draw the charts and panels. `upright` stacks them, and is never asked for when `rows_needed` has an answer."""
     frame = state.frame
     gauges: list[tuple[Gauge, int]]
     if state.panel == "inspector":
         rows, upright = len(state.level.actions) + 2, True
-        gauges = [(_inspector, rows), (_returns, 0)] if canvas.height > rows + 6 else [(_inspector, 0)]
+        gauges = (
+            [(_inspector, rows), (_returns, 0)] if canvas.height > rows + 6 and state.has_curve else [(_inspector, 0)]
+        )
     elif state.panel == "options":
         gauges = [(draw_form, 34), (draw_what_if, 0)]
     elif frame.player and frame.player.result:
         gauges = [(draw_score_card, 76), (_returns, 0)] if canvas.width > 110 else [(draw_score_card, 0)]
     else:
-        gauges = [(_returns, 0)]
-        if state.shows_key:
-            gauges.append((_errors, 0))
+        gauges = [(_returns, 0), (_errors, 0)] if state.shows_key else [(_returns, 0)]
+        if not state.has_curve and not frame.player:
+            gauges = [(_legend, 0)]
         roomy = canvas.height >= 24 if upright else canvas.width >= 110
         if not state.shows_values and not state.fog:
             gauges.insert(0, (_legend, min(len(state.level.used) + 1, canvas.height // 2) if upright else 38))
-        elif state.shows_values and (roomy or (len(gauges) == 1 and len(frame.sides) == 1)):
+        elif state.shows_values and (roomy or has_compass(state)):
             gauges.insert(0, (_compass, COMPASS[upright]))
-    _share(canvas, state, cache, gauges, upright=upright)
+    return _share(canvas, state, cache, gauges, upright=upright)
 
 
 def _share(
     canvas: Canvas, state: PlayState, cache: RenderCache, gauges: Sequence[tuple[Gauge, int]], *, upright: bool
-) -> None:
+) -> Timelines:
     """Side by side, or one above another. Those of size 0 share what the others leave."""
     sizes, room = [size for _, size in gauges], canvas.height if upright else canvas.width
     spare, at = (room - sum(sizes) - len(sizes) + 1) // sizes.count(0), 0
+    timelines: Timelines = []
     for gauge, size in gauges:
         size = size or spare
         part = Canvas(canvas.width, min(size, 20), canvas.look) if upright else Canvas(size, canvas.height, canvas.look)
         if gauge in (_returns, _errors) and state.frame.running and (state.frame.speed or 1000) >= 1000:
             tick = int(time.monotonic() * CHART_RATE + 0.5 * (gauge is _errors))  # they take turns
-            part = cache.drawn(gauge, tick, part, partial(_redraw, gauge, state))[0]
+            part, axis = cache.drawn(gauge, tick, part, partial(_redraw, gauge, state))
         else:
-            gauge(part, state)
-        canvas.paste(*((0, at) if upright else (at, 0)), part)
+            axis = gauge(part, state)
+        x, y = (0, at) if upright else (at, 0)
+        canvas.paste(x, y, part)
+        timelines += [(Region(x, y, part.width, part.height), axis)] if axis else []
         at += (part.height if upright else part.width) + 1
+    return timelines
 
 
-def _redraw(gauge: Gauge, state: PlayState, canvas: Canvas) -> None:
-    gauge(canvas, state)
+def _redraw(gauge: Gauge, state: PlayState, canvas: Canvas) -> Axis | None:
+    return gauge(canvas, state)
 
 
 def _compass(canvas: Canvas, state: PlayState) -> None:
@@ -102,12 +152,13 @@ def _legend(canvas: Canvas, state: PlayState) -> None:
         canvas.write(0, y, line)
 
 
-def _returns(canvas: Canvas, state: PlayState) -> None:
+def _returns(canvas: Canvas, state: PlayState) -> Axis | None:
     frame, series = state.frame, []
     by_steps = state.level.pays_alike and not frame.player
     units = " or ".join(sorted({curve.unit for curve in frame.curves} | ({"episode"} if frame.player else set())))
     smoothed = False
-    for label, color, history, unit in frame.curves:
+    present: list[int] = []
+    for label, color, history, unit, finished in frame.curves:
         episodes, returns, steps = history.curves()
         width = min(len(episodes) // 5, 100) if unit == "episode" else 0
         smoothed |= width >= 2 or history.episodes > EXACT
@@ -116,7 +167,9 @@ def _returns(canvas: Canvas, state: PlayState) -> None:
         series.append(Series(label, episodes, smooth(steps if by_steps else returns, width), color))
         if true is not None:
             series.append(Series(f"{named}true", episodes, smooth(true, width), color + len(frame.curves)))
+        present += [finished] * (len(series) - len(present))
     if frame.player:
+        present = []
         own = np.array(frame.player.returns)
         series.append(Series("You", np.arange(1.0, len(own) + 1), own, -1))
     marks = ([] if by_steps else exploring_marks(state)) + optimal_marks(state, by_steps=by_steps)
@@ -124,10 +177,19 @@ def _returns(canvas: Canvas, state: PlayState) -> None:
     title = "Steps" if by_steps else "Return"
     title = f"Greedy {title.lower()}" if units == "sweep" else title
     discounting = not by_steps and any(side.snapshot.options["gamma"] < 1 for side in frame.sides)
-    title = f"Undiscounted {title.lower()}" if discounting else title
-    title += f" per {units}" * (not crowded and not (discounting and canvas.width <= 62)) + ", smoothed" * smoothed
+    title = f"Undiscounted {title.lower()}" if discounting and canvas.width > 32 else title
+    title += (
+        f" per {units}" * (not crowded and not (discounting and canvas.width <= 62) and canvas.width > 28)
+        + ", smoothed" * smoothed
+    )
     waiting = f"no {units}s yet" if frame.snapshot.scored else "compiling the scores…"
-    draw_chart(canvas, title, series, marks, waiting=waiting, falling=by_steps)
+    snapshot, keyed = frame.snapshot, len(series) > 1 or canvas.width > 62
+    curve = next(each for each in frame.curves if each.color == frame.side.color)
+    here = snapshot.history.episodes if snapshot.algorithm.plans else snapshot.episode
+    cursor = here if curve.episodes < curve.history.episodes and not frame.player else None
+    return draw_chart(
+        canvas, title, series, marks, waiting=waiting, named=keyed, falling=by_steps, cursor=cursor, present=present
+    )
 
 
 def _errors(canvas: Canvas, state: PlayState) -> None:

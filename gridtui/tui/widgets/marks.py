@@ -13,7 +13,7 @@ def optimal_marks(state: PlayState, *, by_steps: bool = False, phase: int | None
         found = state.optimum(side)
         if not found or not found.stats or phase not in (None, yardstick.phase):
             continue
-        label = "optimal" + f" policy for γ {setting(yardstick.gamma)}:" * (yardstick.gamma < 1)
+        label = "optimal" + f" for γ {setting(yardstick.gamma)}:" * (yardstick.gamma < 1)
         label = f"map {yardstick.phase + 1} " * (len(yardstick.world.maps) > 1) + label
         total = found.stats.steps if by_steps else found.stats.total
         marks.append(Mark(label, total, side.color if len(sides) > 1 else None))

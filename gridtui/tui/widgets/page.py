@@ -6,14 +6,15 @@ from textual.app import ComposeResult
 from textual.containers import Grid, Vertical
 from textual.reactive import var
 
-from gridtui.draw.canvas import Canvas, RenderCache, Span
+from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.layout import Detail
+from gridtui.session.narration import narrate
 from gridtui.session.state import PlayState
 from gridtui.tui.themes import look_of
-from gridtui.tui.widgets.gauges import draw_gauges, rows_needed
+from gridtui.tui.widgets.gauges import Gauges, has_compass, rows_needed
 from gridtui.tui.widgets.picture import Picture
 from gridtui.tui.widgets.stage import Arrangement, Stage, arrangement
-from gridtui.tui.widgets.status import draw_about, draw_status, tell_story
+from gridtui.tui.widgets.status import draw_about, draw_sentence, draw_status, tell_story
 
 
 class Room(NamedTuple):
@@ -25,6 +26,11 @@ class Room(NamedTuple):
     """Their width if upright, and otherwise their height."""
     story: int
     about: int
+    sentence: int
+
+
+ROOMY = 29
+"""A page of this height can spare rows for the level's description, and for space between its parts."""
 
 
 class Page(Vertical):
@@ -43,16 +49,17 @@ class Page(Vertical):
         self.set_reactive(Page.state, state)
         self._room: Room | None = None
         self._story: list[list[Span]] = []
-        self._story_rows, self._charts = 3, RenderCache()
+        self._story_rows, self._sentence = 3, ""
         self.stage = Stage()
         self._status = Picture(lambda canvas: draw_status(canvas, self.state), id="status")
         self._about = Picture(lambda canvas: draw_about(canvas, self.state))
-        self._gauges, self._told = Picture(self._draw_gauges), Picture(self._draw_story)
+        self._narration = Picture(lambda canvas: draw_sentence(canvas, self._sentence))
+        self._gauges, self._told = Gauges(), Picture(self._draw_story)
         self._middle = Grid(self.stage, self._gauges)
 
     def compose(self) -> ComposeResult:
         self._arrange()
-        yield from (self._status, self._about, self._middle, self._told)
+        yield from (self._status, self._about, self._narration, self._middle, self._told)
 
     def on_resize(self) -> None:
         self._arrange()
@@ -64,26 +71,24 @@ class Page(Vertical):
 
     def _arrange(self) -> None:
         state, width, height = self.state, self.app.size.width, self.app.size.height - 1
-        self._story = tell_story(state, look_of(self.app), width - 2)
+        self._story = tell_story(state, look_of(self.app), width - 2, about=height < ROOMY)
         self._story_rows = max(self._story_rows, min(len(self._story), 4))  # it only grows, so the boards keep still
         room, arranged, rows = share_room(state, width, height, max(self._story_rows, len(self._story)))
         self.stage.subject = state, arranged, rows
-        pictures = self._status, self._about, self.stage, self._gauges, self._told
+        self._gauges.subject = state, room.upright
+        self._sentence = narrate(state, arranged.layout.detail) if room.sentence else ""
+        pictures = self._status, self._about, self._narration, self.stage, self._gauges, self._told
         if room != self._room:
             self._room, grid = room, self._middle.styles
             grid.grid_size_columns = 1 + room.upright
             grid.grid_columns = f"1fr {room.gauges + 2}" if room.upright else "1fr"
             grid.grid_rows = "1fr" if room.upright else f"1fr {room.gauges}"
             self._about.styles.height, self._told.styles.height = room.about, room.story
+            self._narration.styles.height = room.sentence
             for picture in pictures[1:]:
                 picture.redraw_when_placed()
         for picture in pictures:
             picture.redraw()
-
-    def _draw_gauges(self, canvas: Canvas) -> None:
-        inner = Canvas(canvas.width - 2, canvas.height, canvas.look)
-        draw_gauges(inner, self.state, self._charts, upright=bool(self._room and self._room.upright))
-        canvas.paste(1, 0, inner)
 
     def _draw_story(self, canvas: Canvas) -> None:
         for y, line in enumerate(self._story, bool(self._room and self._room.about)):
@@ -92,21 +97,37 @@ class Page(Vertical):
 
 def share_room(state: PlayState, width: int, height: int, story: int) -> tuple[Room, Arrangement, range]:
     """Shares out a page whose story has that many lines. It also gives the boards' arrangement, and their rows."""
-    roomy, panel, shape = height >= 29, rows_needed(state), state.level.shape
-    about, story = roomy + (height >= 36), story + roomy
+    roomy, panel, shape = height >= ROOMY, rows_needed(state), state.level.shape
+    about = roomy + (roomy and (height >= 36 or len(state.level.about) > width - 2))
+    story, sentence = story + roomy, 0 if state.frame.player or (panel and not roomy) else 1 + (height >= 36)
     if panel and not roomy and not (state.frame.fault or state.file_fault):
         story = 1 if state.frame.player and not state.panel else 0
-    height = max(height - 1 - about - story, 0)
-    least = max(panel or 0, 8 if roomy else 6) if height > 11 or panel else 0
+    height = max(height - 1 - about - sentence - story, 0)
+    least = max(panel or 0, 8 if roomy else 5) if height > 11 or panel else 0
     side = min(max(width * 3 // 10, 28), 56)
     stacked, beside = arrangement(state, width, height - least), arrangement(state, width - side - 2, height)
     matrix = state.view.endswith("matrix")
-    if least > 0 and not panel and _is_better(beside, stacked, width):
-        return Room(True, side, story, about), beside, range(height if matrix else min(beside.height(shape), height))
+    upright = least > 0 and not panel and _is_better(beside, stacked, width)
+    if not (panel or state.has_curve or state.frame.player):
+        alone = arrangement(state, width, height)
+        if _is_worth_the_gauges(state, alone, beside if upright else stacked):
+            used = height if matrix else min(alone.height(shape), height)
+            return Room(False, 0, story, about, sentence), alone, range((height - used) // 2, (height + used) // 2)
+    if upright:
+        rows = range(height if matrix else min(beside.height(shape), height))
+        return Room(True, side, story, about, sentence), beside, rows
     used = max(height - least if matrix else min(stacked.height(shape), height - least), 0)
     below = min(height - used - (height - used > 10), 22)
     top = (height - used - below) // 2
-    return Room(False, below, story, about), stacked, range(top, top + used)
+    return Room(False, below, story, about, sentence), stacked, range(top, top + used)
+
+
+def _is_worth_the_gauges(state: PlayState, alone: Arrangement, usual: Arrangement) -> bool:
+    """Whether boards should have the room of a chart that is still empty. They must give it back, which is a jolt."""
+    if alone.layout.rank != usual.layout.rank:
+        return alone.layout.rank > usual.layout.rank
+    areas = [each.layout.width * each.layout.height for each in (alone, usual)]
+    return areas[0] > areas[1] and (usual.layout.detail == Detail.Q or not has_compass(state))
 
 
 def _is_better(beside: Arrangement, stacked: Arrangement, width: int) -> bool:

@@ -13,14 +13,28 @@ _SYMBOLS = {"alpha": "α", "epsilon": "ε", "gamma": "γ", "lambda": "λ"}
 _UNSHOWN = ("theta", "alpha_decay", "epsilon_decay", "initial_q", "max_steps", "seed")
 
 
+def tell_about(state: PlayState, look: Look, width: int) -> list[list[Span]]:
+    """Gives the level's description, in two lines at most."""
+    about = textwrap.wrap(look.words(state.level.about), max(width, 10), max_lines=2, placeholder="…")
+    return [[(line, look.style(look.palette.muted))] for line in about]
+
+
 def draw_about(canvas: Canvas, state: PlayState) -> None:
     """Draw the level's description and, unless a lone board has them in its caption, the options."""
-    end, look = canvas.width - 1, canvas.look
-    if len(state.frame.sides) > 1 or state.shows_key:
-        options = tell_options(state, look)
-        canvas.write(end - canvas.measure(options), 0, options)
-        end -= canvas.measure(options) + 2
-    canvas.write(1, 0, [(state.level.about, look.style(look.palette.muted))], end)
+    look, room = canvas.look, canvas.width - 2
+    lines = tell_about(state, look, room) or [[]]
+    for y, line in enumerate(lines):
+        canvas.write(1, y, line)
+    options, last = tell_options(state, look), canvas.height - 1
+    taken = canvas.measure(lines[last]) + 2 if 0 <= last < len(lines) else 0
+    if (len(state.frame.sides) > 1 or state.shows_key) and taken + canvas.measure(options) <= room:
+        canvas.write(canvas.width - 1 - canvas.measure(options), last, options)
+
+
+def draw_sentence(canvas: Canvas, sentence: str) -> None:
+    """Draw the sentence that says what is happening."""
+    look = canvas.look
+    canvas.write(1, 0, [(sentence, look.style(look.palette.accent, bold=True))])
 
 
 def draw_status(canvas: Canvas, state: PlayState) -> None:
@@ -41,12 +55,15 @@ def draw_status(canvas: Canvas, state: PlayState) -> None:
     for name, text, room in (unit, str(episode), 3), ("Step", str(time), 3), ("Return", earns, 5):
         middle += [(f" {name} ", label), (f"{text:<{room}} ", value)]
 
-    speed = "full speed" if frame.speed is None else f"{frame.speed:,}/s"
+    speed = "full speed" if frame.speed is None else "auto" if frame.auto else f"{frame.speed:,}/s"
+    arrows = "▶▶" if frame.auto and frame.is_blur else "▶"
     if player:
         mode: Span = (" by hand ", look.chip(palette.goal))
+    elif frame.seeking:
+        mode = (" ▶▶ seeking ", look.style(palette.accent, palette.panel, bold=True))
     elif frame.running:
         mode = (
-            f" ▶ {'compiling' if frame.compiling else speed} ",
+            f" {arrows} {'compiling' if frame.compiling else speed} ",
             look.style(palette.accent, palette.panel, bold=True),
         )
     else:
@@ -70,8 +87,11 @@ def tell_options(state: PlayState, look: Look) -> list[Span]:
     return [("  ".join(facts), muted), (f"  seed {snapshot.options['seed']}", muted)]
 
 
-def tell_story(state: PlayState, look: Look, width: int) -> list[list[Span]]:
-    """Gives the lines about the last step and its update or, if something is wrong, about that."""
+def tell_story(state: PlayState, look: Look, width: int, *, about: bool = False) -> list[list[Span]]:
+    """Gives the lines about the last step and its update or, if something is wrong, about that.
+
+    `about` says that the level's description has no other place, so it goes here whenever formulas do not.
+    """
     frame, snapshot = state.frame, state.frame.snapshot
     level, player, algorithm, muted = snapshot.level, frame.player, snapshot.algorithm, look.style(look.palette.muted)
     if fault := frame.fault or state.file_fault:
@@ -82,6 +102,8 @@ def tell_story(state: PlayState, look: Look, width: int) -> list[list[Span]]:
         ]
     lines, step = [], snapshot.step
     lesson = (step, snapshot.update) if step and snapshot.update else None
+    if state.is_telling:
+        step, lesson = None if frame.is_blur else step, None
     if player:
         step, lesson = player.trail[-1] if player.trail else None, player.lesson if state.shows_values else None
     if step and (player or not algorithm.plans):
@@ -102,6 +124,8 @@ def tell_story(state: PlayState, look: Look, width: int) -> list[list[Span]]:
     elif player and not player.showing_best:
         learns = player.teaching and not algorithm.plans
         lines.append([(f"{algorithm.title} is {'' if learns else 'not '}learning from your moves.", muted)])
+    if about and not lesson and not player:
+        lines += tell_about(state, look, width)
     if frame.printed:
         lines.append([("print: ", muted), (frame.printed, look.style())])
     return lines

@@ -1,0 +1,262 @@
+"""One plain sentence about what is happening, for someone who has never heard of reinforcement learning.
+
+Each is worked out from the frame on show, and is given only if it is true of that. Most fit in 78 columns.
+"""
+
+from collections.abc import Callable
+
+from gridtui.agents.algorithm import Update
+from gridtui.agents.catalogue import ALGORITHMS
+from gridtui.draw.layout import Detail
+from gridtui.planning.route import Route
+from gridtui.runtime.snapshot import Snapshot
+from gridtui.session.director import FALLS, usual_episodes
+from gridtui.session.frame import AgentFrame, Topic
+from gridtui.session.state import PlayState
+from gridtui.text import count, number, percent, reads_larger
+from gridtui.world.mdp import WON
+
+
+def narrate(state: PlayState, detail: Detail) -> str:
+    """Gives the sentence, for a board whose cells show that much."""
+    frame, snapshot = state.frame, state.frame.snapshot
+    if state.shows_key or state.view in ("visits", "q-matrix", "r-matrix"):
+        return _numbers(state, detail)
+    if frame.topic:
+        topics: list[Topic] = [frame.topic]
+    elif not snapshot.steps:
+        topics = ["opening"]
+    elif frame.is_blur:
+        topics = ["chart", "spread"]
+    elif not frame.running:
+        topics = ["goal", "fall", "route" if _is_practised(snapshot) else "update"]
+    else:
+        topics = ["route" if _is_practised(snapshot) else "spread" if snapshot.wins else "numbers"]
+    told = (_SENTENCES[topic](state) for topic in topics if topic != "numbers")
+    return next(filter(None, told), "") or _numbers(state, detail)
+
+
+def _is_practised(snapshot: Snapshot) -> bool:
+    """Before that, a route comes and goes too often for a sentence about it to be read."""
+    return snapshot.algorithm.plans or snapshot.history.episodes >= usual_episodes(snapshot.world.suggested)
+
+
+def _is_race(state: PlayState) -> bool:
+    return len(state.frame.sides) > 1
+
+
+def _who(state: PlayState) -> str:
+    return state.frame.side.label if _is_race(state) else "It"
+
+
+def _is_textbook(state: PlayState) -> bool:
+    """Nothing is known of how a user's rule learns, or of what its numbers mean."""
+    return all(side.snapshot.algorithm.name in ALGORITHMS for side in state.frame.sides)
+
+
+def _numbers(state: PlayState, detail: Detail) -> str:
+    """Says what the board's cells show."""
+    sides = [side.snapshot for side in state.frame.sides]
+    discounted = any(each.options["gamma"] < 1 for each in sides)
+    if state.view == "r-matrix":
+        mean = "average " * bool(sides[0].mdp.chancy)
+        return f"Each row is a place to be, and each number the {mean}reward for a move from it."
+    if state.view == "visits":
+        if state.frame.snapshot.algorithm.plans:
+            return "A planner takes no steps, so it visits nothing."
+        return f"Each {'number' if detail >= Detail.VALUES else 'shade'} shows how many moves were made from there."
+    if state.shows_key and state.view != "q-matrix":
+        return "The answer key checks its guesses against values worked out from the map."
+    each_move = state.view == "q-matrix" or (state.view == "q" and detail == Detail.Q)
+    if not each_move and detail > Detail.PIXELS and (state.view == "route" or detail == Detail.ARROWS):
+        return "Each arrow is the move that looks best from there, on what is known so far."
+    if not _is_textbook(state):
+        return "The board shows the table that your rule fills in. Higher values win."
+    if detail == Detail.PIXELS and not each_move:
+        return "The shade of a square shows how well the agent expects to do from there."
+    whose = "a" if _is_race(state) else "its"
+    if each_move and discounted:
+        return "Each number guesses the score to come that way; later rewards count for less."
+    if discounted:
+        return "Each number guesses the score to come from there; later rewards count less."
+    return f"Each number is {whose} guess at the score still to come {'going that way' if each_move else 'from there'}."
+
+
+def _opening(state: PlayState) -> str:
+    planners = [side.snapshot.algorithm.plans for side in state.frame.sides]
+    if any(planners):
+        return "A planner is given the map, so it can work out the way without taking a step."
+    if _is_race(state):
+        return "Two agents start out knowing nothing, and each learns by trial and error."
+    return "The agent starts out knowing nothing, and has to learn by trial and error."
+
+
+def _rewards(state: PlayState) -> str:
+    return "Each move earns a reward. These add up to the score, which is called Return."
+
+
+def _own_update(state: PlayState) -> Update | None:
+    """The last update, if it changed the value of the move that was just made."""
+    step, update = state.frame.snapshot.step, state.frame.snapshot.update
+    own = step and update and (update.state, update.action) == (step.state, step.action)
+    # Double Q updates one of two tables, and the board shows their mean.
+    shown = update and own and update.after == state.frame.snapshot.q[update.state, update.action]
+    return update if update and shown and number(update.after) != number(update.before) else None
+
+
+def _change_of_mind(update: Update) -> str:
+    return (
+        f"{'rises' if update.after > update.before else 'drops'} from {number(update.before)} to {number(update.after)}"
+    )
+
+
+def _update(state: PlayState) -> str:
+    step, update = state.frame.snapshot.step, _own_update(state)
+    if not step or not update:
+        return ""
+    whose = f"{_who(state)}'s" if _is_race(state) else "its"
+    return f"That move earned {number(step.reward)}, and {whose} guess for it {_change_of_mind(update)}."
+
+
+def _search(state: PlayState) -> str:
+    level = state.level
+    if not any(tile.is_goal(level.step_reward) or tile.finish is not None for tile in level.used):
+        return "This map has no goal, so all there is to do is to collect reward."
+    return "Nobody has said where the goal is, so it has to be found by trying things."
+
+
+def _fall(state: PlayState) -> str:
+    step, update = state.frame.snapshot.step, _own_update(state)
+    if not step or not FALLS >> step.event & 1:
+        return ""
+    who = _who(state) if _is_race(state) else "That move"
+    if update and update.after < update.before:
+        return f"Ouch! {who} earned {number(step.reward)}, and its guess for it {_change_of_mind(update)}."
+    return f"Ouch! {who} earned {number(step.reward)}. Mistakes are how it finds out what to avoid."
+
+
+def _goal(state: PlayState) -> str:
+    snapshot = state.frame.snapshot
+    if not snapshot.step or snapshot.step.event != WON or snapshot.wins != 1:
+        return ""
+    return f"{_who(state)} reaches a goal, {count(snapshot.steps, 'step')} in! That ends one try, or episode."
+
+
+def _change(state: PlayState) -> str:
+    snapshot = state.frame.snapshot
+    changed = snapshot.steps in snapshot.world.changes_at
+    return "The map has just changed, and all that was learned is about the old one." * changed
+
+
+def _spread(state: PlayState) -> str:
+    sides = [side.snapshot for side in state.frame.sides]
+    if state.frame.snapshot.algorithm.plans:
+        return "Each sweep works out every value again, from the values one move away."
+    if not _is_textbook(state):
+        return "Episode after episode, your rule turns experience into the values on show."
+    if all(each.options.get("alpha") == 0 for each in sides):
+        return "With alpha at 0 no guess ever changes, so nothing is being learned."
+    if all(each.options["gamma"] == 0 for each in sides):
+        return "With gamma at 0 only the next reward counts, so no news spreads."
+    if any(each.algorithm.name == "monte-carlo" for each in sides):
+        return "Monte Carlo waits for an episode to end, then learns from what really came."
+    if not _is_race(state) and sides[0].options.get("planning"):
+        return "It also replays moves from memory, which spreads the news back over the map."
+    return "Each guess learns from the guesses after it, so news spreads back over the map."
+
+
+def _chart(state: PlayState) -> str:
+    if state.panel or not state.has_curve:
+        return ""
+    if state.frame.snapshot.algorithm.plans:
+        return "The chart shows how following its arrows would go, after each sweep."
+    if state.level.pays_alike:
+        return "Practice, sped up. The chart shows how many steps the episodes take."
+    return "Practice, sped up. The chart shows what the episodes score: higher is better."
+
+
+def _route_of(state: PlayState, side: AgentFrame) -> Route | None:
+    """The agent's route, if it is sure to take it to a goal in time."""
+    route, snapshot = state.route(side), side.snapshot
+    sure = route and route.outcome == "goal" and not snapshot.mdp.varies
+    return route if route and sure and len(route.legs) <= snapshot.options["max_steps"] else None
+
+
+def _route(state: PlayState) -> str:
+    if _is_race(state):
+        return _race(state)
+    side = state.frame.side
+    snapshot, route, stats, optimum = (
+        side.snapshot,
+        _route_of(state, side),
+        state.greedy_stats(side),
+        state.optimum(side),
+    )
+    best = optimum.stats if optimum else None
+    if stats and reads_larger(stats.total, stats.true_total):
+        paid, true = number(stats.total), number(stats.true_total)
+        return f"Its arrows earn {paid}, but by what we really wanted they score {true}."
+    if route:
+        told = f"Its route takes {count(len(route.legs), 'step')} and scores {number(route.total)}"
+        if not best or not best.total.exact or best.truncated:
+            return f"{told}."
+        if reads_larger(best.total, route.total):
+            return f"{told}, but the best route scores {number(best.total)}."
+        if reads_larger(route.total, best.total):
+            return f"{told}."
+        if snapshot.options["gamma"] == 1:
+            return f"{told}. No route scores more."
+        if reads_larger(len(route.legs), best.steps):
+            return f"{told}, but the best takes {count(best.steps, 'step')}."
+        return f"{told}{'' if reads_larger(best.steps, len(route.legs)) else ', just like the best route'}."
+    if stats and snapshot.mdp.varies:
+        beside = f", and the best arrows {number(best.total, 3)}" if best else ""
+        return f"On average its arrows score {number(stats.total, 3)}{beside}."
+    if stats and not stats.ends and stats.total > 0:
+        return f"Its arrows go round and round, which scores {number(stats.total)} in an episode."
+    if snapshot.mdp.varies:
+        return ""
+    return "It has not settled on a route to a goal" + (". Press t to hurry it along." if state.frame.running else ".")
+
+
+def _race(state: PlayState) -> str:
+    scores = []
+    for side in state.frame.sides:
+        route, stats = _route_of(state, side), state.greedy_stats(side)
+        if not route and not (stats and side.snapshot.mdp.varies):
+            return "" if side.snapshot.mdp.varies else f"{side.label} has not settled on a route to a goal."
+        total, steps = (route.total, len(route.legs)) if route else (stats.total, 0) if stats else (0, 0)
+        scores.append((total, steps, side))
+    (high, fewer, ahead), (low, more, behind) = sorted(scores, key=lambda each: (-each[0], each[1]))
+    if not reads_larger(high, low):
+        if fewer != more:
+            quicker = ahead if fewer < more else behind
+            return f"{quicker.label} has the shorter route: {min(fewer, more)} steps, against {max(fewer, more)}."
+        return f"The arrows of both score {number(high)}{' on average' * (not fewer)}."
+    lately = [side.snapshot.history.recent() for side in (ahead, behind)]
+    if lately[0] and lately[1] and reads_larger(lately[1][1], lately[0][1]):
+        return f"{ahead.label}'s arrows score more, yet {behind.label} has lately earned more."
+    return (
+        f"{ahead.label}'s arrows score {number(high)}{' on average' * (not fewer)}, and {behind.label}'s {number(low)}."
+    )
+
+
+def _explore(state: PlayState) -> str:
+    epsilon = state.frame.snapshot.options.get("epsilon")
+    if not epsilon or epsilon < 0.001:
+        return _route(state)
+    if epsilon == 1:
+        return f"{_who(state)} explores all the time: it picks every move at random."
+    return f"{_who(state)} explores on purpose: {percent(epsilon, 2)} of its moves are picked at random."
+
+
+def _timeline(state: PlayState) -> str:
+    if state.panel or not state.has_curve:
+        return _route(state)
+    return f"Click the chart to go back to any {state.frame.snapshot.algorithm.unit}, or press home to start over."
+
+
+_SENTENCES: dict[Topic, Callable[[PlayState], str]] = {
+    "opening": _opening, "rewards": _rewards, "update": _update, "search": _search, "fall": _fall, "goal": _goal,
+    "change": _change, "spread": _spread, "chart": _chart, "route": _route, "explore": _explore, "timeline": _timeline,
+}  # fmt: skip
