@@ -68,7 +68,15 @@ class CellPainter:
     def label(self, box: Box, tile: TileLook, *, aside: bool) -> None:
         """Writes the glyph of a tile that can be stood on, in the middle or, if values need that room, `aside`."""
         style = self.look.chip(tile.color) if tile.color else self.ink(box.paper, 0.15, bold=tile.glyph.isalpha())
-        if aside:
+        if (
+            aside
+            and tile.caption
+            and self.middle
+            and self.layout.detail < Detail.Q
+            and len(tile.caption) + 3 < self.width
+        ):
+            self.canvas.put(box.x, box.y, f"{tile.glyph} {tile.caption}".center(self.width), style)
+        elif aside:
             self.if_blank(box.x, box.y, tile.glyph[: max(min(self.centre - 2, 3), 1)], style)
         else:
             self.text(box, self.middle, tile.glyph, self.ink(box.paper, bold=True) if tile.color else style)

@@ -19,16 +19,16 @@ if TYPE_CHECKING:
     from gridtui.planning.solution import Solution
 
 
-def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int) -> None:
-    """Draws one state's Q-values or other scores, each on the side that its action leads to."""
+def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int, *, left: bool = False) -> None:
+    """Draws one state's scores, each on the side that its action leads to. `left` says that the agent has moved on."""
     look, level = canvas.look, snapshot.level
     muted, bold = look.style(look.palette.muted), look.style(bold=True)
     canvas.write(0, 0, [(f"{snapshot.algorithm.score_name} at ", bold), (snapshot.world.space.name(state), muted)])
     legal, known = snapshot.mdp.legal[state], snapshot.known(state)
     best = snapshot.greedy(slice(state, state + 1))[1][0]
     pitch, spread = min(canvas.width // 3, 10), 2 if canvas.height >= 7 else 1
-    middle = spread + 1 + (canvas.height >= 5)
-    canvas.put(pitch + pitch // 2 - 1, middle, " @ ", look.chip(look.palette.agent))
+    middle = spread + 1 + (canvas.height > 2 * spread + 3)
+    canvas.put(pitch + pitch // 2 - 1, middle, *((" • ", bold) if left else (" @ ", look.chip(look.palette.agent))))
     for action, name in enumerate(level.actions):
         down, right = DIRECTIONS[name]
         value = compact(float(snapshot.q[state, action]), min(pitch - 3, 6)) if known[action] else "·"

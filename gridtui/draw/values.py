@@ -62,8 +62,10 @@ class ValueWriter:
         updated = scene.updated[1] if scene.updated and scene.updated[0] == cell else None
         if self._all_q:
             self._q_values(box, facts, updated, ink)
-        elif painter.numbers:
-            self._value(box, facts, painter.ink(box.paper) if sure else ink, updated is not None)
+        elif painter.numbers:  # the number is the best action's, which need not be the one that was updated
+            self._value(
+                box, facts, painter.ink(box.paper) if sure else ink, updated is not None and facts.best[updated]
+            )
 
     def _arrows(self, facts: CellFacts) -> str:
         """Gives an arrow for each greedy action. A tie that has no room, or that rules nothing out, is a dot."""

@@ -27,7 +27,7 @@ def narrate(state: PlayState, detail: Detail) -> str:
     elif not snapshot.steps:
         topics = ["opening"]
     elif frame.is_blur:
-        topics = ["chart", "spread"]
+        topics = ["chart"]
     elif not frame.running:
         topics = ["goal", "fall", "route" if _is_practised(snapshot) else "update"]
     else:
@@ -119,8 +119,7 @@ def _update(state: PlayState) -> str:
 
 
 def _search(state: PlayState) -> str:
-    level = state.level
-    if not any(tile.is_goal(level.step_reward) or tile.finish is not None for tile in level.used):
+    if not state.has_goal:
         return "This map has no goal, so all there is to do is to collect reward."
     return "Nobody has said where the goal is, so it has to be found by trying things."
 
@@ -139,7 +138,7 @@ def _goal(state: PlayState) -> str:
     snapshot = state.frame.snapshot
     if not snapshot.step or snapshot.step.event != WON or snapshot.wins != 1:
         return ""
-    return f"{_who(state)} reaches a goal, {count(snapshot.steps, 'step')} in! That ends one try, or episode."
+    return f"{_who(state)} reaches a goal after {count(snapshot.steps, 'step')}! That ends one try, or episode."
 
 
 def _change(state: PlayState) -> str:
@@ -162,12 +161,12 @@ def _spread(state: PlayState) -> str:
         return "Monte Carlo waits for an episode to end, then learns from what really came."
     if not _is_race(state) and sides[0].options.get("planning"):
         return "It also replays moves from memory, which spreads the news back over the map."
-    return "Each guess learns from the guesses after it, so news spreads back over the map."
+    return "Each guess learns from the guesses after it, so news spreads backwards."
 
 
 def _chart(state: PlayState) -> str:
     if state.panel or not state.has_curve:
-        return ""
+        return _spread(state)
     if state.frame.snapshot.algorithm.plans:
         return "The chart shows how following its arrows would go, after each sweep."
     if state.level.pays_alike:
@@ -210,11 +209,13 @@ def _route(state: PlayState) -> str:
             return f"{told}, but the best takes {count(best.steps, 'step')}."
         return f"{told}{'' if reads_larger(best.steps, len(route.legs)) else ', just like the best route'}."
     if stats and snapshot.mdp.varies:
-        beside = f", and the best arrows {number(best.total, 3)}" if best else ""
-        return f"On average its arrows score {number(stats.total, 3)}{beside}."
+        told = f"Following its arrows scores {number(stats.total, 3)} on average"
+        if best and number(best.total, 3) == number(stats.total, 3):
+            return f"{told}, as the best ones do."
+        return f"{told}, and the best ones {number(best.total, 3)}." if best else f"{told}."
     if stats and not stats.ends and stats.total > 0:
         return f"Its arrows go round and round, which scores {number(stats.total)} in an episode."
-    if snapshot.mdp.varies:
+    if snapshot.mdp.varies or not state.has_goal:
         return ""
     return "It has not settled on a route to a goal" + (". Press t to hurry it along." if state.frame.running else ".")
 
@@ -223,8 +224,9 @@ def _race(state: PlayState) -> str:
     scores = []
     for side in state.frame.sides:
         route, stats = _route_of(state, side), state.greedy_stats(side)
-        if not route and not (stats and side.snapshot.mdp.varies):
-            return "" if side.snapshot.mdp.varies else f"{side.label} has not settled on a route to a goal."
+        routeless = side.snapshot.mdp.varies or not state.has_goal
+        if not route and not (stats and routeless):
+            return "" if routeless else f"{side.label} has not settled on a route to a goal."
         total, steps = (route.total, len(route.legs)) if route else (stats.total, 0) if stats else (0, 0)
         scores.append((total, steps, side))
     (high, fewer, ahead), (low, more, behind) = sorted(scores, key=lambda each: (-each[0], each[1]))

@@ -67,11 +67,8 @@ class Playing:
         findings.routes.ask(now, partial(_for_each, sides, analysis.greedy_route), leisurely=frame.running)
         loops = any((route := state.route(side)) and route.outcome == "loop" and route.total > 0 for side in sides)
         learning = any(curve.history.episodes for curve in frame.curves)
-        if (
-            state.shows_key
-            or finished
-            or ((snapshot.mdp.varies or snapshot.world.has_true_reward or loops) and learning)
-        ):
+        untold = snapshot.mdp.varies or snapshot.world.has_true_reward or loops or not state.has_goal  # by one route
+        if state.shows_key or finished or (untold and learning):
             findings.greedy.ask(now, partial(_for_each, sides, analysis.greedy_stats), leisurely=frame.running)
         else:
             findings.greedy.cancel()

@@ -1,4 +1,4 @@
-"""Help: the keys, and what the board's tiles and marks mean."""
+"""Help: the keys, and what the board's tiles and marks and the field's words mean."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
@@ -23,14 +23,32 @@ from gridtui.world.tiles import describe_reward
 _MARKS = {
     "@": "the agent, or you; dots trail it",
     "→": "the best action it knows",
-    "└ ┼": "a tie, with a line toward each",
-    "·": "never tried",
+    "→↓": "a tie between those actions",
+    "↔ ↕": "a tie between opposite ways",
+    "·": "never tried, or too many ties",
     "✗": "wrong, says the answer key",
+}
+_WORDS = {
+    "state": "where the agent is, and all else that can change",
+    "action": "one of the moves that it can choose",
+    "reward": "the points that one step earns or costs",
+    "episode": "one try, from the start to an ending or the step limit",
+    "return": "the score: an episode's rewards, added up",
+    "policy": "which action to take in each state: the arrows",
+    "Q-value": "its guess at the rewards still to come, if it takes that action in that state",
+    "value": "the same for a state, if it follows its policy from there",
+    "greedy": "taking the action with the highest Q-value",
+    "explore": "taking a random action, to find out what it does",
+    "α alpha": "how far a guess moves toward what was just seen",
+    "ε epsilon": "the chance of exploring on each step",
+    "γ gamma": "what a reward counts for if it comes a step later; at 1, as much as now",
+    "TD error": "the surprise: the new evidence minus the old guess",
+    "sweep": "a planner's pass over every state",
 }
 
 
 class HelpScreen(ModalScreen[None]):
-    """This dialog lists keys under their headings, beside the legend of a level."""
+    """This dialog lists keys under their headings, beside the legend of a level and a glossary."""
 
     BINDINGS: ClassVar = [bind("escape,?,q,enter", "dismiss")]
     AUTO_FOCUS = "VerticalScroll"
@@ -46,7 +64,7 @@ class HelpScreen(ModalScreen[None]):
             with Horizontal():
                 yield Static(self._keys())
                 if self._level:
-                    yield Static(self._legend(self._level))
+                    yield Static(Group(self._legend(self._level), self._glossary()))
 
     def _keys(self) -> Group:
         parts: list[RenderableType] = []
@@ -58,6 +76,12 @@ class HelpScreen(ModalScreen[None]):
                     table.add_row(Text(f"{key.key_display:>{width}}"), Text(key.tooltip))
             parts += [Text("\n" * bool(parts) + heading, self._heading), table]
         return Group(*parts)
+
+    def _glossary(self) -> Group:
+        table = Table.grid(Column(style="bold", width=10), Column())
+        for word, meaning in _WORDS.items():
+            table.add_row(word.lstrip("αεγ ") if self._look.ascii else word, meaning)
+        return Group(Text("\nWords", self._heading), table)
 
     def _legend(self, level: Level) -> Text:
         text = Text.assemble((f"{level.title}\n", self._heading), f"{level.about}\n" * bool(level.about))
@@ -72,4 +96,4 @@ class HelpScreen(ModalScreen[None]):
         text.append("\nMarks\n", self._heading)
         for mark, meaning in _MARKS.items():
             text.append(f"{mark:^3} ", "bold").append(f"{meaning}\n")
-        return text.append("Lighter cells are worth more.")
+        return text.append("Lighter cells are worth more. The number just updated is highlighted.")

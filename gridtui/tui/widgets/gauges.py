@@ -133,9 +133,10 @@ def _redraw(gauge: Gauge, state: PlayState, canvas: Canvas) -> Axis | None:
 def _compass(canvas: Canvas, state: PlayState) -> None:
     frame = state.frame
     trail = frame.player.trail if frame.player else frame.snapshot.trail
-    draw_compass(
-        canvas, frame.snapshot, int(trail[-1].state) if trail and trail[-1].terminated else frame.state_of(frame.side)
-    )
+    here = frame.state_of(frame.side)
+    # While the sentence is about a move's value, that value must be on show.
+    shown = int(trail[-1].state) if trail and (trail[-1].terminated or frame.topic in ("update", "fall")) else here
+    draw_compass(canvas, frame.snapshot, shown, left=shown != here)
 
 
 def _inspector(canvas: Canvas, state: PlayState) -> None:
@@ -148,7 +149,7 @@ def _inspector(canvas: Canvas, state: PlayState) -> None:
 def _legend(canvas: Canvas, state: PlayState) -> None:
     level, look = state.level, canvas.look
     canvas.write(0, 0, [("Tiles", look.style(bold=True))])
-    for y, line in enumerate(tile_legend(level, look), 1):
+    for y, line in enumerate(tile_legend(level, look)[1 - canvas.height :], 1):  # the plainest tiles come first
         canvas.write(0, y, line)
 
 

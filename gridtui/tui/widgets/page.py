@@ -103,7 +103,7 @@ def share_room(state: PlayState, width: int, height: int, story: int) -> tuple[R
     if panel and not roomy and not (state.frame.fault or state.file_fault):
         story = 1 if state.frame.player and not state.panel else 0
     height = max(height - 1 - about - sentence - story, 0)
-    least = max(panel or 0, 8 if roomy else 5) if height > 11 or panel else 0
+    least = max(panel or 0, 8 if roomy else 5 if story <= 3 else 4) if height > 11 or panel else 0
     side = min(max(width * 3 // 10, 28), 56)
     stacked, beside = arrangement(state, width, height - least), arrangement(state, width - side - 2, height)
     matrix = state.view.endswith("matrix")

@@ -216,7 +216,12 @@ def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, wid
     elif route and state.shows_values:
         facts.append(
             tell_route(
-                snapshot.world, route, stats, snapshot.mdp, int(snapshot.options["max_steps"]), brief=racing and brief
+                snapshot.world,
+                route,
+                stats,
+                snapshot.mdp,
+                int(snapshot.options["max_steps"]),
+                brief=brief and (racing or width < 60),
             )
         )
     facts += snapshot.world.space.describe(held)
