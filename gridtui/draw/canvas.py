@@ -109,7 +109,8 @@ def _cut(texts: list[str], whole: str, room: int) -> list[str]:
         return []
     fits, ending = set_cell_size(whole, room), ""
     if cell_len(whole.rstrip()) > room:
-        words = fits.rpartition(" ")[0].rstrip(" ,:;=")
+        # Half of a wide character becomes a space, which is not the end of a word.
+        words = (fits if whole.startswith(fits) else fits[:-1]).rpartition(" ")[0].rstrip(" ,:;=")
         fits, ending = words if words.strip() else set_cell_size(whole, room - 1), "…"
     kept = []
     for text in texts:

@@ -56,6 +56,23 @@ def test_writing_counts_columns_and_not_characters(text, row, end):
     assert rows(canvas) == [row]
 
 
+@pytest.mark.parametrize(
+    ("spans", "row"),
+    [
+        (["one two three"], "one two…"),
+        (["scores ", "-1234"], "scores…"),
+        (["one, ", "tw", "entieth"], "one…"),
+        (["exactly 10", " more"], "exactly…"),
+        (["exactly 10", "  "], "exactly 10"),
+        (["日本 語語語語"], "日本…"),
+    ],
+)
+def test_writing_is_never_cut_in_the_middle_of_a_word_or_number(spans, row):
+    canvas = Canvas(10, 1, LOOK)
+    canvas.write(0, 0, [(text, PLAIN) for text in spans])
+    assert rows(canvas)[0].rstrip() == row
+
+
 def test_a_line_has_one_segment_for_each_run_of_a_style():
     canvas = Canvas(5, 1, LOOK)
     canvas.write(1, 0, [("a", BOLD), ("b", BOLD)])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gridtui.runtime.history import History
-from gridtui.runtime.timeline import Timeline
+from gridtui.runtime.timeline import Moment, Timeline
 from gridtui.session.human import HumanPlayer
 from gridtui.world.mdp import FELL
 
@@ -104,7 +104,7 @@ def test_stepping_back_is_exact_and_going_on_repeats(agent):
         timeline.advance(1)
     last = run.setup.block.copy()
     for state in reversed(states):
-        assert timeline.back()
+        timeline.go_to(Moment(timeline.run.steps - 1))
         assert (run.setup.block == state).all()
     timeline.advance(12)
     assert (run.setup.block == last).all()
@@ -115,7 +115,8 @@ def test_a_thousand_steps_can_be_undone_after_full_speed():
     timeline.run.compile()
     for stride in [3000] * 200 + [1]:
         timeline.advance(stride)
-    assert all(timeline.back() for _ in range(1001))
+    for _ in range(1001):
+        timeline.go_to(Moment(timeline.run.steps - 1))
     straight.advance(599_000)
     assert (timeline.run.setup.block == straight.setup.block).all()
     assert timeline.run.recent.history.episodes == straight.episodes

@@ -17,6 +17,8 @@ SCREENS = {
     "what if": ("cliff", 0, "p right"),
     "inspector": ("russell-norvig", 500, "i left"),
     "step back": ("key-and-door", 100, "b b"),
+    "timeline": ("cliff", 500, "{"),
+    "snakes": ("snakes", 500, ""),
     "result": ("snakes-tiny", 0, "m down right"),
     "fog": ("cliff", 0, "m f up right down"),
     "agents": ("cliff", 0, "A"),

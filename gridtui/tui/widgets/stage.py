@@ -200,7 +200,7 @@ def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, wid
         color, recent = look.series(side.color), snapshot.history.recent()
         title = f" {side.label} ", look.chip(color) if side is frame.side else look.style(color, bold=True)
         if not state.shows_key and not snapshot.algorithm.plans:
-            record = [f"falls {compact(snapshot.falls, 5)}"]
+            record = [f"falls {compact(snapshot.falls, 5)}"] if snapshot.falls else []
             record += [f"last {compact(recent[0], 3)}: {number(recent[1], 3)}"] if recent else []
     elif state.shows_values:
         errors = marked and not state.view.endswith("matrix")
