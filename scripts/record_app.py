@@ -53,7 +53,7 @@ def photograph(app):
 def sample_step(session, steps):
     """The film sets the pace, and not the clock."""
     session.advance(steps)
-    session.pace.running, session.pace.full = True, steps > 1
+    session.pace.running, session.pace.full, session.pace.auto = True, steps > 1, None
     session.pace.hold(3600)
 
 

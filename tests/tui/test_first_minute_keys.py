@@ -42,7 +42,7 @@ async def test_keys_go_to_any_episode_and_the_future_is_kept():
             await ui.press(key)
             assert re.search(rf"Episode {episode} +Step 0 +Return 0", ui.lines[0])
             assert (ui.snapshot.q == fresh(episodes=episode - 1)).all()
-            assert f" {episode} " in next(line for line in ui.lines if "└" in line)
+            assert str(episode) in next(line for line in ui.lines if "└" in line).split()
             assert ui.app.screen.query_one("Gauges").timelines[0][1].last == 400
         await ui.press("end")
         assert (ui.snapshot.q == fresh(episodes=400)).all() and "Episode 400" in ui.lines[0]

@@ -72,7 +72,7 @@ async def test_the_panel_writes_out_the_update_and_the_slip():
 
 async def test_ties_unvisited_cells_and_loops_look_like_what_they_are():
     async with opened(written("box.txt", "S#..G"), epsilon=0, max_steps=4) as ui:
-        assert not set("↑→↓←0") & set("".join(ui.lines[2:8]))
+        assert not set("↑→↓←0") & set("".join(ui.lines[3:9]))
         await ui.press("N")
         await ui.until_paused()
         assert "no route yet" in ui.text and ui.state.route(ui.state.frame.side).outcome == "loop"
