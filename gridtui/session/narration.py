@@ -217,7 +217,7 @@ def _route(state: PlayState) -> str:
         return f"Its arrows go round and round, which scores {number(stats.total)} in an episode."
     if snapshot.mdp.varies or not state.has_goal:
         return ""
-    return "It has not settled on a route to a goal" + (". Press t to hurry it along." if state.frame.running else ".")
+    return "It has not settled on a route to a goal" + (". Press t for full speed." if state.frame.running else ".")
 
 
 def _race(state: PlayState) -> str:
@@ -253,7 +253,7 @@ def _explore(state: PlayState) -> str:
 
 
 def _timeline(state: PlayState) -> str:
-    if state.panel or not state.has_curve:
+    if state.panel or not state.has_curve or state.frame.side.loaded:
         return _route(state)
     return f"Click the chart to go back to any {state.frame.snapshot.algorithm.unit}, or press home to start over."
 

@@ -136,6 +136,7 @@ def _draw_boards(
             if (used := place.layout.size(state.level.shape)[0]) >= min(76, width - 8):
                 start, end = place.x + 1, min(place.x + used - 1, width - 1)
         canvas.paste(x, y + 1, part)
+        start = max(min(start, width - 1 - canvas.measure(caption)), 1)
         done = canvas.write(x + start, y, caption, x + width)
         legend = [] if matrices or scene.view == "route" else heat_legend(scene.scale, canvas.look)
         gap: Span = ("   ", canvas.look.style())
