@@ -65,11 +65,7 @@ def test_links_lead_somewhere(name):
         ("editor.md", [key.key_display for key in editing.EDITING if key.show]),
         (
             "playing.md",
-            [
-                key.key_display
-                for key in (*playing.WATCHING, *playing.PLAYING, *playing.BY_HAND, *common.EVERYWHERE)
-                if key.tooltip
-            ],
+            [key.key_display for key in (*playing.WATCHING, *playing.PLAYING, *common.EVERYWHERE) if key.tooltip],
         ),
     ],
 )

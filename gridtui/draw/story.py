@@ -41,7 +41,7 @@ def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str 
     elif remark := _tell_obstacle(world, phase, step, made):
         spans.append((f"{remark} ", muted))
     if step.truncated:
-        spans.append(("Out of steps: truncated.", warning))
+        spans.append(("Out of steps.", warning))
     return spans
 
 
@@ -146,10 +146,9 @@ def tell_route(world: World, route: Route, stats: EpisodeStats | None, mdp: MDP,
 def tell_greedy(stats: EpisodeStats, *, averaged: bool, brief: bool) -> str:
     """Tells what the greedy policy earns within the step limit."""
     if brief:
-        return f"greedy earns {number(stats.total, 3)}{'' if stats.ends else ', no end'}"
-    return (
-        f"greedy policy earns {number(stats.total)}{' on average' * averaged}{'' if stats.ends else ', and never ends'}"
-    )
+        return f"scores {number(stats.total, 3)}{' on average' * averaged}{'' if stats.ends else ', no end'}"
+    ending = "" if stats.ends else ", and never ends"
+    return f"following its arrows scores {number(stats.total)}{' on average' * averaged}{ending}"
 
 
 def arrow(world: World, action: int) -> str:

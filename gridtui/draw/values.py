@@ -71,7 +71,9 @@ class ValueWriter:
         """Gives an arrow for each greedy action. A tie that has no room, or that rules nothing out, is a dot."""
         painter = self._painter
         arrows = "".join(arrow for arrow, best in zip(painter.arrows, facts.best, strict=True) if best)
-        if len(arrows) > 2 and len(arrows) == sum(value == value for value in facts.q):
+        if not self._scene.arrows:
+            return ""
+        if len(arrows) > 1 + (len(facts.q) > 2) and len(arrows) == sum(value == value for value in facts.q):
             return "·"
         if self._all_q and self._scene.level.moves < 8 and len(arrows) > 1:
             sideways = "".join(arrow for arrow in arrows if arrow in "→←")  # the others stand beside their numbers
@@ -100,13 +102,18 @@ class ValueWriter:
 
     def _q_values(self, box: Box, facts: CellFacts, updated: int | None, arrow_ink: Style) -> None:
         painter, level = self._painter, self._scene.level
-        tied = level.moves < 8 and 1 < sum(facts.best) < max(sum(value == value for value in facts.q), 3)
+        tied = (
+            self._scene.arrows
+            and level.moves < 8
+            and 1 < sum(facts.best) < max(sum(value == value for value in facts.q), 3)
+        )
         for action, name in enumerate(level.actions):
             if (value := facts.q[action]) != value:
                 continue
             text = self._format.write(value) if facts.known[action] else "·"
-            best = facts.best[action] and facts.known[action]
-            style = self._highlight() if action == updated else painter.ink(box.paper, 0.33 * (not best), bold=best)
+            best = facts.best[action] and facts.known[action] and self._scene.arrows
+            fade = 0.33 * (self._scene.arrows and not best)
+            style = self._highlight() if action == updated else painter.ink(box.paper, fade, bold=best)
             down, right = DIRECTIONS[name]
             row = painter.middle + down * max(painter.middle, 1)
             if name == "stay":

@@ -122,11 +122,6 @@ def _can_win_at(level: Level, phase: int, goal: Cell | None) -> bool:
     return bool(wins[reachable_states(mdp)].any())
 
 
-def has_a_goal(level: Level) -> bool:
-    """Says whether a level is meant to be won."""
-    return any(tile.is_goal(level.step_reward) or tile.finish is not None for tile in level.used)
-
-
 def can_win(mdp: MDP) -> bool:
     """Says whether any policy has any chance of a win."""
     return bool((mdp.event == WON)[reachable_states(mdp)].any())

@@ -119,7 +119,7 @@ def _update(state: PlayState) -> str:
 
 
 def _search(state: PlayState) -> str:
-    if not state.has_goal:
+    if not state.level.has_goal:
         return "This map has no goal, so all there is to do is to collect reward."
     return "Nobody has said where the goal is, so it has to be found by trying things."
 
@@ -215,7 +215,7 @@ def _route(state: PlayState) -> str:
         return f"{told}, and the best ones {number(best.total, 3)}." if best else f"{told}."
     if stats and not stats.ends and stats.total > 0:
         return f"Its arrows go round and round, which scores {number(stats.total)} in an episode."
-    if snapshot.mdp.varies or not state.has_goal:
+    if snapshot.mdp.varies or not state.level.has_goal:
         return ""
     return "It has not settled on a route to a goal" + (". Press t for full speed." if state.frame.running else ".")
 
@@ -224,7 +224,7 @@ def _race(state: PlayState) -> str:
     scores = []
     for side in state.frame.sides:
         route, stats = _route_of(state, side), state.greedy_stats(side)
-        routeless = side.snapshot.mdp.varies or not state.has_goal
+        routeless = side.snapshot.mdp.varies or not state.level.has_goal
         if not route and not (stats and routeless):
             return "" if routeless else f"{side.label} has not settled on a route to a goal."
         total, steps = (route.total, len(route.legs)) if route else (stats.total, 0) if stats else (0, 0)

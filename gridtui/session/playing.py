@@ -36,13 +36,14 @@ class Playing:
         state = replace(self.state, **fields)
         (row, column), (rows, columns) = state.cursor, state.level.shape
         self.state = replace(state, cursor=(min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)))
-        self._ask(self.state)
+        if not self.state.by_hand:
+            self._ask(self.state)
         self.show(self.state)
 
     def play_by_hand(self, on: bool) -> None:
         """Take over from the agent, or hand back to it."""
         if on != self.state.by_hand:
-            self.state = replace(self.state, by_hand=on, peeking=False, fog=self.state.fog and on, panel=None)
+            self.state = replace(self.state, by_hand=on, panel=None)
             self.engine.do(lambda session: session.play_by_hand(on))
 
     def close(self, patience: float = 0) -> None:
@@ -56,24 +57,25 @@ class Playing:
 
     def _answered(self) -> None:
         frame = self.state.frame
-        if not frame.running or frame.player or (frame.speed or 100) < 20:  # else a frame is on its way
+        if not frame.running or (frame.speed or 100) < 20:  # else a frame is on its way
             self.show(self.state)
 
     def _ask(self, state: PlayState) -> None:
         frame, snapshot, sides, findings = state.frame, state.frame.snapshot, state.frame.sides, self.findings
-        finished = frame.player.result if frame.player else None
         moment = [(side.key, side.snapshot.steps, side.snapshot.update, side.given["max_steps"]) for side in sides]
-        now = moment, snapshot.level, snapshot.phase, frame.running, frame.player and frame.player.steps
+        now = moment, snapshot.level, snapshot.phase, frame.running
         findings.routes.ask(now, partial(_for_each, sides, analysis.greedy_route), leisurely=frame.running)
         loops = any((route := state.route(side)) and route.outcome == "loop" and route.total > 0 for side in sides)
         learning = any(curve.history.episodes for curve in frame.curves)
-        untold = snapshot.mdp.varies or snapshot.world.has_true_reward or loops or not state.has_goal  # by one route
-        if state.shows_key or finished or (untold and learning):
+        untold = (
+            snapshot.mdp.varies or snapshot.world.has_true_reward or loops or not state.level.has_goal
+        )  # by one route
+        if state.shows_key or (untold and learning):
             findings.greedy.ask(now, partial(_for_each, sides, analysis.greedy_stats), leisurely=frame.running)
         else:
             findings.greedy.cancel()
 
-        if frame.player or state.panel == "options" or learning:
+        if state.panel == "options" or learning:
             wanted = [state.yardstick(side) for side in sides]
             findings.optima.ask(wanted, lambda: {each: each.optimum() for each in wanted})
             findings.patient.ask(wanted, lambda: {each: each.patient() for each in wanted})
@@ -88,9 +90,6 @@ class Playing:
             findings.what_if.ask(question, partial(analysis.what_if, sides, findings.what_if.give_way))
         else:
             findings.what_if.cancel()
-        if state.fog and finished:
-            challenge = snapshot.level, snapshot.algorithm, frame.side.given
-            findings.needed.ask(challenge, partial(analysis.episodes_needed, frame.side))
 
 
 def _for_each(sides: Sequence[AgentFrame], work: Callable[[Snapshot], Answer]) -> dict[object, Answer]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.quantity import Quantity
-from gridtui.session.analysis import Needed, Target, Truth, Yardstick
+from gridtui.session.analysis import Target, Truth, Yardstick
 from gridtui.session.background import Answer, Background, Post
 from gridtui.session.frame import AgentFrame, Frame
 from gridtui.world.level import Cell, Level
@@ -37,7 +37,6 @@ class Findings:
         self.truths: Background[dict[Target, Truth]] = Background(post, solved)
         self.exploring: Background[dict[Target, Quantity | None]] = Background(post, answered)
         self.what_if: Background[list[Result]] = Background(post, answered)
-        self.needed: Background[Needed] = Background(post, answered)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +47,7 @@ class PlayState:
     findings: Findings
     view: str
     by_hand: bool
-    peeking: bool = False
-    fog: bool = False
-    answer_key: bool = False
+    shows_key: bool = False
     panel: Literal["options", "inspector"] | None = None
     cursor: Cell = (0, 0)
     row: int = 0
@@ -64,19 +61,6 @@ class PlayState:
         return self.frame.snapshot.level
 
     @property
-    def shows_values(self) -> bool:
-        return not self.frame.player or self.peeking
-
-    @property
-    def shows_key(self) -> bool:
-        return self.answer_key and self.shows_values
-
-    @property
-    def has_goal(self) -> bool:
-        level = self.level
-        return any(tile.is_goal(level.step_reward) or tile.finish is not None for tile in level.used)
-
-    @property
     def has_curve(self) -> bool:
         """Whether there is anything to chart. A line needs two points."""
         return any(curve.history.episodes > 1 for curve in self.frame.curves)
@@ -84,7 +68,7 @@ class PlayState:
     @property
     def is_telling(self) -> bool:
         """Whether the run is telling its own story, with no need of formulas."""
-        return self.frame.auto and self.frame.running and not self.frame.player
+        return self.frame.auto and self.frame.running
 
     def route(self, side: AgentFrame) -> Route | None:
         """Gives an agent's greedy route, once that is known."""
@@ -95,12 +79,9 @@ class PlayState:
         return (self.findings.greedy.answer or {}).get((side.key, side.snapshot.world))
 
     def yardstick(self, side: AgentFrame) -> Yardstick:
-        """Gives what an agent is measured by: its own gamma or, for a person, the level's and their start."""
-        snapshot, player, max_steps = side.snapshot, self.frame.player, int(side.snapshot.options["max_steps"])
-        gamma, start = snapshot.level.gamma if player else snapshot.options["gamma"], -1
-        if player and player.result and len(snapshot.mdp.starts) > 1:
-            start = player.result.start
-        return Yardstick(snapshot.world, gamma, max_steps, snapshot.phase, start)
+        """Gives what an agent is measured by: its own gamma and step limit."""
+        snapshot, options = side.snapshot, side.snapshot.options
+        return Yardstick(snapshot.world, options["gamma"], int(options["max_steps"]), snapshot.phase)
 
     def optimum(self, side: AgentFrame) -> "Optimum | None":
         """Gives what the optimal policy earns, once that is known."""

@@ -49,7 +49,7 @@ class SolvedDraft(NamedTuple):
 
 def solve_draft(draft: Draft, phase: int, give_way: Callable[[], object] = lambda: None) -> SolvedDraft:
     """Solves one map of a draft, and finds its best route. It calls `give_way` before each long stage."""
-    from gridtui.planning.obstacles import can_win, has_a_goal
+    from gridtui.planning.obstacles import can_win
     from gridtui.planning.solution import solve
 
     document, problems = read_draft(draft.text, name=draft.level.name)
@@ -62,7 +62,7 @@ def solve_draft(draft: Draft, phase: int, give_way: Callable[[], object] = lambd
     route = find_route(solution.mdp, first_choices(solution.state_policy), int(solution.mdp.starts[0]))
     cause, fix = solution.why_no_value, "" if solution.trapped[solution.mdp.starts].any() else " Set gamma below 1."
     trouble = cause and f"{cause[0].upper()}{cause[1:]}.{fix}"
-    if route.outcome != "goal" and has_a_goal(document.level) and not can_win(solution.mdp):
+    if route.outcome != "goal" and document.level.has_goal and not can_win(solution.mdp):
         trouble = "The level cannot be won. Once it is saved, `gridtui check` says what is in the way."
     return SolvedDraft(trouble, solution, route, phase)
 

@@ -132,6 +132,11 @@ class Level:
         return any(tile.true_reward for tile in self.used)
 
     @cached_property
+    def has_goal(self) -> bool:
+        """Whether it is meant to be won, at a goal or by finishing."""
+        return any(tile.is_goal(self.step_reward) or tile.finish is not None for tile in self.used)
+
+    @cached_property
     def doors(self) -> frozenset[str]:
         return frozenset(tile.opens for tile in self.tiles.values() if tile.opens)
 

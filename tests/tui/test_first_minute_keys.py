@@ -107,7 +107,7 @@ async def test_a_level_opens_with_its_own_agents_and_its_whole_description(name)
 )
 def test_the_command_takes_its_agents_from_the_level(words, agents, monkeypatch):
     configs = []
-    monkeypatch.setattr("gridtui.cli.play._need_terminal", lambda: None)
+    monkeypatch.setattr("gridtui.cli.play.need_terminal", lambda: None)
     monkeypatch.setattr(GridApp, "__init__", lambda app, file, config, **_: configs.append(config))
     monkeypatch.setattr(GridApp, "run_to_exit", lambda app: 0)
     command(f"play {words}")

@@ -19,13 +19,11 @@ SCREENS = {
     "step back": ("key-and-door", 100, "b b"),
     "timeline": ("cliff", 500, "{"),
     "snakes": ("snakes", 500, ""),
-    "result": ("snakes-tiny", 0, "m down right"),
-    "fog": ("cliff", 0, "m f up right down"),
     "agents": ("cliff", 0, "A"),
     "help": ("key-and-door", 0, "?"),
     "editor": ("rope-bridge", 0, "e down right # s"),
     "settings": ("cliff", 0, "e p"),
-    "browser": ("windy", 0, "L"),
+    "home": ("windy", 0, "L"),
 }
 
 

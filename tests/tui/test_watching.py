@@ -128,7 +128,7 @@ async def test_the_answer_key_is_the_agents_own(agent, target, exploring):
     async with opened("cliff", agent, size=LARGE) as ui:
         await ui.learn(500)
         await ui.press("o")
-        for text in f"True values  {target}", f"if exploring {exploring}", "greedy earns -1", "✗", "RMS error":
+        for text in f"True values  {target}", f"if exploring {exploring}", "Errors  scores -1", "✗", "RMS error":
             assert text in ui.text
 
 

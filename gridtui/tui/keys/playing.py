@@ -3,10 +3,9 @@
 from gridtui.tui.keys.common import ARROWS, bind
 
 MOST_WANTED = [
-    "Back to editor", "Back", "Run", "Retry", "Choose", "More", "Less", "Close", "Run to this cell", "Help",
-    "Set typed value", "Watch", "Save level", "Quit", "One side or both", "Auto", "Full", "Best route", "Next", "Fog",
-    "Agent", "Play", "Step", "View", "Faster", "Values", "Learning", "Answer", "Race", "Parameters", "Rewind",
-    "Step back", "Slower", "Reset", "Inspect", "Edit", "Commands",
+    "Back to editor", "Back", "Run", "Choose", "More", "Less", "Close", "Run to this cell", "Help", "Set typed value",
+    "Save level", "Quit", "One side or both", "Auto", "Full", "Agent", "Play", "Step", "View", "Faster", "Answer",
+    "Race", "Parameters", "Rewind", "Step back", "Slower", "Reset", "Inspect", "Edit", "Commands",
 ]  # fmt: skip
 """Every label of the key bar. Where it is short of room, the last go first."""
 
@@ -20,7 +19,7 @@ PLAYING = (
     bind("e", "app.edit", "Edit the level", "Edit"),
     bind("s,S", "save_run", "Save the run"),
     bind("y", "copy_command", "Copy the command for this run"),
-    bind("L", "app.browse", "Leave for the list of levels"),
+    bind("L", "app.browse", "Go to the home screen"),
     bind("escape", "app.browse", "Close a panel, or go back", "Back"),
 )
 
@@ -52,22 +51,8 @@ WATCHING = (
     bind("R", "reset(True)", "Reset with a new seed"),
     bind("u", "undo_reset", "Undo a reset"),
     bind("c", "toggle_race", "Race two agents", "Race"),
-    bind("m", "play_by_hand", "Play by hand", "Play"),
+    bind("m", "app.play(True)", "Play by hand", "Play"),
     *(bind(name, f"point('{name}')") for name in ARROWS),
-)
-
-_KEYPAD = {"up,8": "up", "right,6": "right", "down,2": "down", "left,4": "left", "9": "up-right", "3": "down-right"}
-_KEYPAD |= {"1": "down-left", "7": "up-left", ".,5": "stay"}
-
-BY_HAND = (
-    *(bind(keys, f"move('{direction}')") for keys, direction in _KEYPAD.items()),
-    bind("r,enter,space", "retry", "Start the episode again", "Retry"),
-    bind("w", "show_best", "Watch the best route", "Best route"),
-    bind("n", "next_level", "Next level", "Next"),
-    bind("v", "peek", "Show the agent's values, and its views", "Values"),
-    bind("f", "toggle_fog", "Fog: see only where you have been", "Fog"),
-    bind("l", "toggle_teaching", "The agent learns from you, or not", "Learning"),
-    bind("m", "hand_back", "Hand back to the agent", "Watch"),
 )
 
 OPTIONS_FORM = (

@@ -13,12 +13,10 @@ from gridtui.options import Option
 from gridtui.session.director import FALLS, GOALS
 from gridtui.session.engine import Command
 from gridtui.session.export import repeat_command, save
-from gridtui.session.game import Game
 from gridtui.session.session import Session
 from gridtui.session.state import VIEWS, PlayState
 from gridtui.tui.keys.common import EVERYWHERE
 from gridtui.tui.keys.playing import (
-    BY_HAND,
     FROM_THE_EDITOR,
     INSPECTING,
     MOST_WANTED,
@@ -43,19 +41,17 @@ _NEVER = {
     "goal": "There is no goal on this map.",
     "cell": "The agent cannot get there.",
 }
-_TABLES = {"options": OPTIONS_FORM, "inspector": INSPECTING, "hand": BY_HAND, "watch": WATCHING, "test": TEST_PLAY}
-_TABLES |= {"edited": FROM_THE_EDITOR}
+_TABLES = {"options": OPTIONS_FORM, "inspector": INSPECTING, "test": TEST_PLAY, "edited": FROM_THE_EDITOR}
 _ONLY_IN = {binding.action.partition("(")[0]: name for name, table in _TABLES.items() for binding in table}
 
 
 class PlayScreen(MainScreen):
-    """On this screen an agent learns, two race, or a person plays."""
+    """On this screen an agent learns, or two race."""
 
     # Of the bindings that `check_action` allows, the first has the key.
     BINDINGS: ClassVar = [
         *OPTIONS_FORM,
         *INSPECTING,
-        *BY_HAND,
         *WATCHING,
         *TEST_PLAY,
         *FROM_THE_EDITOR,
@@ -104,7 +100,7 @@ class PlayScreen(MainScreen):
 
     def _situation(self) -> tuple[str | None, ...]:
         test, edited = "test" * self._workspace.is_test_play, "edited" * bool(self._workspace.editing)
-        return self.state.panel, "hand" if self.state.by_hand else "watch", test, edited
+        return self.state.panel, test, edited
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in _ONLY_IN or _ONLY_IN[action] in self._situation()
@@ -114,8 +110,7 @@ class PlayScreen(MainScreen):
         if self._workspace.is_test_play:
             others = [key for key in PLAYING if key.action not in ("save_run", "app.edit")]
             topics |= {"Looking closer": others, "Testing your level": (*FROM_THE_EDITOR, *TEST_PLAY)}
-        by_hand: Topics = {"By hand: arrows or 1-9 move, . stays": BY_HAND}
-        return (by_hand | topics if self.state.by_hand else topics | by_hand), self.state.level
+        return topics, self.state.level
 
     def _label(self, binding: Binding) -> str:
         frame, racing = self.state.frame, len(self.state.frame.sides) > 1
@@ -126,8 +121,6 @@ class PlayScreen(MainScreen):
         if binding.action == "back_to_editor" and self.state.panel:  # esc closes that first
             return ""
         if binding.action == "toggle_agent":
-            if self.state.by_hand and self.size.width < 100:
-                return ""
             return "Side" if racing else "SARSA" if frame.snapshot.algorithm.name == "q-learning" else "Q-learn"
         return "" if binding.action == "toggle_both" and not racing else binding.description
 
@@ -168,8 +161,7 @@ class PlayScreen(MainScreen):
             run, furthest = session.mode.slot.run, session.mode.slot.timeline.furthest.history.episodes
             return session.seek_episode(lambda _: min(message.episode, furthest + (not run.algorithm.plans)))
 
-        if not self.state.by_hand:
-            self._do(go)
+        self._do(go)
 
     def action_run_until(self, what: str) -> None:
         state, mdp = self.state, self.state.frame.snapshot.mdp
@@ -186,8 +178,7 @@ class PlayScreen(MainScreen):
             self._do(lambda session: session.go(until))
 
     def action_run_to_cell(self) -> None:
-        if not self.state.by_hand:
-            self.action_run_until("cell")
+        self.action_run_until("cell")
 
     def action_reset(self, new_seed: bool) -> None:
         self._do(lambda session: session.reset(new_seed=new_seed))
@@ -263,7 +254,7 @@ class PlayScreen(MainScreen):
     def action_toggle_key(self) -> None:
         state, on = self.state, not self.state.shows_key
         view = "q" if on and state.view not in ("q", "value", "route") else state.view
-        self._change(answer_key=on, peeking=state.peeking or (on and state.by_hand), view=view)
+        self._change(shows_key=on, view=view)
 
     def action_toggle_inspector(self) -> None:
         frame = self.state.frame
@@ -284,41 +275,6 @@ class PlayScreen(MainScreen):
         if message.side != self.state.frame.focus:
             self._do(Session.toggle_agent)
         self._change(panel="inspector", cursor=message.cell)
-
-    # Playing by hand
-
-    async def action_play_by_hand(self) -> None:
-        await self.run_action("app.play(True)")
-
-    def action_hand_back(self) -> None:
-        self._playing.play_by_hand(False)
-
-    async def action_next_level(self) -> None:
-        await self.run_action("app.next_level")
-
-    def action_move(self, direction: str) -> None:
-        self._do(lambda session: session.in_game(lambda game: game.move(direction)))
-
-    def action_retry(self) -> None:
-        self._do(lambda session: session.in_game(Game.retry))
-
-    def action_show_best(self) -> None:
-        self._do(lambda session: session.in_game(Game.demonstrate))
-
-    def action_toggle_teaching(self) -> None:
-        self._do(lambda session: session.in_game(Game.toggle_teaching))
-
-    def action_peek(self) -> None:
-        """Go from hidden values through each view in turn, and back to hidden."""
-        if self.state.peeking:
-            self.action_next_view()
-        self._change(peeking=not self.state.peeking or self.state.view != next(iter(VIEWS)))
-
-    def action_toggle_fog(self) -> None:
-        """Lift the fog, or let it fall on a fresh game, so that the episodes are counted fairly."""
-        self._change(fog=not self.state.fog, peeking=False)
-        if self.state.fog:
-            self._do(lambda session: session.play_by_hand(True))
 
     # Taking it away
 

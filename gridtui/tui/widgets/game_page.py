@@ -1,6 +1,5 @@
 """The picture of a game: a status line, the level's description, the board, what just happened, and the card."""
 
-import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -10,14 +9,12 @@ from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.layout import Detail, Layout, fit
 from gridtui.draw.look import Look
 from gridtui.draw.prose import at_most, wrap
-from gridtui.draw.scene import Scene, slid_over, with_walker
+from gridtui.draw.scene import Scene, with_walker
 from gridtui.text import number
 from gridtui.tui.widgets.card import Card, badge, drawn_card
-from gridtui.tui.widgets.picture import Picture
+from gridtui.tui.widgets.sliding import SlidingPicture
 from gridtui.world.world import World
 
-_SLIDE, _LONGEST_SLIDE = 0.04, 0.4
-"""Seconds for each cell of ice, and for any slide."""
 _STORY_ROWS, _CARD_ROWS = 2, 9
 """Room that is kept under the board, so that it stays still: always for the story, and if it is free for a card."""
 
@@ -49,7 +46,7 @@ class GameView(NamedTuple):
     card: Card | None = None
 
 
-class GamePage(Picture):
+class GamePage(SlidingPicture):
     """The page draws the view that it is given. The board has all the room that the words leave."""
 
     def __init__(self, view: Callable[[Look], GameView]) -> None:
@@ -57,9 +54,6 @@ class GamePage(Picture):
         self._view = view
         self.placement: Placement | None = None
         self._scrolled: Placement | None = None
-        self._last_step: tuple[int, float] = -1, 0.0
-        """Which step was drawn last, and when it first was."""
-        self.is_sliding = False
 
     def draw(self, canvas: Canvas) -> None:
         look, view, roomy = canvas.look, self._view(canvas.look), canvas.height >= 30
@@ -87,18 +81,10 @@ class GamePage(Picture):
         canvas.paste((canvas.width - ending.width) // 2, y + roomy, ending)
 
     def _with_walker(self, view: GameView) -> Scene:
-        """A slide over ice is shown cell by cell, so this may ask to be drawn again."""
-        walker, now, self.is_sliding = view.walker, time.monotonic(), False
-        if not walker:
+        if not (walker := view.walker):
+            self.is_sliding = False
             return view.scene
-        if walker.clock != self._last_step[0]:
-            self._last_step = walker.clock, now
-        ice = slid_over(walker.world, walker.clock, walker.trail[-1]) if walker.trail else []
-        seconds, passed = min(_SLIDE * len(ice), _LONGEST_SLIDE), now - self._last_step[1]
-        self.is_sliding = passed < seconds
-        if self.is_sliding:
-            self.set_timer(_SLIDE / 2, self.redraw)
-        slid = passed / seconds if self.is_sliding else 1
+        slid = self.slid("player", walker.world, walker.clock, walker.trail)
         return with_walker(view.scene, walker.world, walker.clock, walker.state, walker.trail, slid)
 
 

@@ -22,7 +22,6 @@ from gridtui.text import number
 from gridtui.tui.widgets.form import draw_form, draw_what_if
 from gridtui.tui.widgets.marks import exploring_marks, optimal_marks
 from gridtui.tui.widgets.picture import Picture
-from gridtui.tui.widgets.score_card import ROWS, draw_score_card
 
 Gauge = Callable[[Canvas, PlayState], Axis | None]
 """It draws, and gives its axis of episodes if it has one."""
@@ -67,21 +66,18 @@ class Gauges(Picture):
 
 def has_compass(state: PlayState) -> bool:
     """Says whether the values of the agent's own cell are shown however little room there is."""
-    return state.shows_values and not state.shows_key and len(state.frame.sides) == 1
+    return not state.shows_key and len(state.frame.sides) == 1
 
 
 def rows_needed(state: PlayState) -> int | None:
     """Gives the rows for a panel that must have the whole width, or None if there is no such panel."""
     if state.panel == "inspector":
         return len(state.level.actions) + 2
-    if state.panel == "options":
-        return 9
-    return ROWS if state.frame.player and state.frame.player.result else None
+    return 9 if state.panel == "options" else None
 
 
 def draw_gauges(canvas: Canvas, state: PlayState, cache: RenderCache, *, upright: bool) -> Timelines:
     """Draw the charts and panels. `upright` stacks them, and is never asked for when `rows_needed` has an answer."""
-    frame = state.frame
     gauges: list[tuple[Gauge, int]]
     if state.panel == "inspector":
         rows, upright = len(state.level.actions) + 2, True
@@ -90,16 +86,12 @@ def draw_gauges(canvas: Canvas, state: PlayState, cache: RenderCache, *, upright
         )
     elif state.panel == "options":
         gauges = [(draw_form, 34), (draw_what_if, 0)]
-    elif frame.player and frame.player.result:
-        gauges = [(draw_score_card, 76), (_returns, 0)] if canvas.width > 110 else [(draw_score_card, 0)]
     else:
         gauges = [(_returns, 0), (_errors, 0)] if state.shows_key else [(_returns, 0)]
-        if not state.has_curve and not frame.player:
+        if not state.has_curve:
             gauges = [(_legend, 0)]
         roomy = canvas.height >= 24 if upright else canvas.width >= 110
-        if not state.shows_values and not state.fog:
-            gauges.insert(0, (_legend, min(len(state.level.used) + 1, canvas.height // 2) if upright else 38))
-        elif state.shows_values and (roomy or has_compass(state)):
+        if roomy or has_compass(state):
             gauges.insert(0, (_compass, COMPASS[upright]))
     return _share(canvas, state, cache, gauges, upright=upright)
 
@@ -132,7 +124,7 @@ def _redraw(gauge: Gauge, state: PlayState, canvas: Canvas) -> Axis | None:
 
 def _compass(canvas: Canvas, state: PlayState) -> None:
     frame = state.frame
-    trail = frame.player.trail if frame.player else frame.snapshot.trail
+    trail = frame.snapshot.trail
     here = frame.state_of(frame.side)
     # While the sentence is about a move's value, that value must be on show.
     shown = int(trail[-1].state) if trail and (trail[-1].terminated or frame.topic in ("update", "fall")) else here
@@ -155,8 +147,8 @@ def _legend(canvas: Canvas, state: PlayState) -> None:
 
 def _returns(canvas: Canvas, state: PlayState) -> Axis | None:
     frame, series = state.frame, []
-    by_steps = state.level.pays_alike and not frame.player
-    units = " or ".join(sorted({curve.unit for curve in frame.curves} | ({"episode"} if frame.player else set())))
+    by_steps = state.level.pays_alike
+    units = " or ".join(sorted({curve.unit for curve in frame.curves}))
     smoothed = False
     present: list[int] = []
     for label, color, history, unit, finished in frame.curves:
@@ -169,10 +161,6 @@ def _returns(canvas: Canvas, state: PlayState) -> Axis | None:
         if true is not None:
             series.append(Series(f"{named}true", episodes, smooth(true, width), color + len(frame.curves)))
         present += [finished] * (len(series) - len(present))
-    if frame.player:
-        present = []
-        own = np.array(frame.player.returns)
-        series.append(Series("You", np.arange(1.0, len(own) + 1), own, -1))
     marks = ([] if by_steps else exploring_marks(state)) + optimal_marks(state, by_steps=by_steps)
     crowded = canvas.width <= 62 and sum(len(each.x) > 0 for each in series) + len(marks) >= 3
     title = "Steps" if by_steps else "Return"
@@ -187,7 +175,7 @@ def _returns(canvas: Canvas, state: PlayState) -> Axis | None:
     snapshot, keyed = frame.snapshot, len(series) > 1 or canvas.width > 62
     curve = next(each for each in frame.curves if each.color == frame.side.color)
     here = snapshot.history.episodes if snapshot.algorithm.plans else snapshot.episode
-    cursor = here if curve.episodes < curve.history.episodes and not frame.player else None
+    cursor = here if curve.episodes < curve.history.episodes else None
     return draw_chart(
         canvas, title, series, marks, waiting=waiting, named=keyed, falling=by_steps, cursor=cursor, present=present
     )

@@ -18,7 +18,7 @@ def optimal_marks(state: PlayState, *, by_steps: bool = False, phase: int | None
         total = found.stats.steps if by_steps else found.stats.total
         marks.append(Mark(label, total, side.color if len(sides) > 1 else None))
         best = state.patient(side)
-        if not by_steps and best is not None and yardstick.start < 0 and reads_larger(best, total):
+        if not by_steps and best is not None and reads_larger(best, total):
             marks.append(Mark("if patient", best))
     return list(dict.fromkeys(marks))
 

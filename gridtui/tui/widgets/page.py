@@ -99,16 +99,16 @@ def share_room(state: PlayState, width: int, height: int, story: int) -> tuple[R
     """Shares out a page whose story has that many lines. It also gives the boards' arrangement, and their rows."""
     roomy, panel, shape = height >= ROOMY, rows_needed(state), state.level.shape
     about = roomy + (roomy and (height >= 36 or len(state.level.about) > width - 2))
-    story, sentence = story + roomy, 0 if state.frame.player or (panel and not roomy) else 1 + (height >= 36)
+    story, sentence = story + roomy, 0 if panel and not roomy else 1 + (height >= 36)
     if panel and not roomy and not (state.frame.fault or state.file_fault):
-        story = 1 if state.frame.player and not state.panel else 0
+        story = 0
     height = max(height - 1 - about - sentence - story, 0)
     least = max(panel or 0, 8 if roomy else 5 if story <= 3 else 4) if height > 11 or panel else 0
     side = min(max(width * 3 // 10, 28), 56)
     stacked, beside = arrangement(state, width, height - least), arrangement(state, width - side - 2, height)
     matrix = state.view.endswith("matrix")
     upright = least > 0 and not panel and _is_better(beside, stacked, width)
-    if not (panel or state.has_curve or state.frame.player):
+    if not (panel or state.has_curve):
         alone = arrangement(state, width, height)
         if _is_worth_the_gauges(state, alone, beside if upright else stacked):
             used = height if matrix else min(alone.height(shape), height)

@@ -1,7 +1,6 @@
 """The boards of the play screen, each under its caption."""
 
 import math
-import time
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, cast
@@ -15,19 +14,16 @@ from gridtui.draw.layout import Detail, Layout, arrange
 from gridtui.draw.look import Look
 from gridtui.draw.matrix import draw_matrix, rewards
 from gridtui.draw.panels import heat_legend, policy_name
-from gridtui.draw.scene import Scene, View, learner_scene, map_scene, slid_over, solution_scene, with_walker
+from gridtui.draw.scene import Scene, View, learner_scene, map_scene, solution_scene, with_walker
 from gridtui.draw.story import tell_greedy, tell_route
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.session.analysis import Truth
 from gridtui.session.frame import AgentFrame
 from gridtui.session.state import VIEWS, PlayState
 from gridtui.text import count, number
-from gridtui.tui.widgets.picture import Picture
+from gridtui.tui.widgets.sliding import SlidingPicture
 from gridtui.tui.widgets.status import tell_options
 from gridtui.world.level import Cell
-
-SLIDE = 0.04
-"""Seconds for each cell of ice."""
 
 
 class Arrangement(NamedTuple):
@@ -45,7 +41,7 @@ class Arrangement(NamedTuple):
 def arrangement(state: PlayState, width: int, height: int) -> Arrangement:
     """Gives the arrangement that shows the most in that room."""
     sides = len(state.frame.sides)
-    most = Detail.Q if state.view == "q" and state.shows_values and not state.shows_key else Detail.VALUES
+    most = Detail.Q if state.view == "q" and not state.shows_key else Detail.VALUES
     boards = sides * (2 if state.shows_key else 1)
     columns, layout = arrange(state.level, boards, width, height, most)
     cramped = layout.detail < Detail.VALUES or layout.height < 2 or layout.width < 5
@@ -55,7 +51,7 @@ def arrangement(state: PlayState, width: int, height: int) -> Arrangement:
     return Arrangement(columns, boards // columns, layout)
 
 
-class Stage(Picture):
+class Stage(SlidingPicture):
     """The stage shows each agent's board and, with the answer key, the true values. A click chooses a cell."""
 
     @dataclass
@@ -73,29 +69,16 @@ class Stage(Picture):
         self.placements: list[Placement] = []
         """Where each board was last drawn. A map that does not fit scrolls on from there."""
         self._answers = RenderCache()
-        self._last_step: tuple[object, float] = None, 0.0
-        """Which step was drawn last, and when it first was."""
-        self.is_sliding = False
 
     def draw(self, canvas: Canvas) -> None:
         state, arranged, rows = self.subject
         used = Canvas(canvas.width, len(rows), canvas.look)
-        placements = _draw_boards(used, state, arranged, self.placements, self._answers, self._slid(state))
+        frame, snapshot = state.frame, state.frame.snapshot
+        until_next_step = 0.8 / (frame.speed or math.inf) if frame.running else math.inf
+        slid = self.slid(frame.side.key, snapshot.world, snapshot.steps, snapshot.trail, until_next_step)
+        placements = _draw_boards(used, state, arranged, self.placements, self._answers, slid)
         self.placements = [each.moved(0, rows.start) for each in placements]
         canvas.paste(0, rows.start, used)
-
-    def _slid(self, state: PlayState) -> float:
-        """Gives the share of the last step's slide that is to be shown by now, and asks to draw the rest."""
-        frame, now = state.frame, time.monotonic()
-        walker = frame.player or frame.snapshot
-        if (step := (frame.side.key, walker.steps)) != self._last_step[0]:
-            self._last_step = step, now
-        seconds = SLIDE * len(slid_over(frame.snapshot.world, walker.steps, walker.trail[-1])) if walker.trail else 0
-        seconds = min(seconds, 0.8 / (frame.speed or math.inf) if frame.running and not frame.player else 0.4)
-        self.is_sliding = SLIDE <= seconds > now - self._last_step[1]
-        if self.is_sliding:
-            self.set_timer(SLIDE / 2, self.redraw)
-        return (now - self._last_step[1]) / seconds if self.is_sliding else 1
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         for index, placement in enumerate(self.placements):
@@ -107,7 +90,7 @@ def _draw_boards(
     canvas: Canvas, state: PlayState, arranged: Arrangement, last: list[Placement], cache: RenderCache, slid: float
 ) -> list[Placement]:
     sides, extra = state.frame.sides, tell_options(state, canvas.look)
-    matrices = state.view.endswith("matrix") and state.shows_values
+    matrices = state.view.endswith("matrix")
     columns, rows, layout = (len(sides), 1, None) if matrices else arranged
     width, height = (canvas.width - columns + 1) // columns, canvas.height // rows
     look = canvas.look
@@ -168,25 +151,17 @@ def _truth(state: PlayState, side: AgentFrame) -> Truth | None:
 
 def _learner(state: PlayState, side: AgentFrame, look: Look, slid: float) -> Scene:
     frame, snapshot, held = state.frame, side.snapshot, _held(state, side)
-    world, player, racing = snapshot.world, frame.player, len(frame.sides) > 1
+    world, racing = snapshot.world, len(frame.sides) > 1
     route, truth = state.route(side), _truth(state, side)
-    scene = map_scene(world, snapshot.phase, held)
-    if state.shows_values:
-        scene = learner_scene(snapshot, _view(state), held, truth.solution.epsilon if truth else 0.0)
+    scene = learner_scene(snapshot, _view(state), held, truth.solution.epsilon if truth else 0.0)
     if truth:
         scene = replace(scene, truth=solution_scene(truth.solution, snapshot.phase, held))
-    if route and state.shows_values and state.view == "route" and not truth:
+    if route and state.view == "route" and not truth:
         scene = replace(scene, route_color=look.series(side.color))
         scene = scene.with_route(
             route if route.outcome not in ("unknown", "tie") or not racing else None, world, snapshot.phase
         )
-    if player:
-        scene = with_walker(scene, world, player.steps, player.state, player.trail, slid)
-        if player.result and not state.fog and not state.shows_values:
-            corrections = {world.space.cell(each.state): each.better for each in player.result.review.mistakes}
-            scene = replace(scene, corrections=corrections)
-        scene = replace(scene, seen=player.seen if state.fog and not player.showing_best else None)
-    elif not snapshot.algorithm.plans:
+    if not snapshot.algorithm.plans:
         scene = with_walker(scene, world, snapshot.steps, frame.state_of(side), snapshot.trail, slid)
 
     return replace(scene, cursor=_cursor(state))
@@ -203,18 +178,14 @@ def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, wid
         if not state.shows_key and not snapshot.algorithm.plans:
             record = [f"falls {compact(snapshot.falls, 5)}"] if snapshot.falls else []
             record += [f"last {compact(recent[0], 3)}: {number(recent[1], 3)}"] if recent else []
-    elif state.shows_values:
+    else:
         errors = marked and not state.view.endswith("matrix")
         title = "Errors " if errors else f"{_view_name(state, snapshot, layout)} ", bold
-    elif frame.player and frame.player.showing_best:
-        title = "The best route ", bold
-    else:
-        title = "In the fog " if state.fog else "Your turn ", bold
     if marked and stats:
         averaged = snapshot.mdp.varies or not route or route.outcome in ("unknown", "tie")
         facts.append(tell_greedy(stats, averaged=averaged, brief=brief))
         facts += [] if racing else ["✗ wrong arrow"]
-    elif route and state.shows_values:
+    elif route:
         facts.append(
             tell_route(
                 snapshot.world,
@@ -227,9 +198,7 @@ def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, wid
         )
     facts += snapshot.world.space.describe(held)
     if len(level.maps) > 1:
-        facts.append(
-            f"map {snapshot.phase + 1} of {len(level.maps)}, {count((frame.player or snapshot).steps, 'step')} in all"
-        )
+        facts.append(f"map {snapshot.phase + 1} of {len(level.maps)}, {count(snapshot.steps, 'step')} in all")
     facts = [fact for fact in (*facts, *record) if fact]
     while len(facts) > 1 and len(title[0]) + len("  ".join(facts)) + 2 > width:  # half a number would mislead
         facts.pop()

@@ -40,16 +40,13 @@ def draw_sentence(canvas: Canvas, sentence: str) -> None:
 def draw_status(canvas: Canvas, state: PlayState) -> None:
     """Draw the top line: the level, the agent, its progress and its speed."""
     look, frame = canvas.look, state.frame
-    snapshot, player, palette = frame.snapshot, frame.player, canvas.look.palette
+    snapshot, palette = frame.snapshot, canvas.look.palette
     label, value = look.style(palette.muted, palette.panel), look.style(None, palette.panel, bold=True)
-    episode, time, earned = (
-        (player.episode, player.time, player.earned) if player else (snapshot.episode, snapshot.time, snapshot.earned)
-    )
-    if not player and snapshot.algorithm.plans:
+    episode, time = snapshot.episode, snapshot.time
+    if snapshot.algorithm.plans:
         episode = time = snapshot.history.episodes
-    unit = "Episode" if player else snapshot.algorithm.unit.title()
-    earns = number(earned if player else Quantity(earned, not snapshot.is_sampled))
-    earns = earns if player or (snapshot.scored and (episode or unit == "Episode")) else "…"
+    unit, earns = snapshot.algorithm.unit.title(), number(Quantity(snapshot.earned, not snapshot.is_sampled))
+    earns = earns if snapshot.scored and (episode or unit == "Episode") else "…"
     color = look.series(frame.side.color)
     middle: list[Span] = [(f" {snapshot.algorithm.title} ", look.style(color, palette.panel, bold=True))]
     for name, text, room in (unit, str(episode), 3), ("Step", str(time), 3), ("Return", earns, 5):
@@ -57,10 +54,8 @@ def draw_status(canvas: Canvas, state: PlayState) -> None:
 
     speed = "full speed" if frame.speed is None else "auto" if frame.auto else f"{frame.speed:,}/s"
     arrows = "▶▶" if frame.auto and frame.is_blur else "▶"
-    if player:
-        mode: Span = (" by hand ", look.chip(palette.goal))
-    elif frame.seeking:
-        mode = (" ▶▶ seeking ", look.style(palette.accent, palette.panel, bold=True))
+    if frame.seeking:
+        mode: Span = (" ▶▶ seeking ", look.style(palette.accent, palette.panel, bold=True))
     elif frame.running:
         mode = (
             f" {arrows} {'compiling' if frame.compiling else speed} ",
@@ -93,7 +88,7 @@ def tell_story(state: PlayState, look: Look, width: int, *, about: bool = False)
     `about` says that the level's description has no other place, so it goes here whenever formulas do not.
     """
     frame, snapshot = state.frame, state.frame.snapshot
-    level, player, algorithm, muted = snapshot.level, frame.player, snapshot.algorithm, look.style(look.palette.muted)
+    algorithm, muted = snapshot.algorithm, look.style(look.palette.muted)
     if fault := frame.fault or state.file_fault:
         wrapped = [part for line in fault.split("\n") for part in textwrap.wrap(line, max(width - 2, 10))]
         return [
@@ -104,27 +99,17 @@ def tell_story(state: PlayState, look: Look, width: int, *, about: bool = False)
     lesson = (step, snapshot.update) if step and snapshot.update else None
     if state.is_telling:
         step, lesson = None if frame.is_blur else step, None
-    if player:
-        step, lesson = player.trail[-1] if player.trail else None, player.lesson if state.shows_values else None
-    if step and (player or not algorithm.plans):
-        chooser = "" if not player else "The optimal policy" if player.showing_best else "You"
-        phase = snapshot.world.phase_at((player or snapshot).steps - 1)
-        how = not player and "epsilon" in snapshot.options
-        lines.append(tell_step(snapshot.world, phase, step, look, chooser=chooser, how=how))
-    elif player and not player.showing_best:
-        others = ", the keypad" * (level.moves == 8) + ", or stay with ." * level.stay
-        lines.append([(f"Move with the arrow keys{others}", look.style())])
-    elif not lesson and not player:
+    if step and not algorithm.plans:
+        phase = snapshot.world.phase_at(snapshot.steps - 1)
+        lines.append(tell_step(snapshot.world, phase, step, look, how="epsilon" in snapshot.options))
+    elif not lesson:
         lines.append([(f"{algorithm.title}: ", look.style(bold=True)), (algorithm.about, muted)])
     if lesson:
         lines += tell_update(snapshot.world, algorithm, snapshot.options, *lesson, look)
         if algorithm.plans:
             earns = "earned in one episode" if snapshot.is_sampled else "earns"
             lines.append([(f"Arrows are greedy for V. Return is what following them {earns}.", muted)])
-    elif player and not player.showing_best:
-        learns = player.teaching and not algorithm.plans
-        lines.append([(f"{algorithm.title} is {'' if learns else 'not '}learning from your moves.", muted)])
-    if about and not lesson and not player:
+    if about and not lesson:
         lines += tell_about(state, look, width)
     if frame.printed:
         lines.append([("print: ", muted), (frame.printed, look.style())])
