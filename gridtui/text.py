@@ -6,6 +6,7 @@ import re
 import shlex
 import sys
 from collections.abc import Iterable
+from typing import Any
 
 from gridtui.quantity import hedge
 
@@ -41,8 +42,13 @@ def number(value: float, digits: int = 4) -> str:
     return f"{hedge(value)}{value + 0.0:.{digits}g}"
 
 
-def setting(value: float) -> str:
+def setting(value: Any) -> str:
     """Writes an option as it was typed. A computed one, such as a decayed rate, is rounded, but never up to 1."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, str | tuple):  # a whole policy is too long to write
+        is_word = isinstance(value, str) and re.fullmatch(r"[a-z-]{2,}", value)
+        return str(getattr(value, "name", value if is_word else "as given"))
     typed = repr(value).removesuffix(".0")
     return typed if isinstance(value, int) or float(f"{value:.14g}") == value else _short_of(1, value, 3)
 

@@ -58,7 +58,7 @@ class Report:
     """Sentences on what is allowed but may not be meant."""
 
 
-def check(path: Path, rules: str | None = None, legend: Legend | None = None) -> Report:
+def check(path: Path, rules: str | None = None, legend: Legend | None = None, **overrides: float | None) -> Report:
     """Reads a level's file, and reports everything that makes it unplayable or pointless."""
     try:
         document, problems = read_draft(read_text(path), name=path.stem, rules=rules, legend=legend)
@@ -66,6 +66,7 @@ def check(path: Path, rules: str | None = None, legend: Legend | None = None) ->
         return Report(None, error.problems)
     if not document:
         return Report(None, LevelError("", problems).problems)
+    document = replace(document, level=document.level.overridden(**overrides))
     level, facts = document.level, []
     remarks = list(bare_maps.how_it_was_read(document)) if document.is_bare and not document.unknown else []
     problems += _doors_without_keys(document)

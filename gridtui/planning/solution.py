@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from gridtui.errors import InputError
 from gridtui.options import EPSILON, GAMMA
 from gridtui.planning.evaluation import EpisodeStats, evaluate_policy
+from gridtui.planning.fixed_policy import chances_of
 from gridtui.planning.graph import Graph, as_graph, reachable_states
 from gridtui.planning.values import Values, action_values, optimal_values, rounding
 from gridtui.quantity import Quantity
-from gridtui.text import quoted, suggest
+from gridtui.text import setting
+from gridtui.world.format.policy_file import read_policy
 from gridtui.world.level import Level
 from gridtui.world.library import WorldSpec, as_world
 from gridtui.world.mdp import MDP, Bools, Floats, epsilon_greedy_chances, is_terminal, row_max
@@ -34,13 +36,14 @@ class Solution:
 
     world: World
     mdp: MDP
-    name: Policy
+    name: str
     gamma: float
     epsilon: float
     state_values: Floats
     state_q: Floats
     state_policy: Bools
-    """The actions that are greedy for these values. For the epsilon policies, those taken when not exploring."""
+    """The actions that are greedy for these values. For the epsilon policies, those taken when not exploring.
+    For a policy that was given, its likeliest."""
     state_loss: Floats
     """By state and action: the best Q minus this one's, which is 0 for a tie and infinite for one with no value."""
     unbounded: Bools
@@ -52,6 +55,8 @@ class Solution:
     paying_loops: Bools
     cancelling_loops: Bools
     phase: int = 0
+    given: Floats | None = None
+    """The chances of a policy that was given."""
 
     @property
     def level(self) -> Level:
@@ -73,7 +78,7 @@ class Solution:
         if self.start_value is None:
             return None
         chances = epsilon_greedy_chances(self.complete_policy, self.mdp.legal, self.epsilon)
-        return evaluate_policy(self.mdp, chances, self.world.max_steps)
+        return evaluate_policy(self.mdp, chances if self.given is None else self.given, self.world.max_steps)
 
     @property
     def true_return(self) -> Quantity | None:
@@ -125,34 +130,40 @@ class Solution:
 
 def solve(
     level: WorldSpec,
-    policy: Policy = "optimal",
+    policy: Any = "optimal",
     *,
     gamma: float | None = None,
     epsilon: float | None = None,
     phase: int = 0,
+    slip: float | None = None,
+    step_reward: float | None = None,
 ) -> Solution:
     """Computes the exact values of a level, with no limit on an episode's length.
 
     `epsilon-greedy` explores around the optimal actions, and is what Q-learning earns in the long run.
     `epsilon-soft` is the best policy that must explore, and is what SARSA converges to.
-    `phase` picks the map of a level that changes, from 0.
+    `policy` may also be the path of a file of arrows, or an array of actions or of chances by state.
+    `phase` picks the map of a level that changes, from 0. `slip` and `step_reward` override the level's.
     """
-    world = as_world(level)
-    if not isinstance(policy, str) or policy not in POLICIES:
-        raise InputError(f"There is no policy {quoted(policy)}. {suggest(str(policy), POLICIES)}")
+    world = as_world(level, slip=slip, step_reward=step_reward)
+    policy = policy if isinstance(policy, str) and policy in POLICIES else read_policy(policy)
     if not isinstance(phase, int | np.integer) or phase not in range(len(world.maps)):
         raise InputError(f"There is no such map: the level has {len(world.maps)}.")
     gamma = GAMMA.check(world.gamma if gamma is None else gamma)
     epsilon = EPSILON.check(world.suggested.get("epsilon", EPSILON.default) if epsilon is None else epsilon)
-    epsilon = {"optimal": 0.0, "random": 1.0}.get(policy, epsilon)
+    epsilon = {"optimal": 0.0, "random": 1.0}.get(policy, epsilon if policy in POLICIES else 0.0)
     return _solve(world, int(phase), policy, gamma, epsilon)
 
 
-def _solve(world: World, phase: int, policy: Policy, gamma: float, epsilon: float) -> Solution:
+def _solve(world: World, phase: int, policy: Any, gamma: float, epsilon: float) -> Solution:
     mdp = world.maps[phase]
     graph = as_graph(mdp)
-    chooser, best = graph, None
-    if policy == "epsilon-soft":
+    chooser, best, given = graph, None, None
+    if policy not in POLICIES:
+        mixture = graph.legal.astype(np.float64)  # a hub has one action
+        mixture[: graph.states] = given = chances_of(policy, world, mdp)
+        chooser, best = graph.under(mixture[:, None]), (mixture > 0) & (mixture == row_max(mixture)[:, None])
+    elif policy == "epsilon-soft":
         legal = graph.legal[:, None]  # one mixture for each legal action, which is the greedy one in it
         mixtures = epsilon_greedy_chances(np.eye(legal.shape[2], dtype=np.bool_), legal, epsilon)
         chooser = graph.under(mixtures * graph.legal[..., None])
@@ -173,11 +184,11 @@ def _solve(world: World, phase: int, policy: Policy, gamma: float, epsilon: floa
     if not live.all():
         endings = mdp.next_state[is_terminal(mdp.event)]
         state_values[endings[~live[endings]]] = 0
-    best[~np.isfinite(values)] = False
+    best[~np.isfinite(values)] &= given is not None
     return Solution(
         world=world,
         mdp=mdp,
-        name=policy,
+        name=setting(policy),
         gamma=gamma,
         epsilon=epsilon,
         state_values=state_values + 0.0,
@@ -190,6 +201,7 @@ def _solve(world: World, phase: int, policy: Policy, gamma: float, epsilon: floa
         paying_loops=solved.paying_loops[states],
         cancelling_loops=solved.cancelling_loops[states],
         phase=phase,
+        given=given,
     )
 
 

@@ -4,15 +4,16 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.errors import InputError
+from gridtui.options import SLIP, STEP_REWARD
 from gridtui.text import quoted
 from gridtui.world.tiles import BUILT_IN, FLOOR, Reward, Tile
 
@@ -59,7 +60,7 @@ class Level:
     max_steps: int = 1000
     changes_at: tuple[int, ...] = ()
     rules: str | None = None
-    agent: Mapping[str, float] = field(default_factory=dict)
+    agent: Mapping[str, Any] = field(default_factory=dict)
     """Suggested agent options."""
     show: tuple[str, ...] = ()
     """The built-in agents that the app opens with."""
@@ -150,6 +151,11 @@ class Level:
             return False
         others = {self.step_reward, self.bump_reward, *(tile.reward for tile in self.used if tile.effect != "end")}
         return len(endings) == 1 and len(next(iter(endings)) or (0,)) == 1 and others <= {None, (0.0,)}
+
+    def overridden(self, slip: float | None = None, step_reward: float | None = None) -> "Level":
+        """Gives the level with another slip or step reward. Tiles that have their own keep those."""
+        level = self if slip is None else replace(self, slip=SLIP.check(slip))
+        return level if step_reward is None else replace(level, step_reward=(STEP_REWARD.check(step_reward) + 0.0,))
 
     def is_start(self, tile: Tile) -> bool:
         """Says whether an episode can begin on a tile."""

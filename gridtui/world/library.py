@@ -79,6 +79,12 @@ def load(level: str | os.PathLike[str], *, rules: str | None = None, legend: str
     return parse_document(read_text(path), name=path.stem, rules=rules, legend=names, source=str(path)).level
 
 
-def as_world(world: WorldSpec) -> World:
-    """Gives the world that any of the ways of naming one stands for."""
-    return world if isinstance(world, World) else build(world if isinstance(world, Level) else load(world))
+def as_world(world: WorldSpec, **overrides: float | None) -> World:
+    """Gives the world that any of the ways of naming one stands for, with any `OVERRIDES` that are not None."""
+    if isinstance(world, World):
+        if all(value is None for value in overrides.values()):
+            return world
+        if not world.drawn:
+            raise InputError(f"The world {world.name} has no map, so its slip and step reward cannot be set.")
+        world = world.drawn
+    return build((world if isinstance(world, Level) else load(world)).overridden(**overrides))

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class World:
     max_steps: int
     changes_at: tuple[int, ...] = ()
     """The step at which each phase after the first begins."""
-    suggested: Mapping[str, float] = field(default_factory=dict)
+    suggested: Mapping[str, Any] = field(default_factory=dict)
     """Options for agents."""
     drawn: Level | None = field(default=None, repr=False)
     """The level that it was built from, if any."""

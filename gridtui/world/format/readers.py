@@ -30,9 +30,9 @@ def read_flag(value: object) -> bool:
 
 
 def number_reader(option: Option, also: str = "") -> Reader:
-    """Makes a reader of numbers in an option's range."""
+    """Makes a reader of an option's values."""
 
-    def read(value: object) -> float:
+    def read(value: object) -> Any:
         try:
             return option.check(value)
         except InputError:

@@ -1,0 +1,52 @@
+"""A policy's file: a grid of the map's size, where an arrow fixes the action and anything else leaves it to chance."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from gridtui.errors import InputError, LevelError, Problem
+from gridtui.options import DRAWING, POLICY
+from gridtui.text import count, plain, suggest
+from gridtui.world.format.presets import NO_PRESET
+from gridtui.world.format.rows import split_rows
+from gridtui.world.format.sections import split_sections
+from gridtui.world.library import read_text
+
+_ARROWS = dict(zip("^>v<↑→↓←", "^>v<" * 2, strict=True))
+
+
+class NamedDrawing(str):
+    """This is a `DRAWING` that knows the name of its file."""
+
+    name: str
+
+
+def read_policy(given: object) -> Any:
+    """Gives the value of the option `policy` for a name, a file's path, a drawing or an array."""
+    if not isinstance(given, str | os.PathLike) or given in POLICY.choices or isinstance(given, NamedDrawing):
+        return POLICY.check(given)
+    if not os.path.isfile(given):
+        if isinstance(given, str) and DRAWING.fullmatch(given):
+            return given
+        hint = suggest(str(given), ["random", "optimal", "epsilon-greedy", "epsilon-soft"])
+        hint = hint if hint.startswith("Did") else "Give random, optimal, or a file with a grid of arrows."
+        raise InputError(f"There is no policy or file '{plain(str(given))}'. {hint}")
+    drawing = NamedDrawing(_drawing(Path(given)))
+    drawing.name = plain(Path(given).name)
+    return drawing
+
+
+def _drawing(path: Path) -> str:
+    problems: list[Problem] = []
+    sections = split_sections(read_text(path), problems)  # so that arrows can be drawn on a copy of the level
+    rows = split_rows(sections[1], "", NO_PRESET, problems)
+    width = max((len(row.cells) for row in rows), default=0)
+    if not any(" " in row.cells for row in rows):  # else an editor may have trimmed the ends of lines
+        for row in (row for row in rows if len(row.cells) < width):
+            cause = f"This row has {count(len(row.cells), 'cell')}, but the policy is {width} wide."
+            problems.append(Problem(*row.place(len(row.cells)), cause, "Fill it out with dots."))
+    if not rows and not problems:
+        problems.append(Problem(1, 1, "There is no policy.", "Draw a grid of the map's size, with ^ > v < and dots."))
+    if problems:
+        raise LevelError(str(path), problems[:20])
+    return "/".join("".join(_ARROWS.get(cell, ".") for cell in row.cells).ljust(width, ".") for row in rows)
