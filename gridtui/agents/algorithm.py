@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
@@ -15,12 +15,23 @@ from gridtui.text import number, setting
 from gridtui.world.mdp import ROUNDING, Bools, Floats, Ints
 from gridtui.world.sampling import Rng
 
-Options = Mapping[str, float]
+Options = Mapping[str, Any]
 Memory = TypeVar("Memory")
 
 NO_ACTION = -1
 TD_OPTIONS = (ALPHA, ALPHA_DECAY, INITIAL_Q)
 """The options of every algorithm that moves a table toward targets."""
+
+
+class Exploration(NamedTuple):
+    """This is what softmax and UCB need, and says which of them is in use, if either."""
+
+    softmax: Flag
+    ucb: Flag
+    temperature: float
+    bonus: float
+    visits: Ints
+    """By state and action."""
 
 
 class RuleContext(NamedTuple, Generic[Memory]):
@@ -34,6 +45,7 @@ class RuleContext(NamedTuple, Generic[Memory]):
     actions: tuple[int, ...]
     legal: Bools
     restricted: Flag
+    exploration: Exploration
 
 
 class Step(NamedTuple):
@@ -98,6 +110,15 @@ def td_update(
     return Update(state, action, next_value, target, alpha, before, after, changed, table, 0.0, False)
 
 
+@jitable
+def td_update_value(v: Floats, state: int, alpha: float, target: float, next_value: float, changed: int = 1) -> Update:
+    """Moves one state value toward a target: V(S) <- V(S) + alpha [target - V(S)]."""
+    before = v[state]
+    after = before + alpha * (target - before)
+    v[state] = after
+    return Update(state, NO_ACTION, next_value, target, alpha, before, after, changed, 0, 0.0, False)
+
+
 class Explanation(NamedTuple):
     """An explanation is an update in words, in the terms that the book uses for that algorithm."""
 
@@ -146,6 +167,14 @@ class Policy:
     chances: Callable[[Floats, Bools, Options], Floats]
     """From some states' action scores and legal actions, it gives the chance that `choose` takes each."""
     options: tuple[Option, ...] = ()
+    bonuses: Callable[[Ints, Options], Floats] | None = None
+    """From some states' visits, it gives what is added to their scores before `chances` sees them."""
+    others: Mapping[str, "Policy"] = field(default_factory=dict, compare=False)
+    """The policies that the option `explore` can put in its place."""
+
+    def chosen(self, options: Options) -> "Policy":
+        """Gives the policy that the options ask for."""
+        return self.others.get(options.get("explore", ""), self)
 
 
 @dataclass(frozen=True)
@@ -167,8 +196,8 @@ class Algorithm:
     """Whether the rule is told the next action, which is then chosen before the update."""
     plans: bool = False
     """Whether it sweeps the true model, and takes no steps."""
-    converges_to: Literal["optimal", "epsilon-soft"] = "optimal"
-    """The policy whose values it learns in the long run."""
+    converges_to: Literal["optimal", "epsilon-soft", "given"] = "optimal"
+    """The policy whose values it learns in the long run. For prediction, that is the one in its options."""
     scores: Callable[[Any], Floats] = _q
     """It picks from the memory the array, by state and action, whose largest entries are the greedy actions."""
     score_name: str = "Q"
@@ -192,6 +221,16 @@ class Algorithm:
     def tie(self) -> float:
         """The share by which scores may differ and still tie. A learner acts on the least difference."""
         return ROUNDING if self.plans else 0.0
+
+    @property
+    def predicts(self) -> bool:
+        """Whether it only finds the values of a policy that it is given."""
+        return self.converges_to == "given"
+
+    @property
+    def scores_are_chances(self) -> bool:
+        """Whether its scores are its policy's chances, and no estimates of anything."""
+        return self.score_name == "π"
 
     @property
     def unit(self) -> str:

@@ -5,13 +5,17 @@ from gridtui.agents import (
     dyna_q,
     dyna_q_plus,
     expected_sarsa,
+    mc_prediction,
     monte_carlo,
     n_step_sarsa,
+    policy_evaluation,
     policy_iteration,
     prioritized_sweeping,
     q_learning,
     sarsa,
     sarsa_lambda,
+    td,
+    td_lambda,
     value_iteration,
 )
 from gridtui.agents.algorithm import Algorithm
@@ -31,5 +35,9 @@ ALGORITHMS: dict[str, Algorithm] = {
         prioritized_sweeping,
         value_iteration,
         policy_iteration,
+        td,
+        td_lambda,
+        mc_prediction,
+        policy_evaluation,
     )
 }

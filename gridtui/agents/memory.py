@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from gridtui.compiling import Flag
 from gridtui.world.mdp import Floats
+from gridtui.world.world import World
 
 
 class Role(Enum):
@@ -26,6 +27,7 @@ class Role(Enum):
     SCRATCH = auto()
     CONSTANT_SHAPE = auto()
     """It has nothing to do with the world, and is always kept."""
+    DERIVED = auto()
 
 
 Kept = TypeVar("Kept")
@@ -39,6 +41,8 @@ Actions = Annotated[NDArray[Any], Role.ACTIONS]
 """It holds the numbers of actions, which are checked too."""
 Scratch = Annotated[Kept, Role.SCRATCH]
 """It is scratch space. It is not saved, and any change of world or option clears it."""
+Derived = Annotated[Kept, Role.DERIVED]
+"""It follows from the map and the options, and learning leaves it alone. It is made afresh when they change."""
 
 
 class Sizes(NamedTuple):
@@ -50,6 +54,10 @@ class Sizes(NamedTuple):
     """The most states that one action can lead to."""
     chancy: Flag
     """Whether an action's reward or next state can vary."""
+    world: World
+    """For what depends on the map's shape, or is given and not learned."""
+    phase: int
+    """The map in force."""
 
 
 def parts(tree: Any, path: str = "", role: Role | None = None) -> Iterator[tuple[str, Any, Role | None]]:

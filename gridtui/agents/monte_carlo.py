@@ -1,6 +1,6 @@
 """On-policy first-visit Monte Carlo control, with a constant step size. Sutton and Barto, sections 5.4 and 6.1."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -70,7 +70,7 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     return Explanation(f"all the episode's rewards, discounted{rest}", remark, target="G", error="G - Q")
 
 
-def glow(memory: Memory) -> tuple[Ints, Floats]:
+def glow(memory: Any) -> tuple[Ints, Floats]:
     """Lights up the states of the episode so far."""
     states = memory.states[: memory.length[0]]
     return states, np.full(len(states), 0.35)

@@ -9,19 +9,22 @@ import numpy as np
 
 from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Step, Update, no_update, q_table
 from gridtui.agents.memory import ByAction, Sizes
-from gridtui.agents.policies import GREEDY, best_value
+from gridtui.agents.policies import GREEDY
 from gridtui.agents.support.backup import (
     Sweeping,
     begin_sweep,
+    begin_update,
     glow,
     look_ahead,
     mark_greedy,
     new_sweeping,
+    policy_mean,
     set_value,
     state_values,
+    tell_order,
 )
 from gridtui.compiling import jitable
-from gridtui.options import INITIAL_Q, SWEEPS, THETA
+from gridtui.options import IN_PLACE, INITIAL_Q, SWEEPS, THETA
 from gridtui.text import number
 from gridtui.world.mdp import MDP, Bools, Ints
 
@@ -40,15 +43,6 @@ class Memory(NamedTuple):
 
 
 @jitable
-def _policy_value(agent: RuleContext[Memory], state: int) -> float:
-    total, count = 0.0, 0
-    for action in range(len(agent.actions)):
-        if agent.memory.policy[state, action] and agent.legal[state, action]:
-            total, count = total + agent.memory.q[state, action], count + 1
-    return total / count if count else best_value(agent, agent.memory.q, state)  # a new wall can rule out all of them
-
-
-@jitable
 def sweep(agent: RuleContext[Memory], mdp: MDP) -> Update:
     """Makes one sweep of policy evaluation and, if that ends the evaluation, makes the policy greedy."""
     memory = agent.memory
@@ -56,7 +50,8 @@ def sweep(agent: RuleContext[Memory], mdp: MDP) -> Update:
     largest = 0.0
     for state in range(len(agent.memory.q)):
         if mdp.live[state]:
-            largest = max(largest, set_value(memory.sweeping, state, _policy_value(agent, state)))
+            begin_update(agent, mdp, state)
+            largest = max(largest, set_value(memory.sweeping, state, policy_mean(agent, memory.policy, state)))
     look_ahead(agent, mdp)
     memory.swept[0] += 1
 
@@ -72,7 +67,7 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     stage = "The policy is stable." if update.largest_change <= options["theta"] else "Still valuing this policy."
     stage = "Then the policy was made greedy." if update.improved else stage
     remark = f"The largest change was {number(update.largest_change)}. {stage}"
-    return Explanation("V(s) ← the policy's mean of Σ p × (r + γ × V(next)), in every cell at once", remark)
+    return Explanation(f"V(s) ← the policy's mean of Σ p × (r + γ × V(next)), {tell_order(options)}", remark)
 
 
 def new_memory(sizes: Sizes, options: Options) -> Memory:
@@ -90,7 +85,7 @@ ALGORITHM = Algorithm(
     rule=sweep,
     explain=explain,
     policy=GREEDY,
-    options=(INITIAL_Q, SWEEPS, THETA),
+    options=(INITIAL_Q, SWEEPS, THETA, IN_PLACE),
     memory=new_memory,
     plans=True,
     glow=glow,

@@ -5,10 +5,20 @@ from typing import NamedTuple
 from gridtui.agents.algorithm import Algorithm, Explanation, Options, RuleContext, Step, Update, no_update, q_table
 from gridtui.agents.memory import ByAction, Sizes
 from gridtui.agents.policies import GREEDY, best_value
-from gridtui.agents.support.backup import Sweeping, begin_sweep, glow, look_ahead, new_sweeping, set_value, state_values
+from gridtui.agents.support.backup import (
+    Sweeping,
+    begin_sweep,
+    begin_update,
+    glow,
+    look_ahead,
+    new_sweeping,
+    set_value,
+    state_values,
+    tell_change,
+    tell_order,
+)
 from gridtui.compiling import jitable
-from gridtui.options import INITIAL_Q, THETA
-from gridtui.text import number
+from gridtui.options import IN_PLACE, INITIAL_Q, THETA
 from gridtui.world.mdp import MDP
 
 
@@ -21,12 +31,13 @@ class Memory(NamedTuple):
 
 @jitable
 def sweep(agent: RuleContext[Memory], mdp: MDP) -> Update:
-    """Sets V(s) to the max over a of the expected r + gamma V(s'), in every state at once."""
+    """Sets V(s) to the max over a of the expected r + gamma V(s'), in every state."""
     q, sweeping = agent.memory
     begin_sweep(agent, mdp)
     largest = 0.0
     for state in range(len(q)):
         if mdp.live[state]:
+            begin_update(agent, mdp, state)
             largest = max(largest, set_value(sweeping, state, best_value(agent, q, state)))
     look_ahead(agent, mdp)
     return no_update(largest)
@@ -34,10 +45,8 @@ def sweep(agent: RuleContext[Memory], mdp: MDP) -> Update:
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
     """Puts a sweep into words, and says whether its largest change was within theta."""
-    change = f"The largest change was {number(update.largest_change)}."
-    settled = update.largest_change <= options["theta"]
-    remark = change if not settled else f"{change} That is within theta, so it counts as settled."
-    return Explanation("V(s) ← max over a of Σ p × (r + γ × V(next)), in every cell at once", remark)
+    formula = f"V(s) ← max over a of Σ p × (r + γ × V(next)), {tell_order(options)}"
+    return Explanation(formula, tell_change(update, options))
 
 
 def new_memory(sizes: Sizes, options: Options) -> Memory:
@@ -52,7 +61,7 @@ ALGORITHM = Algorithm(
     rule=sweep,
     explain=explain,
     policy=GREEDY,
-    options=(INITIAL_Q, THETA),
+    options=(INITIAL_Q, THETA, IN_PLACE),
     memory=new_memory,
     plans=True,
     glow=glow,

@@ -6,7 +6,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from gridtui.agents.algorithm import NO_ACTION, RuleContext, Step, Update
+from gridtui.agents.algorithm import NO_ACTION, Exploration, RuleContext, Step, Update
 from gridtui.compiling import jitable
 from gridtui.runtime.run_state import Block, RunState
 from gridtui.world.mdp import FELL, LOST, MDP, WON, Floats, is_terminal, true_reward
@@ -29,6 +29,8 @@ class Task(NamedTuple):
     max_steps: int
     alpha_decay: float
     epsilon_decay: float
+    epsilon_min: float
+    exploration: Exploration
     change: int
     """The step at which this map gives way to one with the starts `next_starts`."""
     next_starts: Any
@@ -124,7 +126,15 @@ def make_loop(
                     break
                 alpha, epsilon = counters["alpha"], counters["epsilon"]
                 agent = RuleContext(
-                    run.memory, alpha, epsilon, task.gamma, run.rng, mdp.actions, mdp.legal, mdp.restricted
+                    run.memory,
+                    alpha,
+                    epsilon,
+                    task.gamma,
+                    run.rng,
+                    mdp.actions,
+                    mdp.legal,
+                    mdp.restricted,
+                    task.exploration,
                 )
                 step, update, pause = drive(choose, rule, on_policy, mdp, agent, run, task.max_steps, leg)
                 last = step, update, pause
@@ -137,7 +147,10 @@ def make_loop(
                     counters["banked"] += counters["earned"]
                     counters["wins"] += step.event == WON
                     counters["falls"] += step.event == LOST
-                    alpha, epsilon = alpha * task.alpha_decay, epsilon * task.epsilon_decay
+                    alpha, epsilon = (
+                        alpha * task.alpha_decay,
+                        max(epsilon * task.epsilon_decay, min(epsilon, task.epsilon_min)),
+                    )
                     counters["alpha"], counters["epsilon"] = (
                         0.0 if alpha < FADED else alpha,
                         0.0 if epsilon < FADED else epsilon,

@@ -163,7 +163,7 @@ class Run:
         watched = self.setup.scores.copy() if algorithm.source else None
         with np.errstate(all="ignore"), algorithm.running(agent.memory):
             if algorithm.on_policy and not step.terminated and step.next_action == NO_ACTION:
-                step = step._replace(next_action=algorithm.policy.choose(agent, step.next_state)[0])
+                step = step._replace(next_action=self.setup.policy.choose(agent, step.next_state)[0])
             update = algorithm.rule(agent, step)
         self.setup.state.visits[step.state, step.action] += 1
         if self.counters["time"]:  # the lesson has taken over the memory of the agent's own episode
@@ -178,7 +178,7 @@ class Run:
         self.setup.state.true_earned[0] = 0
         self.recent = self.recent._replace(trail=(), update=None)
 
-    def change(self, world: World | None = None, algorithm: Algorithm | None = None, /, **options: float) -> None:
+    def change(self, world: World | None = None, algorithm: Algorithm | None = None, /, **options: Any) -> None:
         """Go on with another world, edited rule or options, keeping all that has been learned and still applies."""
         old = self.setup
         self.setup = new = set_up(world or old.world, algorithm or old.algorithm, {**old.given, **options})
@@ -188,7 +188,7 @@ class Run:
                 self.counters[name] = new.options.get(name, 0)
         if not whole or not self.mdp.live[self.counters["state"]]:
             self.new_episode()
-        new.enter(self.mdp, new.block[None])
+        new.enter(self.phase, new.block[None])
         if new.world.has_true_reward != old.world.has_true_reward:
             self.new_episode()
             history, self.every_episode = self.recent.history.with_measures(measures(self.mdp)), None
@@ -231,12 +231,14 @@ def _carry_over(old: Setup, new: Setup) -> bool:
         for (_, source, role), (_, target, _) in zip(arrays(old.state), arrays(new.state), strict=True)
     ]
     same = old.world.actions == new.world.actions and old.world.space.is_numbered_like(new.world.space)
-    whole = same and all(source.shape == target.shape for source, target, _ in pairs)
+    whole = same and all(source.shape == target.shape for source, target, role in pairs if role is not Role.DERIVED)
     if not same:
         ours, theirs = new.world.space.counterparts(old.world.space)
         actions = [action for action in new.world.actions if action in old.world.actions]
         our_actions, their_actions = ([each.world.actions.index(action) for action in actions] for each in (new, old))
     for source, target, role in pairs:
+        if role is Role.DERIVED:
+            continue
         if whole or role is Role.CONSTANT_SHAPE or (same and role in (Role.BY_STATE, Role.BY_ACTION)):
             target[...] = source
         elif role is Role.BY_STATE:

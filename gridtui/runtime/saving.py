@@ -26,6 +26,7 @@ from gridtui.text import plain, quoted
 from gridtui.usercode.finding import AgentSpec, find_algorithm
 from gridtui.world.build import build
 from gridtui.world.format.parser import parse
+from gridtui.world.format.policy_file import read_policy
 from gridtui.world.format.writer import write
 from gridtui.world.level import MAX_BYTES, Level
 from gridtui.world.library import WorldSpec, as_world
@@ -88,7 +89,7 @@ def save_run(run: Run, path: str | os.PathLike[str], *, force: bool = False) -> 
 
 
 def load_run(
-    path: str | os.PathLike[str], level: WorldSpec | None = None, agent: AgentSpec | None = None, **options: float
+    path: str | os.PathLike[str], level: WorldSpec | None = None, agent: AgentSpec | None = None, **options: Any
 ) -> Run:
     """Open a saved run, to go on with any `options` changed.
 
@@ -96,8 +97,12 @@ def load_run(
     """
     run = _read(checked_path(path), None if level is None else as_world(level), agent)
     named = {name: find_option(name, run.algorithm.options) for name in options}
-    given = {named[name].name: named[name].check(value) for name, value in options.items()}
-    changes = {name: value for name, value in given.items() if value != run.setup.options.get(name, value)}
+    given = {
+        named[name].name: read_policy(value) if name == "policy" else named[name].check(value)
+        for name, value in options.items()
+    }
+    own = {name: value for name, value in given.items() if name in run.algorithm.all_options}
+    changes = {name: value for name, value in own.items() if value != run.setup.options.get(name)}
     for name in sorted(name for name in changes if not run.algorithm.all_options[name].live):
         raise InputError(f"The saved run began with {name} {run.setup.options[name]}, and that cannot change now.")
     if changes:
@@ -148,7 +153,7 @@ def _reading(path: Path) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile]]:
 
 def _stored(run: Run) -> list[tuple[str, NDArray[Any]]]:
     apart = ["counters"] if run.world.has_true_reward else ["counters", "true_earned"]
-    kept = [(name, array) for name, array, role in arrays(run.setup.state) if role is not Role.SCRATCH]
+    kept = [(name, array) for name, array, role in arrays(run.setup.state) if role not in (Role.SCRATCH, Role.DERIVED)]
     return [(name, array) for name, array in kept if name not in apart]
 
 
@@ -209,6 +214,7 @@ def _fill(run: Run, header: dict[str, Any], archive: zipfile.ZipFile) -> None:
         run.counters[name] = header["counters" if header["version"] > 2 else "clock"][name]
     if not is_sound(run.setup):
         raise ValueError
+    run.setup.enter(run.phase, run.setup.block[None])
     bins = int(np.searchsorted(EDGES, run.episodes))
     run.recent = Recent(History(run.episodes, read("history", np.float64, (measures(run.mdp), bins))))
     has_episodes = "every_episode.npy" in archive.namelist()

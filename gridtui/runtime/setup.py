@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gridtui.agents.algorithm import NO_ACTION, Algorithm, Options, RuleContext, Step, Update
+from gridtui.agents.algorithm import NO_ACTION, Algorithm, Exploration, Options, Policy, RuleContext, Step, Update
 from gridtui.agents.memory import Role, Sizes, arrays
-from gridtui.compiling import Kernel, kernel
+from gridtui.compiling import Kernel, flag, kernel
 from gridtui.options import THETA
 from gridtui.runtime.loop import FOREVER, Task, Until, act, make_loop, unwatched
 from gridtui.runtime.run_state import COUNTERS, Block, RunState, across, pack
@@ -42,11 +42,21 @@ class Setup:
         """The algorithm's state values, if it has any beside its scores."""
         return self.algorithm.values(self.state.memory) if self.algorithm.values else None
 
+    @property
+    def policy(self) -> Policy:
+        return self.algorithm.policy.chosen(self.options)
+
+    @property
+    def _exploration(self) -> Exploration:
+        softmax, ucb = (flag(self.options.get("explore") == name) for name in ("softmax", "ucb"))
+        rates = self.options.get("temperature", 1.0), self.options.get("bonus", 0.0)
+        return Exploration(softmax, ucb, *rates, self.state.visits)
+
     def context(self, mdp: MDP) -> RuleContext[Any]:
         """Gives what the rule and the policy are called with."""
         counters, state = self.state.counters[0], self.state
         rates = counters["alpha"], counters["epsilon"], self.options["gamma"]
-        return RuleContext(state.memory, *rates, state.rng, mdp.actions, mdp.legal, mdp.restricted)
+        return RuleContext(state.memory, *rates, state.rng, mdp.actions, mdp.legal, mdp.restricted, self._exploration)
 
     def across(self, array: NDArray[Any], blocks: Block) -> NDArray[Any]:
         """Gives one of the state's arrays for each run in `blocks`."""
@@ -62,11 +72,10 @@ class Setup:
 
     def kernel(self, watch: Callable[..., Until] = unwatched) -> Kernel[tuple[Step, Update, bool] | None]:
         """Gives the loop, specialised to this algorithm and this kind of world."""
-        algorithm, variant = self.algorithm, f"{self.algorithm.on_policy} {self.world.maps[0].variant}"
+        algorithm = self.algorithm
+        variant = f"{algorithm.on_policy} {self._exploration[:2]} {self.world.maps[0].variant}"
         drive = sweep_once if algorithm.plans else act
-        return kernel(
-            make_loop, drive, watch, algorithm.policy.choose, algorithm.rule, algorithm.on_policy, variant=variant
-        )
+        return kernel(make_loop, drive, watch, self.policy.choose, algorithm.rule, algorithm.on_policy, variant=variant)
 
     def arguments(
         self, blocks: Block, logs: Floats, first_episode: int = 0, steps: int = 0, probe: Any = (), *,
@@ -74,12 +83,20 @@ class Setup:
     ) -> tuple[Any, ...]:  # fmt: skip
         """Gives all but the last of the kernel's arguments, for runs that have taken that many steps."""
         world, options, phase = self.world, self.options, self.world.phase_at(steps)
-        decays = options.get("alpha_decay", 1.0), options.get("epsilon_decay", 1.0)
+        decays = options.get("alpha_decay", 1.0), options.get("epsilon_decay", 1.0), options.get("epsilon_min", 0.0)
         change, next_starts = (
             (*world.changes_at, FOREVER)[phase],
             world.maps[min(phase + 1, len(world.maps) - 1)].starts,
         )
-        task = Task(options["gamma"], int(options["max_steps"]) * scored, *decays, change, next_starts, first_episode)
+        task = Task(
+            options["gamma"],
+            int(options["max_steps"]) * scored,
+            *decays,
+            self._exploration,
+            change,
+            next_starts,
+            first_episode,
+        )
         return world.maps[phase], task, self.state, self.block, blocks if len(blocks) > 1 else blocks[:0], logs, probe
 
     def example(self, probe: Any = ()) -> tuple[Any, ...]:
@@ -100,24 +117,35 @@ class Setup:
         with self.algorithm.running(self.state.memory):
             last = self.kernel(watch)(*arguments, until._replace(steps=min(until.steps, change)))
         if (changed := counters["steps"] == change).any():
-            self.enter(self.world.maps[self.world.phase_at(change)], blocks, changed)
+            self.enter(self.world.phase_at(change), blocks, changed)
         return last
 
-    def enter(self, mdp: MDP, blocks: Block, which: Any = ...) -> None:
-        """Drop what runs had worked out for another map: their scratch, and any next action that is now illegal."""
-        counters = self.across(self.state.counters, blocks)[:, 0]
+    def enter(self, phase: int, blocks: Block, which: Any = ...) -> None:
+        """Drop what runs had worked out for another map: scratch, what is derived, and an illegal next action."""
+        counters, mdp = self.across(self.state.counters, blocks)[:, 0], self.world.maps[phase]
         illegal = ~mdp.legal[counters["state"], counters["action"]]
         counters["action"][which] = np.where(illegal, NO_ACTION, counters["action"])[which]
         for _, array, role in arrays(self.state):
             if role is Role.SCRATCH:
                 self.across(array, blocks)[which] = 0
+        kept = arrays(self.state.memory)
+        if len(self.world.maps) > 1 and any(role is Role.DERIVED for _, _, role in kept):
+            fresh = arrays(self.algorithm.memory(_sizes(self.world, phase), self.options))
+            for (_, array, role), (_, derived, _) in zip(kept, fresh, strict=True):
+                if role is Role.DERIVED:
+                    self.across(array, blocks)[which] = derived
+
+
+def _sizes(world: World, phase: int) -> Sizes:
+    mdp = world.maps[0]
+    scatter = max(len(each.scatter) - 1 if each.chancy and (each.event == FELL).any() else 0 for each in world.maps)
+    outcomes = int((mdp.chance > 0).sum(axis=2).max()) + scatter
+    return Sizes(len(world.space), len(world.actions), outcomes, mdp.chancy, world, phase)
 
 
 def set_up(world: World, algorithm: Algorithm, given: Options) -> Setup:
     """Make a fresh state for an algorithm in a world. It has yet to be seeded."""
-    options, mdp = settle_options(world, algorithm, given), world.maps[0]
-    scatter = max(len(each.scatter) - 1 if each.chancy and (each.event == FELL).any() else 0 for each in world.maps)
-    sizes = Sizes(len(world.space), len(world.actions), int((mdp.chance > 0).sum(axis=2).max()) + scatter, mdp.chancy)
+    options, mdp, sizes = settle_options(world, algorithm, given), world.maps[0], _sizes(world, 0)
     counters, rng = np.zeros(1, COUNTERS), np.zeros(1, np.uint64)
     counters["alpha"], counters["epsilon"], counters["action"] = (
         options.get("alpha", 0),
@@ -132,8 +160,10 @@ def set_up(world: World, algorithm: Algorithm, given: Options) -> Setup:
     return Setup(world, algorithm, dict(given), options, state, block, float(algorithm.scores(state.memory)[0, 0]))
 
 
-def settle_options(world: World, algorithm: Algorithm, given: Options) -> dict[str, float]:
-    """Gives every option's value. What was given beats what the world suggests, which beats the default."""
+def settle_options(world: World, algorithm: Algorithm, given: Options) -> dict[str, Any]:
+    """Gives the value of each option that counts: as it was given, or else suggested by the world, or the default."""
     theta = float(f"{THETA.default * world.reward_scale:.1g}")
     known = {"gamma": world.gamma, "max_steps": world.max_steps, "theta": theta, **world.suggested, **given}
-    return {name: option.check(known.get(name, option.default)) for name, option in algorithm.all_options.items()}
+    options = algorithm.all_options
+    values = {name: option.check(known.get(name, option.default)) for name, option in options.items()}
+    return {name: value for name, value in values.items() if options[name].counts(values)}

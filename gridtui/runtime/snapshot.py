@@ -73,10 +73,12 @@ class Snapshot:
 
     def chances(self, states: Ints | slice) -> Floats:
         """Gives the chance that the agent takes each action in those states."""
-        return self.algorithm.policy.chances(self.q[states], self.mdp.legal[states], self.options)
+        policy = self.algorithm.policy.chosen(self.options)
+        bonuses = policy.bonuses(self.visits[states], self.options) if policy.bonuses else 0.0
+        return policy.chances(self.q[states] + bonuses, self.mdp.legal[states], self.options)
 
     def known(self, states: Ints | slice | int = slice(None)) -> Bools:
         """Says whether each action's value rests on anything. Planning can change a value that was never tried."""
         swept = self.algorithm.plans and self.steps > 0
         known: Bools = (self.visits[states] > 0) | (self.q[states] != self.initial_q)
-        return known | swept
+        return known | (swept or self.algorithm.scores_are_chances)

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gridtui.agents.algorithm import Options, RuleContext
+from gridtui.agents.algorithm import Options, RuleContext, Update
 from gridtui.agents.memory import ByState, Scratch, Sizes
+from gridtui.agents.policies import best_value
 from gridtui.compiling import jitable
+from gridtui.text import number
 from gridtui.world.mdp import FELL, MDP, ROUNDING, Bools, Floats, Ints, is_terminal
 
 
@@ -20,11 +22,13 @@ class Sweeping(NamedTuple):
     change: Floats
     looked_ahead: Scratch[Bools]
     """Whether Q looks one step ahead from these values in this world, as each sweep leaves it."""
+    in_place: bool
 
 
 def new_sweeping(sizes: Sizes, options: Options) -> Sweeping:
     """Makes state values that are all `initial_q`."""
-    return Sweeping(np.full(sizes.states, options["initial_q"]), np.zeros(sizes.states), np.zeros(1, np.bool_))
+    values = np.full(sizes.states, options["initial_q"])
+    return Sweeping(values, np.zeros(sizes.states), np.zeros(1, np.bool_), options["in_place"])
 
 
 @jitable
@@ -35,10 +39,23 @@ def begin_sweep(agent: RuleContext[Any], mdp: MDP) -> None:
 
 
 @jitable
+def begin_update(agent: RuleContext[Any], mdp: MDP, state: int) -> None:
+    """In a sweep in place, lets a state's Q-values see the values that the sweep has already changed."""
+    if agent.memory.sweeping.in_place:
+        _look_ahead_from(agent, mdp, state, state + 1)
+
+
+@jitable
 def look_ahead(agent: RuleContext[Any], mdp: MDP) -> None:
     """Sets Q(s, a) to the sum over s', r of p(s', r | s, a) [r + gamma V(s')], for every s and a."""
+    _look_ahead_from(agent, mdp, 0, len(agent.memory.q))
+    agent.memory.sweeping.looked_ahead[0] = True
+
+
+@jitable
+def _look_ahead_from(agent: RuleContext[Any], mdp: MDP, first: int, end: int) -> None:
     q, values, last_fall, after_fall = agent.memory.q, agent.memory.sweeping.values, -1, 0.0
-    for state in range(len(q)):
+    for state in range(first, end):
         if not mdp.live[state]:
             continue
         for action in range(len(agent.actions)):
@@ -53,7 +70,17 @@ def look_ahead(agent: RuleContext[Any], mdp: MDP) -> None:
             worth = mdp.reward[state, move] + agent.gamma * next_value
             for action in range(len(agent.actions)):
                 q[state, action] += mdp.chance[mdp.slip_class[state], action, move] * worth
-    agent.memory.sweeping.looked_ahead[0] = True
+
+
+@jitable
+def policy_mean(agent: RuleContext[Any], policy: Any, state: int) -> float:
+    """Gives the mean of a state's Q-values, weighted by a policy's chances or marks."""
+    total, weights = 0.0, 0.0
+    for action in range(len(agent.actions)):
+        if policy[state, action] and agent.legal[state, action]:
+            total += policy[state, action] * agent.memory.q[state, action]
+            weights += policy[state, action]
+    return total / weights if weights else best_value(agent, agent.memory.q, state)  # a new wall can rule out them all
 
 
 @jitable
@@ -78,6 +105,17 @@ def mark_greedy(mdp: MDP, q: Floats, policy: Bools) -> bool:
             changed |= marked != policy[state, action]
             policy[state, action] = marked
     return changed
+
+
+def tell_order(options: Options) -> str:
+    """Says in which order a sweep goes."""
+    return "cell by cell, in place" if options["in_place"] else "in every cell at once"
+
+
+def tell_change(update: Update, options: Options) -> str:
+    """Says what a sweep's largest change was, and whether that was within theta."""
+    change = f"The largest change was {number(update.largest_change)}."
+    return change + " That is within theta, so it counts as settled." * bool(update.largest_change <= options["theta"])
 
 
 def state_values(memory: Any) -> Floats:
