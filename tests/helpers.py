@@ -79,7 +79,8 @@ def step_of(state, action, reward, next_state, next_action=NO_ACTION, *, time=0,
 
 
 def table(run):
-    return run.setup.scores
+    """What a run learns."""
+    return run.setup.values if run.algorithm.predicts else run.setup.scores
 
 
 def written(name, text):

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gridtui.cli.progress import progress_bar
-from gridtui.cli.shared import find_level, json_option, legend_option, level_argument, print_json, rules_option
+from gridtui.cli.shared import (
+    find_level,
+    json_option,
+    legend_option,
+    level_argument,
+    override_options,
+    print_json,
+    rules_option,
+)
 from gridtui.cli.yardstick import could_earn, true_beside_wanted
 from gridtui.errors import InputError
 from gridtui.quantity import with_estimates
@@ -21,16 +29,17 @@ if TYPE_CHECKING:
 
 @click.command(epilog="\b\nExample:\n  gridtui check cliff frozen-lake")
 @level_argument("levels", nargs=-1, required=True, metavar="LEVEL...")
+@override_options()
 @rules_option
 @legend_option
 @json_option
-def check(levels: tuple[str, ...], rules: str | None, legend: Legend, as_json: bool) -> int:
+def check(levels: tuple[str, ...], rules: str | None, legend: Legend, as_json: bool, **overrides: float | None) -> int:
     """Find all that is wrong with levels or lessons. Exits 1 if anything is."""
     status, listing = 0, []
     for name in levels:
         try:
             with progress_bar("Checking"):
-                report = _check(name, rules, legend)
+                report = _check(name, rules, legend, overrides)
         except InputError as error:
             click.echo(error, err=True)
             status = 2
@@ -44,7 +53,7 @@ def check(levels: tuple[str, ...], rules: str | None, legend: Legend, as_json: b
     return status
 
 
-def _check(name: str, rules: str | None, legend: Legend) -> "Report":
+def _check(name: str, rules: str | None, legend: Legend, overrides: dict[str, float | None]) -> "Report":
     from gridtui.lessons.campaign import find_lesson, lesson_paths
     from gridtui.lessons.reading import is_lesson
     from gridtui.planning.check import Report, check
@@ -56,7 +65,7 @@ def _check(name: str, rules: str | None, legend: Legend) -> "Report":
             raise
         path = find_lesson(name)
     if not is_lesson(path):
-        return check(path, rules, legend)
+        return check(path, rules, legend, **overrides)
     from gridtui.lessons.proof import check_lesson
 
     problems = check_lesson(path)

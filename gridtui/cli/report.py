@@ -9,7 +9,7 @@ from gridtui.cli.printer import Printer
 from gridtui.cli.yardstick import remarks
 from gridtui.draw.canvas import Canvas
 from gridtui.draw.chart import Mark, draw_chart
-from gridtui.draw.comparison import board_caption, chart_of, final_episodes, score_name_of, unit_of, yardsticks
+from gridtui.draw.comparison import board_caption, chart_of, final_episodes, measure_title, unit_of, yardsticks
 from gridtui.draw.scene import learner_scene
 from gridtui.experiments.moments import mean_and_ci95
 from gridtui.experiments.result import Curve, Result
@@ -25,27 +25,37 @@ def print_results(results: Sequence[Result], measure: str, ascii: bool) -> None:
     """Prints the results' table, their curves of one measure, and their greedy arrows."""
     out, first, shown = Printer(ascii), results[0], results[:MAX_SHOWN]
     shared = {name: value for each in results for name, value in each.params.items() if name not in first.swept}
-    usual = {"alpha_decay": 1, "epsilon_decay": 1, "initial_q": 0, "max_steps": first.level.max_steps}
+    usual: dict[str, object] = {
+        "alpha_decay": 1,
+        "epsilon_decay": 1,
+        "initial_q": 0,
+        "max_steps": first.level.max_steps,
+    }
+    usual |= {"epsilon_min": 0, "in_place": False, "explore": "epsilon-greedy"}
     settings = ", ".join(f"{name} {setting(value)}" for name, value in shared.items() if usual.get(name) != value)
     out.say((first.level.title, out.bold), f"  {count(first.runs, 'run')} of {_length(results)}")
     out.say((settings, out.muted))
     out.say()
-    out.table(_rows(results, measure))
+    predicting = all(each.frozen.algorithm.predicts for each in results) and first.final_errors is not None
+    out.table(_prediction_rows(results) if predicting else _rows(results, measure))
     out.say()
-    for note in _notes(results):
+    for note in () if predicting else _notes(results):
         out.paragraph(note, out.plain)
-    out.paragraph(_key(results), out.muted)
+    out.paragraph(_key(results, predicting=predicting), out.muted)
 
     out.say()
     title, series, marks = chart_of(shown, measure)
-    marks += [Mark("", 0.0)] * (measure == "steps")
+    marks += [Mark("", 0.0)] * (measure in ("steps", "error"))
     chart, waiting = Canvas(min(out.width, 100), 14, out.look), "Not every run finished an episode."
-    draw_chart(chart, title, series, marks, waiting=waiting, log=False, falling=measure == "steps")
+    draw_chart(chart, title, series, marks, waiting=waiting, log=False, falling=measure in ("steps", "error"))
     out.show(chart)
     out.say()
     which = f", {MAX_SHOWN} of the {len(results)} rows, as in the chart" * (len(results) > MAX_SHOWN)
-    out.say(("Greedy arrows", out.bold), (f"  {board_caption(first)}{which}", out.muted))
-    _print_boards(out, shown)
+    out.say(
+        ("Estimated values" if predicting else "Greedy arrows", out.bold),
+        (f"  {board_caption(first)}{which}", out.muted),
+    )
+    _print_boards(out, shown, small=not predicting)
     steps, seconds = sum(each.steps for each in results), sum(each.seconds for each in results)
     out.say(
         (f"{count(steps, 'sweep' if unit_of(results) == 'sweep' else 'step')} in {number(seconds, 2)} s", out.muted)
@@ -69,8 +79,14 @@ def _rows(results: Sequence[Result], measure: str) -> list[list[str]]:
     lengths, several = np.concatenate([each.run_episodes for each in results]), len(yardsticks(results)) > 1
     last = final_episodes(results)
     last_heading = f"last {'≤' * bool(lengths.min() < last)}{_plural(last, unit_of(results))}"
-    measures = ["their steps", "total reward", f"best {score_name_of(results)} at the start"]
-    rows = [["", last_heading, *measures, "greedy policy", "never ends", "its true return", "optimal policy"]]
+    measures = [
+        "their steps",
+        "total reward",
+        measure_title(results, "value").replace("Best", "best").replace("Value", "value"),
+    ]
+    rows = [
+        ["", last_heading, *measures, "greedy policy", "never ends", "its true return", "RMS error", "optimal policy"]
+    ]
     true = results[0].world.has_true_reward
     for result in results:
         scores, ends = result.greedy_within_limit, result.greedy_ends
@@ -89,6 +105,7 @@ def _rows(results: Sequence[Result], measure: str) -> list[list[str]]:
                 greedy,
                 endless,
                 _mean(result.greedy_true_return, exact) if true else "",
+                _end_of(result.curve("error")) if measure == "error" else "",
                 _optimal(result) if several else "",
             ]
         )
@@ -97,8 +114,16 @@ def _rows(results: Sequence[Result], measure: str) -> list[list[str]]:
         (apart,), stats = yardsticks(results), results[0].optimum.stats
         label, figure = ", ".join(filter(None, ["optimal policy", apart])), _optimal(results[0])
         steps, endless = number(stats.steps) if stats else "", "yes" if stats and not stats.ends else ""
-        rows.append([label, figure, steps, "", "", figure, endless, number(stats.true_total) if stats else "", ""])
+        rows.append([label, figure, steps, "", "", figure, endless, number(stats.true_total) if stats else "", "", ""])
     return [[row[index] for index in kept] for row in rows]
+
+
+def _prediction_rows(results: Sequence[Result]) -> list[list[str]]:
+    rows = [["", "RMS error at the end", f"mean of the last {_plural(final_episodes(results), unit_of(results))}"]]
+    for result in results:
+        assert result.final_errors is not None
+        rows.append([result.label, _end_of(result.curve("error")), _mean(result.final_errors, exact=True)])
+    return rows
 
 
 def _optimal(result: Result) -> str:
@@ -127,21 +152,32 @@ def _notes(results: Sequence[Result]) -> Iterator[str]:
             yield f"{result.label}: {_stability(result)}"
 
 
-def _key(results: Sequence[Result]) -> str:
+def _key(results: Sequence[Result], *, predicting: bool) -> str:
     """What the table's figures are."""
-    sentences = ["A return is the sum of an episode's rewards, with no discount."]
-    if any(each.unit == "sweep" for each in results):
-        how = "one episode of" if any(each.is_sampled for each in results) else "the exact return of"
-        sentences.append(f"A planner's sweep is scored by {how} its greedy policy.")
-        sentences += ["It counts as one step."] * bool(len(results[0].marks))
-    sentences.append('"Greedy policy" is what the final table can expect to earn within max_steps, without exploring.')
-    if results[0].world.has_true_reward:
-        sentences.append("The true return adds up what the level's author really wants, which no agent sees.")
+    sentences = [] if predicting else list(_about_returns(results))
+    if results[0].final_errors is not None:
+        sentences.append(
+            "The error is the root mean square, over the states that can be reached, of the agent's value less the "
+            "exact one that it converges to."
+        )
     many = results[0].runs > 1
     sentences.append(
         "± gives a 95% interval over runs." if many else "One seed can mislead. Add --runs 100 for intervals."
     )
     return " ".join(sentences)
+
+
+def _about_returns(results: Sequence[Result]) -> Iterator[str]:
+    yield "A return is the sum of an episode's rewards, with no discount."
+    if any(each.unit == "sweep" for each in results):
+        how = "one episode of" if any(each.is_sampled for each in results) else "the exact return of"
+        yield f"A planner's sweep is scored by {how} its greedy policy."
+        yield from ["It counts as one step."] * bool(len(results[0].marks))
+    yield '"Greedy policy" is what the final table can expect to earn within max_steps, without exploring.'
+    if any(each.frozen.algorithm.scores_are_chances for each in results):
+        yield "Where an agent keeps chances, that is the policy of taking the likeliest action."
+    if results[0].world.has_true_reward:
+        yield "The true return adds up what the level's author really wants, which no agent sees."
 
 
 def _stability(result: Result) -> str:
@@ -159,12 +195,12 @@ def _stability(result: Result) -> str:
     return "; ".join(parts) + "."
 
 
-def _print_boards(out: Printer, results: Sequence[Result]) -> None:
+def _print_boards(out: Printer, results: Sequence[Result], *, small: bool) -> None:
     if not out.holds(results[0].level.shape):
         out.say(("The map is too big to print. --plot draws it.", out.muted))
         return
     boards = [
-        out.board(learner_scene(replace(result.first_run.snapshot(), glow=None), "value", 0), out.width, small=True)
+        out.board(learner_scene(replace(result.first_run.snapshot(), glow=None), "value", 0), out.width, small=small)
         for result in results
     ]
     pitch = max(boards[0].width, *(len(result.label) for result in results)) + 3

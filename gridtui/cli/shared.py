@@ -12,8 +12,8 @@ from click.shell_completion import CompletionItem
 
 from gridtui.errors import InputError
 from gridtui.files import is_stream
-from gridtui.options import OPTIONS, Option
-from gridtui.text import plain, quoted, suggest
+from gridtui.options import OPTIONS, OVERRIDES, POLICY, Choice, Option
+from gridtui.text import plain, quoted, setting, suggest
 from gridtui.world.bundled import bundled
 from gridtui.world.format.legend import Legend, read_legend
 from gridtui.world.format.presets import PRESETS, SUFFIXES
@@ -28,7 +28,9 @@ class Numbers(click.ParamType[Any]):
 
     def __init__(self, option: Option, *, several: bool = False) -> None:
         self.option, self.several = option, several
-        self.name = ("N" if option.whole else "X") + ("[,...]" if several else "")
+        self.name = ("NAME" if isinstance(option, Choice) else "N" if option.whole else "X") + (
+            "[,...]" if several else ""
+        )
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         """Reads what was typed, or fails with a message that says how to put it right."""
@@ -36,12 +38,17 @@ class Numbers(click.ParamType[Any]):
             if not self.several:
                 return self.option.read(str(value))
             parts = str(value).split(",")
+            if self.option is POLICY:
+                from gridtui.world.format.policy_file import read_policy
+
+                return list(map(read_policy, [value] if os.path.isfile(value) else parts))
             # 0,5 is how half the world writes a half, and 1,000 is a thousand.
             if len(parts) > 1 and any(len(part) > 1 and part[0] == "0" and part.isdigit() for part in parts):
                 raise InputError(f"{quoted(value)} has a comma inside a number. Commas separate values to sweep.")
             return [self.option.read(part) for part in parts]
         except InputError as error:
-            self.fail(f"{error}{' Write decimals with a point.' * (',' in str(value))}", param, ctx)
+            hint = " Write decimals with a point." * ("," in str(value) and not isinstance(self.option, Choice))
+            self.fail(f"{error}{hint}", param, ctx)
 
 
 class Name(click.Choice[str]):
@@ -85,9 +92,27 @@ def find_level(name: str) -> Path:
 
 def number_option(option: Option, *, several: bool = False, default: str = "") -> Callable[[Command], Command]:
     """Gives a decorator that adds an option's flag. `default` is only text for the help."""
+    if isinstance(option.default, bool):
+        flags = f"{option.flag}/--no-{option.flag[2:]}"
+        return click.option(flags, option.name, default=None, callback=_as_list, help=option.help)
     return click.option(
         option.flag, option.name, type=Numbers(option, several=several), help=f"{option.help} {default}".strip()
     )
+
+
+def _as_list(context: click.Context, parameter: click.Parameter, value: bool | None) -> list[bool] | None:
+    return None if value is None else [value]
+
+
+def override_options(*, several: bool = False) -> Callable[[Command], Command]:
+    """Gives a decorator that adds `--slip` and `--step-reward`."""
+
+    def add(command: Command) -> Command:
+        for option in reversed(OVERRIDES.values()):
+            command = number_option(option, several=several, default="[the level's]")(command)
+        return command
+
+    return add
 
 
 def agent_options(command: Command) -> Command:
@@ -95,7 +120,7 @@ def agent_options(command: Command) -> Command:
     for option in reversed(OPTIONS.values()):
         if option.name != "episodes":
             default = {"gamma": "the level's", "max_steps": "the level's", "seed": "drawn, and shown"}.get(
-                option.name, f"{option.default:g}"
+                option.name, setting(option.default)
             )
             command = number_option(option, several=True, default=f"[{default}]")(command)
     help = "An agent's name or FILE.py[:function]; several with commas. An unknown name lists them. [q-learning]"

@@ -14,6 +14,7 @@ from gridtui.cli.shared import (
     legend_option,
     level_argument,
     number_option,
+    override_options,
     print_json,
     rules_option,
 )
@@ -31,6 +32,7 @@ _ARROWS = {
     "epsilon-greedy": "The arrows are the optimal actions, which this policy takes when it does not explore.",
     "epsilon-soft": "The arrows are the actions that this policy takes when it does not explore.",
 }
+_OWN_ARROWS = "The arrows are the policy's own. In a cell with a dot, it picks a move at random."
 
 
 @click.command(
@@ -44,12 +46,13 @@ Examples:
 @level_argument()
 @click.option(
     "--policy",
-    type=Name(["optimal", "random", "epsilon-greedy", "epsilon-soft"]),
+    metavar="NAME|FILE",
     default="optimal",
-    help="Whose values. [optimal]",
+    help="Whose values: optimal, random, epsilon-greedy, epsilon-soft, or a file of arrows. [optimal]",
 )
 @number_option(OPTIONS["epsilon"])
 @number_option(OPTIONS["gamma"])
+@override_options()
 @click.option(
     "--show",
     type=Name(["values", "q", "matrices"]),
@@ -78,6 +81,7 @@ def solve(
     legend: Legend,
     as_json: bool,
     ascii: bool,
+    **overrides: float | None,
 ) -> None:
     """Print a level's exact values and best actions."""
     import gridtui
@@ -87,7 +91,11 @@ def solve(
     path = find_level(level)
     with progress_bar("Solving"):
         solution = gridtui.solve(
-            gridtui.load(path, rules=rules, legend=legend), policy, gamma=gamma, epsilon=epsilon, phase=which - 1
+            gridtui.load(path, rules=rules, legend=legend).overridden(**overrides),
+            policy,
+            gamma=gamma,
+            epsilon=epsilon,
+            phase=which - 1,
         )
         if as_json:
             from gridtui.experiments.export import solution_json
@@ -113,8 +121,11 @@ def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
     scene = solution_scene(solution, phase, view="q" if show == "q" else "value")
     detail = out.layout(scene, out.width).detail
     as_table = show == "matrices" or (show == "q" and detail < Detail.Q)
-    facts = [f"{solution.name} policy", f"gamma {setting(solution.gamma)}"]
-    facts += [f"epsilon {setting(solution.epsilon)}"] * solution.name.startswith("epsilon")
+    facts = [
+        f"{solution.name} policy" if solution.given is None else f"policy {solution.name}",
+        f"gamma {setting(solution.gamma)}",
+    ]
+    facts += [f"epsilon {setting(solution.epsilon)}"] * (solution.name in ("epsilon-greedy", "epsilon-soft"))
     facts += [f"map {phase + 1} of {len(level.maps)}"] if len(level.maps) > 1 else []
     facts += [] if as_table else solution.world.space.describe()
     out.say((level.title, out.bold), ("  " + ", ".join(facts), out.muted))
@@ -132,7 +143,7 @@ def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
     else:
         out.show(out.board(scene, out.width))
         if solution.name != "optimal" and detail > Detail.PIXELS:
-            out.say((_ARROWS[solution.name], out.muted))
+            out.say((_ARROWS.get(solution.name, _OWN_ARROWS), out.muted))
         if not out.holds(level.shape):
             out.say(("That is the map's top left corner; --json has all of it.", out.muted))
     value, starts = solution.start_value, f" (the mean of {len(mdp.starts):,} starts)" * (len(mdp.starts) > 1)

@@ -21,12 +21,13 @@ from gridtui.cli.shared import (
     legend_option,
     level_argument,
     number_option,
+    override_options,
     rules_option,
     split_agents,
 )
 from gridtui.errors import InputError
 from gridtui.files import check_replaceable
-from gridtui.options import JOBS, OPTIONS, RUNS, STEPS
+from gridtui.options import JOBS, OPTIONS, OVERRIDES, RUNS, STEPS
 from gridtui.text import count
 from gridtui.world.format.legend import Legend
 
@@ -57,9 +58,10 @@ A comma list sweeps an option. Examples:
 )
 @number_option(JOBS)
 @agent_options
+@override_options(several=True)
 @click.option(
     "--measure",
-    type=Name(["return", "steps", "true", "reward", "value"]),
+    type=Name(["return", "steps", "true", "error", "reward", "value"]),
     help="What the curves show. The last two are by step, and need --steps.",
 )
 @json_option
@@ -95,6 +97,8 @@ def train(
         raise InputError(
             "A saved run is one run of one agent. With --save or --load, leave out --runs and comma lists."
         )
+    if load and OVERRIDES.keys() & options:
+        raise InputError("A saved run goes on in its own level. With --load, leave out --slip and --step-reward.")
     if measure in ("reward", "value") and not steps:
         raise InputError(f"--measure {measure} is measured by step. Add --steps, such as --steps 3000.")
     if trace and agents and ".py" not in agents[0] and find_algorithm(agents[0]).plans:
@@ -109,7 +113,7 @@ def train(
             check_replaceable(path, SUFFIXES[kind], "add --force")
 
     world = gridtui.load(level_file, rules=rules, legend=legend) if level_file else None
-    length: dict[str, Any] = {"episodes": episodes, "steps": steps, "until_stable": until_stable}
+    length: dict[str, Any] = {"episodes": episodes, "steps": steps, "until_stable": until_stable, "measure": measure}
     interrupted = False
     with progress_bar("Learning") as show, redirect_stdout(sys.stderr):  # a user's rule may print
         watchdog = Watchdog()
@@ -136,6 +140,7 @@ def train(
         click.echo("Stopped before any run had finished.", err=True)
         return 130
 
+    measure = measure or "error" * (results[0].final_errors is not None)
     measure = measure or ("reward" if steps else "steps" if results[0].level.pays_alike else "return")
     writers: list[tuple[Path | None, Callable[[Path], object]]] = [
         (save, lambda path: gridtui.save_run(results[0].first_run, path, force=True)),

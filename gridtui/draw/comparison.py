@@ -5,6 +5,7 @@ from itertools import compress
 
 from gridtui.draw.chart import Mark, Series
 from gridtui.experiments.result import FINAL, Result
+from gridtui.options import OVERRIDES
 from gridtui.text import setting
 
 
@@ -20,7 +21,8 @@ def score_name_of(results: Sequence[Result]) -> str:
 
 def measure_title(results: Sequence[Result], measure: str) -> str:
     """Gives a measure's title in the results' own terms."""
-    return Result.MEASURES[measure][0].replace("episode", unit_of(results)).replace("Q", score_name_of(results))
+    title = Result.MEASURES[measure][0].replace("episode", unit_of(results))
+    return title.replace("Q", score_name_of(results)).replace("Best π", "Value")
 
 
 def final_episodes(results: Sequence[Result]) -> int:
@@ -36,7 +38,12 @@ def board_caption(result: Result) -> str:
 def yardsticks(results: Sequence[Result]) -> dict[str, Result]:
     """Gives a result for each optimal policy that the results need, keyed by the settings that set it apart."""
     facts = [
-        (f"gamma {setting(each.params['gamma'])}", f"max_steps {each.params['max_steps']}", f"map {each.phase + 1}")
+        (
+            f"gamma {setting(each.params['gamma'])}",
+            f"max_steps {each.params['max_steps']}",
+            f"map {each.phase + 1}",
+            *(f"{name} {setting(each.params.get(name, 0))}" for name in OVERRIDES),
+        )
         for each in results
     ]
     shown = [len(set(column)) > 1 for column in zip(*facts, strict=True)]

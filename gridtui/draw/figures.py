@@ -108,6 +108,7 @@ def _outcome(result: Result, measure: str) -> tuple[float, float]:
         curve = result.curve(measure)
         return (curve.mean[-1], curve.ci95[-1]) if len(curve.x) else (np.nan, np.nan)
     finals = {"return": result.final_returns, "steps": result.final_steps, "true": result.final_true_returns}
+    finals |= {} if result.final_errors is None else {"error": result.final_errors}
     mean, ci95 = mean_and_ci95(finals[measure])
     return np.nan if mean is None else mean, np.nan if ci95 is None else ci95
 

@@ -32,6 +32,7 @@ _SPELT_OUT = str.maketrans(
         "γ": "gamma",
         "ε": "epsilon",
         "λ": "lambda",
+        "π": "pi",
         "Σ": "sum",
         "√": "sqrt",
         "±": "+-",

@@ -157,7 +157,7 @@ def learner_scene(snapshot: Snapshot, view: View, configuration: int, epsilon: f
             value = (epsilon_greedy_chances(best, legal, epsilon) * q).sum(axis=1)
         seen = known.any(axis=1) & mdp.live[states]
         earned = None
-        if view != "visits" and "alpha" in snapshot.options:
+        if view != "visits" and "alpha" in snapshot.options and not snapshot.algorithm.scores_are_chances:
             updates = np.where(best, snapshot.visits[states], 0).max(axis=1)
             share = 1 - (1 - max(snapshot.options["alpha"], 0.05)) ** updates
             earned = np.where(value > snapshot.initial_q, 1.0, share)

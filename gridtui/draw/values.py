@@ -64,7 +64,10 @@ class ValueWriter:
             self._q_values(box, facts, updated, ink)
         elif painter.numbers:  # the number is the best action's, which need not be the one that was updated
             self._value(
-                box, facts, painter.ink(box.paper) if sure else ink, updated is not None and facts.best[updated]
+                box,
+                facts,
+                painter.ink(box.paper) if sure else ink,
+                updated is not None and (updated < 0 or facts.best[updated]),
             )
 
     def _arrows(self, facts: CellFacts) -> str:

@@ -12,6 +12,7 @@ from gridtui.agents.algorithm import Algorithm, Options
 from gridtui.experiments import watchers
 from gridtui.experiments.moments import Moments
 from gridtui.experiments.result import FINAL
+from gridtui.experiments.truth import limit_of
 from gridtui.planning.evaluation import STATS, evaluate_policies
 from gridtui.runtime.loop import FOREVER, Until, measures, unwatched
 from gridtui.runtime.run_state import Block
@@ -33,6 +34,8 @@ class Plan(NamedTuple):
     """For a run that stops when it is stable: the pairs that it must have tried by then."""
     keep_unfinished: bool
     """Whether a run that is stopped is handed in as far as it got."""
+    errors: bool = False
+    """Whether the error of its values is measured after each episode."""
 
 
 @dataclass
@@ -93,10 +96,11 @@ def run_batch(batch: Batch) -> BatchResult | None:
         blocks[:] = batch.resume
     counters = setup.across(setup.state.counters, blocks)[:, 0]
     first_step, first_episode = int(counters["steps"][0]), int(counters["episodes"][0])
-    logs = np.empty((runs, measures(batch.world.maps[0]), plan.episodes))
+    usual = measures(batch.world.maps[0])
+    logs = np.empty((runs, usual + plan.errors, plan.episodes))
     marks = first_step + plan.marks, np.zeros(runs, np.int64), np.zeros((runs, 2, len(plan.marks)))
     calm = np.full(runs, np.array((first_episode, 0, -1), watchers.CALM))
-    watch, probe_at = _watcher(setup, plan, marks, calm)
+    watch, probe_at = _watcher(setup, plan, marks, calm, logs, first_episode)
 
     kernel = setup.kernel(watch)
     began, steps, stride = time.time(), first_step, 0
@@ -132,7 +136,7 @@ def run_batch(batch: Batch) -> BatchResult | None:
         stable=calm["quiet"] >= watchers.STABLE_FOR,
         finals=finals,
         greedy=greedy,
-        first=None if batch.runs.start else (blocks[0], first_log[0]),
+        first=None if batch.runs.start else (blocks[0], first_log[0, :usual]),
         learning=learning,
         blocks=blocks if batch.keep else None,
     )
@@ -153,20 +157,31 @@ def _first_stride(setup: Setup, compiled: bool) -> int:
 
 
 def _watcher(
-    setup: Setup, plan: Plan, marks: tuple[Ints, Ints, Floats], calm: NDArray[Any]
+    setup: Setup, plan: Plan, marks: tuple[Ints, Ints, Floats], calm: NDArray[Any], logs: Floats, first_episode: int
 ) -> tuple[Callable[..., Until], Callable[[int], Any]]:
     """Gives what the loop is to call between episodes, and a function that gives its probe at a step."""
     world, scores = setup.world, setup.scores
+    values = np.zeros(0) if setup.values is None else setup.values
+
+    def errors_at(steps: int) -> watchers.Errors:
+        states, true, epsilon = limit_of(world, setup.algorithm, setup.options, phase := world.phase_at(steps))
+        return watchers.Errors(
+            states, true, watchers.Beliefs(values, scores, epsilon), world.maps[phase], first_episode, logs
+        )
 
     def marks_at(steps: int) -> watchers.Marks:
         phase = world.phase_at(steps)
         mdps = world.maps[phase], world.maps[min(phase + 1, len(world.maps) - 1)]
-        return watchers.Marks(*marks, scores, *mdps, (*world.changes_at, FOREVER)[phase])
+        beliefs = watchers.Beliefs(values if setup.algorithm.scores_are_chances else values[:0], scores, 0.0)
+        return watchers.Marks(*marks, beliefs, *mdps, (*world.changes_at, FOREVER)[phase])
 
+    if plan.errors:
+        return watchers.to_errors, errors_at
     if plan.must_try is None:
         return (watchers.to_marks, marks_at) if len(plan.marks) else (unwatched, lambda steps: ())
     limits = plan.must_try, watchers.STABLE_WITHIN * world.reward_scale, (0, *world.changes_at)[-1]
-    tables = np.empty((len(calm), scores.size)), scores.reshape(-1), setup.state.visits.reshape(-1)
+    learned = values if setup.algorithm.predicts else scores.reshape(-1)
+    tables = np.empty((len(calm), learned.size)), learned, setup.state.visits.reshape(-1)
     stability = watchers.Stability(*limits, calm, *tables)
     return watchers.until_stable, lambda steps: stability
 

@@ -16,6 +16,7 @@ from gridtui.experiments.result import Result, q_by_cell
 from gridtui.files import writing
 from gridtui.quantity import with_estimates
 from gridtui.runtime.run import Run
+from gridtui.text import setting
 from gridtui.world.mdp import Floats
 from gridtui.world.movement import move_made
 
@@ -90,7 +91,7 @@ def result_json(result: Result) -> Json:
     q = q_by_cell(result.first_run)
     content = {
         "agent": result.agent,
-        "params": dict(result.params),
+        "params": _params(result),
         "runs": result.runs,
         "episodes": result.episodes,
         "steps": result.steps,
@@ -111,6 +112,8 @@ def result_json(result: Result) -> Json:
         content["mean_true_return"] = listed(result.curve("true").mean)
         content["final_true_return"] = mean_and_ci95(result.final_true_returns)[0]
         content["greedy_true_return"] = listed(result.greedy_true_return)
+    if result.final_errors is not None:
+        content["mean_error"] = listed(result.mean_error)
     if result.stable is not None:
         content["stable"] = result.stable.tolist()
     if result.stable is not None or len(result.marks):
@@ -124,6 +127,11 @@ def result_json(result: Result) -> Json:
     return content
 
 
+def _params(result: Result) -> Json:
+    """A policy is given by its name, or its file's."""
+    return {name: setting(value) if name == "policy" else value for name, value in result.params.items()}
+
+
 def write_csv(results: Sequence[Result], path: str | Path) -> None:
     """Writes a row for each episode of each result, or for each measured step if the runs were of so many steps."""
     names = list(dict.fromkeys(name for result in results for name in result.params))
@@ -134,21 +142,26 @@ def write_csv(results: Sequence[Result], path: str | Path) -> None:
         else ("episode", "mean_return", "ci95", "mean_steps")
     )
     true = results[0].world.has_true_reward and not by_step
+    error = results[0].final_errors is not None
     with writing(path) as stream:
         text = io.TextIOWrapper(stream, "utf-8", newline="")
         table = csv.writer(text, lineterminator="\n")
-        table.writerow(["level", "agent", *names, "runs", *measures, *["mean_true_return"] * true])
+        table.writerow(
+            ["level", "agent", *names, "runs", *measures, *["mean_true_return"] * true, *["mean_error"] * error]
+        )
         for result in results:
-            setting = [
+            params = (_as_text(each) if isinstance(each, str) else each for each in map(_params(result).get, names))
+            head = [
                 _as_text(result.level.title),
                 _as_text(result.agent),
-                *map(result.params.get, names),
+                *params,
                 result.runs,
             ]
             main = result.curve("reward" if by_step else "return")
-            extras = [result.curve(each).mean.tolist() for each in ["value" if by_step else "steps", *["true"] * true]]
-            for x, mean, ci95, *others in zip(main.x, main.mean, main.ci95, *extras, strict=True):
-                table.writerow([*setting, int(x), float(mean), None if math.isnan(ci95) else float(ci95), *others])
+            others = ["value" if by_step else "steps", *["true"] * true, *["error"] * error]
+            extras = [result.curve(each).mean.tolist() for each in others]
+            for x, mean, ci95, *more in zip(main.x, main.mean, main.ci95, *extras, strict=True):
+                table.writerow([*head, int(x), float(mean), None if math.isnan(ci95) else float(ci95), *more])
         text.detach()
 
 

@@ -50,6 +50,7 @@ class Result:
         "reward": ("Reward so far", "step"),
         "value": ("Best Q at the start", "step"),
         "true": ("True return per episode", "episode"),
+        "error": ("RMS error after each episode", "episode"),
     }
     """Each measure's title and what it is measured by. Where a title is shown, Q gives way to `score_name`."""
 
@@ -74,6 +75,8 @@ class Result:
     """By run: the mean length of the same episodes."""
     final_true_returns: Floats
     """By run: the mean true return of the same episodes. With no true rewards, that is the return."""
+    final_errors: Floats | None
+    """By run: the mean error after the same episodes, if that was measured."""
     greedy: NDArray[Any]
     """By run: the `STATS` of its greedy policy, with ties shared."""
     run_episodes: Ints
@@ -132,11 +135,18 @@ class Result:
         """The mean length of each episode."""
         return self.by_episode.mean(1)
 
+    @cached_property
+    def mean_error(self) -> Floats:
+        """The mean over the runs of the root mean square error of their state values, after each episode."""
+        return self.curve("error").mean
+
     def curve(self, measure: str = "return") -> Curve:
         """Gives the curve of one of `MEASURES`. Those by step are empty unless `steps` was given."""
         if measure not in tuple(self.MEASURES):
             raise InputError(f"There is no measure {quoted(measure)}. {suggest(str(measure), self.MEASURES)}")
-        row = {"steps": 1, "value": 1, "true": 2 * self.world.has_true_reward}.get(measure, 0)
+        if measure == "error" and self.final_errors is None:
+            raise InputError('The error was not measured. Train with measure="error".')
+        row = {"steps": 1, "value": 1, "error": -1, "true": 2 * self.world.has_true_reward}.get(measure, 0)
         if self.MEASURES[measure][1] == "step":
             x, moments = self.marks, self.by_step
         else:
@@ -147,6 +157,7 @@ class Result:
         """Gives a curve smoothed for the eye: the fewer the runs, the more. A planner's exact one is left alone."""
         curve = self.curve(measure)
         noisy = self.MEASURES[measure][1] == "episode" and (self.unit == "episode" or self.is_sampled)
+        noisy = noisy and measure != "error"  # values change little from one episode to the next
         width = self.episodes // (12 if self.runs < 10 else 40) if noisy else 0
         at = np.linspace(0, len(curve.x) - 1, min(len(curve.x), POINTS)).round().astype(np.int64)
         band = smooth(curve.ci95, width, at) if self.runs > 1 else curve.ci95[at]

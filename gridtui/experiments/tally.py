@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gridtui.agents.algorithm import Options
 from gridtui.errors import InputError
 from gridtui.experiments.batch import BatchResult, Plan, final_means
 from gridtui.experiments.moments import Moments
@@ -16,8 +17,10 @@ _EMPTY = Moments(0, np.zeros((2, 0)), None)
 class Tally:
     """A tally adds up the batches of one agent's runs into a `Result`."""
 
-    def __init__(self, first_run: Run, plan: Plan, title: str, swept: tuple[str, ...] = ()) -> None:
-        self.plan, self.runs = plan, 0
+    def __init__(
+        self, first_run: Run, plan: Plan, title: str, swept: tuple[str, ...] = (), overrides: Options | None = None
+    ) -> None:
+        self.plan, self.runs, self._overrides = plan, 0, overrides or {}
         self._first_run, self._title, self._swept = first_run, title, swept
         self._steps_before, self._episodes_before = first_run.steps, first_run.episodes
         self._by_episode = self._by_step = _EMPTY
@@ -37,17 +40,17 @@ class Tally:
     def result(self) -> Result:
         """Gives the result of the runs so far. It raises `InputError` if the first run's scores grew without bound."""
         run, outcomes = self._first_run, self._outcomes
-        if not np.isfinite(run.setup.scores).all():
+        if not all(np.isfinite(table).all() for table in (run.setup.scores, run.setup.values) if table is not None):
             raise InputError(f"{self._title}'s values grew without bound. Use a smaller alpha or gamma.")
         by_episode, finals = self._by_episode, np.concatenate([each.finals for each in outcomes])
         steps, first_episode = sum(int(each.steps.sum()) for each in outcomes), self._episodes_before + 1
         episodes = np.concatenate([each.episodes for each in outcomes])
-        if self._steps_before and run.every_episode is not None:  # report all of a resumed run
+        if self._steps_before and run.every_episode is not None and not self.plan.errors:  # report all of a resumed run
             steps, episodes, first_episode = run.steps, np.array([run.episodes]), 1
             by_episode, finals = Moments.of(run.every_episode[None]), final_means(run.every_episode[None], episodes)
         return Result(
             title=self._title,
-            params=dict(run.setup.options),
+            params={**run.setup.options, **self._overrides},
             swept=self._swept,
             steps=steps,
             seconds=self._seconds(),
@@ -58,6 +61,7 @@ class Tally:
             final_returns=finals[:, 0],
             final_steps=finals[:, 1],
             final_true_returns=finals[:, 2 if run.world.has_true_reward else 0],
+            final_errors=finals[:, -1] if self.plan.errors else None,
             greedy=np.concatenate([each.greedy for each in outcomes]),
             run_episodes=episodes.copy(),
             stable=None if self.plan.must_try is None else np.concatenate([each.stable for each in outcomes]),

@@ -17,12 +17,13 @@ from gridtui.experiments.batch import Batch, Plan
 from gridtui.experiments.result import Result
 from gridtui.experiments.tally import Tally
 from gridtui.experiments.workers import Progress, Workers
-from gridtui.options import EPISODES, RUNS, STEPS, draw_seed, find_option
+from gridtui.options import EPISODES, OVERRIDES, RUNS, STEPS, draw_seed, find_option
 from gridtui.runtime.run import Run
 from gridtui.runtime.saving import checked_run, load_run
 from gridtui.runtime.setup import settle_options
-from gridtui.text import plain, quoted
+from gridtui.text import plain, quoted, suggest
 from gridtui.usercode.finding import AgentSpec, distinct_titles, find_algorithm
+from gridtui.world.format.policy_file import read_policy
 from gridtui.world.library import WorldSpec, as_world
 from gridtui.world.world import World
 
@@ -47,6 +48,7 @@ class _Setting:
     algorithm: Algorithm
     title: str
     options: Options
+    overrides: Options
 
 
 def train(
@@ -60,7 +62,8 @@ def train(
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
-    **options: float,
+    measure: str | None = None,
+    **options: Any,
 ) -> Result:
     """Let one agent learn a level, `runs` times over.
 
@@ -68,13 +71,13 @@ def train(
     and the rest of docs/agents.md. Each run lasts `episodes` (500 unless the level suggests otherwise), or
     `steps`, or with `until_stable` until its table stops changing. The work goes to `jobs` threads, or to
     any `executor`; neither changes the result. `progress` is called now and then with the share that is done,
-    and may raise to cancel.
+    and may raise to cancel. With `measure="error"`, the default for prediction, the result has `mean_error`.
     """
-    if any(map(_is_list, (agent, *options.values()))):
+    if _is_list(agent) or any(_is_sweep(name, value) for name, value in options.items()):
         raise InputError("train takes one agent and one value for each option. For several, use gridtui.compare.")
     return compare(
         level, [agent], runs=runs, episodes=episodes, steps=steps, until_stable=until_stable,
-        jobs=jobs, executor=executor, progress=progress, **options,
+        jobs=jobs, executor=executor, progress=progress, measure=measure, **options,
     )[0]  # fmt: skip
 
 
@@ -89,7 +92,8 @@ def compare(
     jobs: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
-    **options: float | Iterable[float],
+    measure: str | None = None,
+    **options: Any,
 ) -> list[Result]:
     """As `train`, for each agent with each combination of options, on matched seeds. A list sweeps an option."""
     world = as_world(level)
@@ -98,17 +102,20 @@ def compare(
     for name, values in options.items():
         option = find_option(name, (option for each in algorithms for option in each.options))
         if values is not None:
-            sweeps[option.name] = list(dict.fromkeys(map(option.check, _listed(values))))
+            read = read_policy if option.name == "policy" else option.check
+            sweeps[option.name] = list(dict.fromkeys(map(read, values if _is_sweep(name, values) else [values])))
     settings = _settings(world, algorithms, sweeps)
     swept = tuple(name for name, values in sweeps.items() if len(values) > 1)
     runs = int(RUNS.check(runs))
     results: list[Result] = []
-    plans = [_plan(world, setting, episodes, steps, until_stable, lone=runs == 1) for setting in settings]
+    errors = _measures_errors(measure, algorithms, steps, until_stable)
+    plans = [_plan(world, each, episodes, steps, until_stable, lone=runs == 1, errors=errors) for each in settings]
     tiny, progress = _is_tiny(world, len(settings) * runs * plans[0].episodes), _checked(progress)
     with Workers(executor, jobs) as workers:
         for done, (setting, plan) in enumerate(zip(settings, plans, strict=True)):
-            tally = Tally(Run(world, setting.algorithm, setting.options), plan, setting.title, swept)
-            batches = _batches(world, setting, plan, runs, tiny, many=len(settings) * runs > 300)
+            own = as_world(world, **setting.overrides)
+            tally = Tally(Run(own, setting.algorithm, setting.options), plan, setting.title, swept, setting.overrides)
+            batches = _batches(own, setting, plan, runs, tiny, many=len(settings) * runs > 300)
             try:
                 workers.run(batches, tally, lambda units: progress((done + units / runs) / len(settings)))  # noqa: B023
                 results.append(tally.result())
@@ -125,6 +132,7 @@ def resume(
     steps: int | None = None,
     until_stable: bool = False,
     progress: Progress | None = None,
+    measure: str | None = None,
 ) -> Result:
     """Take a run further, just as if it had never stopped. `episodes` and `steps` count from here.
 
@@ -138,7 +146,11 @@ def resume(
         raise InputError(
             f"This run was learned by {plain(setup.algorithm.name)}, so {plain(given.name)} cannot go on with it."
         )
-    plan = _plan(setup.world, _Setting(given, given.title, setup.options), episodes, steps, until_stable, lone=True)
+    errors, setting = (
+        _measures_errors(measure, [given], steps, until_stable),
+        _Setting(given, given.title, setup.options, {}),
+    )
+    plan = _plan(setup.world, setting, episodes, steps, until_stable, lone=True, errors=errors)
     tally, tiny = Tally(run, plan, given.title), not given.source and _is_tiny(setup.world, plan.episodes)
     batch = Batch(setup.world, given, setup.options, plan, range(1), setup.block, tiny)
     try:
@@ -151,6 +163,22 @@ def resume(
 
 def _is_list(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes) and getattr(value, "ndim", 1) > 0
+
+
+def _is_sweep(name: str, value: Any) -> bool:
+    """An array is one policy, and only a list with a name or a path in it is several."""
+    if name == "policy" and _is_list(value):
+        return isinstance(value, list | tuple) and any(isinstance(each, str | os.PathLike) for each in value)
+    return _is_list(value)
+
+
+def _measures_errors(measure: str | None, algorithms: list[Algorithm], steps: int | None, until_stable: bool) -> bool:
+    if measure is not None and measure not in tuple(Result.MEASURES):
+        raise InputError(f"There is no measure {quoted(measure)}. {suggest(str(measure), Result.MEASURES)}")
+    by_episodes = steps is None and not until_stable
+    if measure == "error" and not by_episodes:
+        raise InputError("The error is measured over so many episodes. Leave out steps and until_stable.")
+    return measure == "error" or (not measure and by_episodes and all(each.predicts for each in algorithms))
 
 
 def _listed(value: Any) -> list[Any]:
@@ -168,27 +196,39 @@ def _is_tiny(world: World, episodes: int) -> bool:
     return episodes <= 2000 and len(world.space) <= 150
 
 
-def _settings(world: World, algorithms: list[Algorithm], sweeps: dict[str, list[float]]) -> list[_Setting]:
+def _settings(world: World, algorithms: list[Algorithm], sweeps: dict[str, list[Any]]) -> list[_Setting]:
     if not algorithms or not all(sweeps.values()):
         raise InputError("There is nothing to train: a list of agents or of values is empty.")
-    for name in sweeps:
+    for name in sweeps.keys() - OVERRIDES:
         if not any(name in algorithm.all_options for algorithm in algorithms):
             users = ", ".join(algorithm.name for algorithm in ALGORITHMS.values() if name in algorithm.all_options)
             raise InputError(f"No chosen agent has the option {name}. It is for: {users}.")
     settings: list[_Setting] = []
     for algorithm, title in zip(algorithms, distinct_titles(algorithms), strict=True):
-        own = {name: values for name, values in sweeps.items() if name in algorithm.all_options}
+        own = {name: values for name, values in sweeps.items() if name in algorithm.all_options or name in OVERRIDES}
         if len(settings) + prod(map(len, own.values())) > MAX_SETTINGS:
             raise InputError(f"That is past the limit of {MAX_SETTINGS} combinations of agents and options.")
         for values in product(*own.values()):
-            settings.append(
-                _Setting(algorithm, title, settle_options(world, algorithm, dict(zip(own, values, strict=True))))
-            )
+            given = dict(zip(own, values, strict=True))
+            overrides = {name: given.pop(name) for name in OVERRIDES if name in given}
+            setting = _Setting(algorithm, title, settle_options(world, algorithm, given), overrides)
+            if setting not in settings:  # a sweep of epsilon leaves softmax as it is
+                settings.append(setting)
+    for name in sweeps.keys() - OVERRIDES - {name for setting in settings for name in setting.options}:
+        other, value = find_option(name).needs or ("", "")
+        raise InputError(f"The option {name} counts only with --{other} {value}.")
     return settings
 
 
 def _plan(
-    world: World, setting: _Setting, episodes: int | None, steps: int | None, until_stable: bool, *, lone: bool
+    world: World,
+    setting: _Setting,
+    episodes: int | None,
+    steps: int | None,
+    until_stable: bool,
+    *,
+    lone: bool,
+    errors: bool,
 ) -> Plan:
     marks, must_try = np.zeros(0, np.int64), np.zeros(0, np.int64) if until_stable else None
     if steps is not None:
@@ -201,7 +241,7 @@ def _plan(
 
         must_try = np.flatnonzero(world.maps[-1].legal & reachable_states(world.maps[-1])[:, None])
     usual = world.suggested.get("episodes", EPISODES.default)
-    return Plan(int(EPISODES.check(usual if episodes is None else episodes)), marks, must_try, lone)
+    return Plan(int(EPISODES.check(usual if episodes is None else episodes)), marks, must_try, lone, errors)
 
 
 def _batches(world: World, setting: _Setting, plan: Plan, runs: int, tiny: bool, *, many: bool) -> Iterator[Batch]:

@@ -1,5 +1,6 @@
-"""What the loop does between episodes for a run of so many steps, and for one that stops when it is stable."""
+"""What the loop does between episodes: for a run of so many steps, one that stops when stable, and measuring errors."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,53 @@ CALM = np.dtype([("episode", "i8"), ("tried", "i8"), ("quiet", "i8")])
 """For one run: the episode last looked at, how many of `must_try` it has tried, and its quiet episodes or -1."""
 
 
+class Beliefs(NamedTuple):
+    """An agent's beliefs are the arrays that its value of a state is read from."""
+
+    values: Floats
+    """By state. It is empty if the value is that of the scores, under an epsilon-greedy policy."""
+    scores: Floats
+    epsilon: float
+
+
+@jitable
+def believed(beliefs: Beliefs, mdp: MDP, state: int) -> float:
+    """Gives what an agent believes a state to be worth."""
+    if len(beliefs.values):
+        return float(beliefs.values[state])
+    best, total, count = -np.inf, 0.0, 0
+    for action in range(len(mdp.actions)):
+        if mdp.legal[state, action]:
+            score = beliefs.scores[state, action]
+            best, total, count = max(best, score), total + score, count + 1
+    return best + beliefs.epsilon * (total / count - best) if beliefs.epsilon else best
+
+
+class Errors(NamedTuple):
+    """These are the true values of some states, and each run's root mean square error after each episode."""
+
+    states: Ints
+    true: Floats
+    beliefs: Beliefs
+    mdp: MDP
+    first_episode: int
+    logs: Floats
+    """By run, measure and episode. The error is the last measure."""
+
+
+@jitable
+def to_errors(errors: Errors, index: int, counters: Any, until: Until) -> Until:
+    """Measure a run's error if it has just finished an episode."""
+    episode = counters["episodes"] - errors.first_episode - 1
+    if episode >= 0 and counters["time"] == 0:
+        squares = 0.0
+        for place in range(len(errors.states)):
+            error = believed(errors.beliefs, errors.mdp, errors.states[place]) - errors.true[place]
+            squares += error * error
+        errors.logs[index, -1, episode] = math.sqrt(squares / len(errors.states))
+    return until
+
+
 class Marks(NamedTuple):
     """These are the steps at which runs are measured, and their measures."""
 
@@ -23,7 +71,7 @@ class Marks(NamedTuple):
     """By run: how many marks it has passed."""
     measures: Floats
     """By run: the reward so far at each mark, and the best score at the start."""
-    scores: Floats
+    beliefs: Beliefs
     mdp: MDP
     next_mdp: MDP
     change: int
@@ -36,10 +84,7 @@ def to_marks(marks: Marks, index: int, counters: Any, until: Until) -> Until:
     if mark < len(marks.steps) and counters["steps"] == marks.steps[mark]:
         mdp, total = marks.mdp if counters["steps"] < marks.change else marks.next_mdp, 0.0
         for start in mdp.starts:
-            best = -np.inf
-            for action in range(len(mdp.actions)):
-                best = max(best, marks.scores[start, action]) if mdp.legal[start, action] else best
-            total += best
+            total += believed(marks.beliefs, mdp, start)
         marks.measures[index, 0, mark] = counters["banked"] + counters["earned"]
         marks.measures[index, 1, mark] = total / len(mdp.starts)
         marks.reached[index] = mark = mark + 1

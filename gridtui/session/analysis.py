@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
@@ -72,7 +72,8 @@ class Target(NamedTuple):
 
     world: World
     phase: int
-    converges_to: Literal["optimal", "epsilon-soft"]
+    policy: Any
+    """The one whose values the agent converges to, as `solve` takes it."""
     gamma: float
     epsilon: float
     max_steps: int
@@ -87,7 +88,7 @@ class Target(NamedTuple):
         return cls(
             snapshot.world,
             snapshot.phase,
-            snapshot.algorithm.converges_to,
+            options["policy"] if snapshot.algorithm.predicts else snapshot.algorithm.converges_to,
             options["gamma"],
             epsilon,
             int(options["max_steps"]),
@@ -108,7 +109,7 @@ def truth(target: Target) -> Truth:
     from gridtui.planning.graph import reachable_states
     from gridtui.planning.solution import solve
 
-    solution = solve(target.world, target.converges_to, gamma=target.gamma, epsilon=target.epsilon, phase=target.phase)
+    solution = solve(target.world, target.policy, gamma=target.gamma, epsilon=target.epsilon, phase=target.phase)
     return Truth(solution, np.where(reachable_states(solution.mdp), solution.state_values, np.nan))
 
 

@@ -28,7 +28,9 @@ def always_compile(monkeypatch):
 
 def test_it_learns_with_its_defaults(agent):
     first, result = trained(agent, runs=8, episodes=1), trained(agent, runs=8, episodes=3000)
-    if ALGORITHMS[agent].plans:
+    if ALGORITHMS[agent].predicts:
+        assert result.mean_error[-1] < (1e-6 if ALGORITHMS[agent].plans else first.mean_error[0] / 2)
+    elif ALGORITHMS[agent].plans:
         assert result.q == pytest.approx(gridtui.solve(result.level, phase=1).q, abs=1e-6, nan_ok=True)
     else:
         assert result.final_return > first.final_return + 20

@@ -237,7 +237,7 @@ def test_names_and_paths_stand_for_levels_agents_and_runs():
         (lambda result: gridtui.load_run(None), "not None"),
         (lambda result: gridtui.parse(Path("mine.txt")), "use gridtui.load"),
         (lambda result: gridtui.solve(result), "A level is"),
-        (lambda result: gridtui.solve(CLIFF, np.zeros(4)), "no policy"),
+        (lambda result: gridtui.solve(CLIFF, np.zeros(4)), "The policy needs an action"),
         (lambda result: gridtui.solve(CLIFF, phase=0.0), "no such map"),
         (lambda result: gridtui.train(CLIFF, None), "An agent is"),
         (lambda result: gridtui.train(CLIFF, max), "not a rule"),

@@ -39,8 +39,12 @@ def as_npy(array):
     return stream.getvalue()
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
-@pytest.mark.parametrize("agent", ALGORITHMS)
+SAMPLES = [(path.stem, version) for version in (1, 2) for path in sorted(STORED.glob(f"runs-{version}/*.run"))]
+
+
+@pytest.mark.parametrize(
+    ("agent", "version"), [*(each for each in SAMPLES if each[0] in ALGORITHMS), *((each, 3) for each in ALGORITHMS)]
+)
 def test_a_stored_run_opens_whole_and_goes_on_as_it_did(agent, version):
     expected = json.loads((STORED / f"runs-{version}/expected.json").read_text())[agent]
     run = gridtui.load_run(STORED / f"runs-{version}/{agent}.run", gridtui.load(STORED / "level-1.txt"))

@@ -90,4 +90,4 @@ def _own_value(level: Level, name: str) -> float:
         return fmean(level.tiles[name].reward or level.step_reward)
     if name in ("gamma", "slip", "max_steps", "step_reward"):
         return fmean(level.step_reward) if name == "step_reward" else getattr(level, name)
-    return level.agent.get(name, OPTIONS[name].default)
+    return float(level.agent.get(name, OPTIONS[name].default))

@@ -9,7 +9,7 @@ from gridtui.compiling import is_compiling
 from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.chart import Series, draw_chart
 from gridtui.experiments.result import FINAL
-from gridtui.options import Option
+from gridtui.options import Choice, Option
 from gridtui.session.state import PlayState
 from gridtui.text import number, setting
 from gridtui.tui.widgets.marks import optimal_marks
@@ -24,7 +24,11 @@ _RUNGS = {"alpha": _SHARES, "epsilon": _SHARES} | dict.fromkeys(
 
 def live_options(algorithm: Algorithm) -> list[Option]:
     """Lists the options that can change in mid-run."""
-    return [option for option in algorithm.all_options.values() if option.live]
+    return [
+        option
+        for option in algorithm.all_options.values()
+        if (option.live and not isinstance(option, Choice) and not option.needs) or option.name.startswith("epsilon")
+    ]
 
 
 def rungs(option: Option) -> list[float]:
@@ -40,7 +44,8 @@ def rungs(option: Option) -> list[float]:
 def next_rung(option: Option, value: float, direction: int) -> float:
     """Gives the value that an arrow key goes to."""
     beyond = [rung for rung in rungs(option) if (rung - value) * direction > 0]
-    return option.check(beyond[0 if direction > 0 else -1] if beyond else value)
+    rung: float = option.check(beyond[0 if direction > 0 else -1] if beyond else value)
+    return rung
 
 
 def draw_form(canvas: Canvas, state: PlayState) -> None:
