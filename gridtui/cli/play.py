@@ -6,7 +6,15 @@ from pathlib import Path
 
 import click
 
-from gridtui.cli.shared import agent_options, ascii_option, legend_option, level_argument, rules_option, split_agents
+from gridtui.cli.shared import (
+    agent_options,
+    ascii_option,
+    legend_option,
+    level_argument,
+    override_options,
+    rules_option,
+    split_agents,
+)
 from gridtui.errors import InputError
 from gridtui.world.format.legend import Legend
 
@@ -26,6 +34,7 @@ Two agents, or two values of an option, make a race. Examples:
 @click.option("--load", type=click.Path(path_type=Path, readable=False), metavar="RUN", help="Open a saved run.")
 @click.option("--fresh", is_flag=True, help="With --load, take only the saved run's level, and start afresh.")
 @agent_options
+@override_options()
 @rules_option
 @legend_option
 @ascii_option
@@ -39,6 +48,8 @@ def play(
     rules: str | None,
     legend: Legend,
     ascii: bool,
+    slip: float | None,
+    step_reward: float | None,
     **flags: list[float] | None,
 ) -> int:
     """Watch an agent learn a level, or play it by hand."""
@@ -52,6 +63,9 @@ def play(
     if fresh and not load:
         raise click.UsageError("--fresh goes with --load.")
     resuming = load if not fresh else None
+    overrides = {name: value for name, value in {"slip": slip, "step_reward": step_reward}.items() if value is not None}
+    if resuming and overrides:
+        raise InputError("A saved run opens in its own level. Add --fresh, or change the level with p once it is open.")
     agents, options = split_agents(agent), {name: values for name, values in flags.items() if values}
     racers = max([len(agents), *map(len, options.values()), 1])
     if racers > (1 if resuming else 2):
@@ -76,7 +90,7 @@ def play(
     else:  # two values of an option are compared on one agent, or the race would have two causes
         usual = opening_agents(file.level, manual=manual)
         algorithms = usual if racers == 1 else usual[:1] * 2
-    config = SessionConfig(list(zip(algorithms, given * 2, strict=False)), run, manual, paused, load)
+    config = SessionConfig(list(zip(algorithms, given * 2, strict=False)), run, manual, paused, load, overrides)
     need_terminal()
     from gridtui.tui.app import GridApp
 

@@ -107,9 +107,11 @@ class _Shown:
             heat = heat_of(reading.value, scene.scale, logarithmic=scene.view == "visits")
             if reading.earned is not None:
                 heat += (heat >= 0) * RAMP_STEPS * np.digitize(reading.earned, _EARNED, right=True)
-        if reading and scene.truth and scene.truth.read and scene.truth.lossless:
-            error = reading.value - scene.truth.read(cells).value
-            wrong = (reading.best & ~scene.truth.lossless(cells)).any(axis=1) & ~np.isnan(error)
+        if reading and scene.truth and scene.truth.read:
+            gap = reading.value - scene.truth.read(cells).value
+            error = error if reading.only_chances else gap
+            if scene.truth.lossless:
+                wrong = (reading.best & ~scene.truth.lossless(cells)).any(axis=1) & ~np.isnan(gap)
         glow = np.zeros(len(cells))
         if scene.glow:
             index = np.searchsorted(cells, scene.glow[0]).clip(max=len(cells) - 1)

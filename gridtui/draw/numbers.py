@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gridtui.draw.canvas import compact
-from gridtui.world.mdp import Floats
+from gridtui.world.mdp import ROUNDING, Floats
 
 
 class Format(NamedTuple):
@@ -14,6 +14,7 @@ class Format(NamedTuple):
 
     room: int
     decimals: int | None
+    percent: bool = False
 
     @classmethod
     def of(cls, numbers: Floats, room: int) -> "Format":
@@ -26,11 +27,23 @@ class Format(NamedTuple):
         whole = len(f"{large:.0f}") + bool(numbers.min() < 0)
         wanted = 2 - int(np.floor(np.log10(large)))
         decimals = max(min(wanted, room - whole - 1), 0)
+        while decimals and np.abs(sizes - sizes.round(decimals - 1)).max() < 1e-9 * sizes[-1]:  # all end in 0
+            decimals -= 1
         return cls(room, decimals if whole <= room and round(large, decimals) else None)
 
     def write(self, value: float) -> str:
         """Writes a number. One that is too long for the room loses decimals."""
-        return _write(value, *self)
+        if self.percent:
+            return _percent(value)
+        return _write(value, self.room, self.decimals)
+
+
+def _percent(chance: float) -> str:
+    """Only what is certain or impossible reads so."""
+    rounded = round(100 * chance)
+    return (
+        "<1%" if chance > 0 and not rounded else ">99%" if chance < 1 - ROUNDING and rounded == 100 else f"{rounded}%"
+    )
 
 
 @lru_cache(maxsize=4096)

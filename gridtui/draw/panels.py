@@ -32,6 +32,7 @@ def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int, *, left: bool =
     for action, name in enumerate(level.actions):
         down, right = DIRECTIONS[name]
         value = compact(float(snapshot.q[state, action]), min(pitch - 3, 6)) if known[action] else "·"
+        value = percent(float(snapshot.q[state, action]), 2) if snapshot.algorithm.scores_are_chances else value
         value = value if legal[action] else "–"
         style = bold if best[action] and known[action] else muted
         if snapshot.update and (snapshot.update.state, snapshot.update.action) == (state, action):
@@ -83,7 +84,12 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solut
 
 def policy_name(solution: "Solution") -> str:
     """Names the policy whose values a solution holds, with its gamma."""
-    policy = "optimal policy" if solution.name == "optimal" else f"best with ε {setting(solution.epsilon)}"
+    names = {
+        "optimal": "optimal policy",
+        "random": "random policy",
+        "epsilon-soft": f"best with ε {setting(solution.epsilon)}",
+    }
+    policy = names.get(solution.name, "your policy")
     return f"{policy}, γ {setting(solution.gamma)}"
 
 

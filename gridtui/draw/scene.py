@@ -33,6 +33,10 @@ class Reading(NamedTuple):
     """NaN for a cell that nothing is known about."""
     earned: Floats | None = None
     """The share of each value that comes from experience, where the rest is a hopeful first guess."""
+    chances: bool = False
+    """Whether the scores are chances."""
+    only_chances: bool = False
+    """Whether a cell's value is merely its largest chance."""
 
 
 class Flash(NamedTuple):
@@ -81,11 +85,11 @@ class Scene:
     @cached_property
     def scale(self) -> tuple[float, float] | None:
         """The values at the two ends of the heat ramp. The lowest few are left out, lest one -100 wash out the rest."""
-        if self.truth and self.truth.scale:
-            return self.truth.scale
         if not self.read:
-            return None
+            return self.truth.scale if self.truth else None
         reading = self.read(np.arange(0, self.grid.size, self.grid.size // 4000 * 2 + 1))
+        if self.truth and self.truth.scale and not reading.only_chances:
+            return self.truth.scale
         values = np.sort(reading.value[np.isfinite(reading.value)])
         return (float(values[len(values) // 12]), float(values[-1])) if len(values) else None
 
@@ -157,11 +161,16 @@ def learner_scene(snapshot: Snapshot, view: View, configuration: int, epsilon: f
             value = (epsilon_greedy_chances(best, legal, epsilon) * q).sum(axis=1)
         seen = known.any(axis=1) & mdp.live[states]
         earned = None
-        if view != "visits" and "alpha" in snapshot.options and not snapshot.algorithm.scores_are_chances:
+        if view != "visits" and "alpha" in snapshot.options and snapshot.algorithm.scores_are_chances:
+            earned = 1 - (1 - max(snapshot.options["alpha"], 0.2)) ** snapshot.visits[states].sum(axis=1)
+        elif view != "visits" and "alpha" in snapshot.options:
             updates = np.where(best, snapshot.visits[states], 0).max(axis=1)
             share = 1 - (1 - max(snapshot.options["alpha"], 0.05)) ** updates
             earned = np.where(value > snapshot.initial_q, 1.0, share)
-        return Reading(np.where(legal, q, np.nan), known, best & seen[:, None], np.where(seen, value, np.nan), earned)
+        chances = snapshot.algorithm.scores_are_chances
+        kinds = chances, chances and snapshot.values is None and view != "visits"
+        numbers = np.where(legal, q, np.nan), known, best & seen[:, None], np.where(seen, value, np.nan)
+        return Reading(*numbers, earned, *kinds)
 
     update, glow, updated = snapshot.update, snapshot.glow, None
     if glow:

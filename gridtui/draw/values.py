@@ -37,10 +37,11 @@ class ValueWriter:
         if self._all_q:
             self._margin = int(width >= 15 and self._scene.level.moves < 8)
             room = min((width - 3) // 2 - self._margin if self._scene.level.moves < 8 else (width - 2) // 3, 5)
-            self._format = Format.of(reading.q[reading.known], room)
+            self._format = Format(4, 0, percent=True) if reading.chances else Format.of(reading.q[reading.known], room)
         elif painter.numbers:
             room = min(width - 3 if painter.height == 1 else width, 6)
-            self._format, self._errors = Format.of(reading.value, room), Format.of(-np.abs(errors), min(room, 5))
+            self._format = Format(4, 0, percent=True) if reading.only_chances else Format.of(reading.value, room)
+            self._errors = Format.of(-np.abs(errors), min(room, 5))
 
     def write(self, box: Box, cell: int, facts: CellFacts) -> None:
         """Writes one cell. One that has no value is left quiet."""

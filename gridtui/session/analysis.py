@@ -8,7 +8,7 @@ import numpy as np
 
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.planning.evaluation import EpisodeStats, evaluate_policy
-from gridtui.planning.route import Route, find_route
+from gridtui.planning.route import Route, find_route, first_choices
 from gridtui.runtime.history import EXACT
 from gridtui.runtime.run import Run
 from gridtui.runtime.snapshot import Snapshot
@@ -59,6 +59,13 @@ class Yardstick(NamedTuple):
         from gridtui.planning.optimum import optimum
 
         return optimum(*self)
+
+    def route(self) -> Route:
+        """Finds the optimal policy's route from the first start."""
+        from gridtui.planning.optimum import optimal_solution
+
+        solution = optimal_solution(self.world, self.gamma, self.phase)
+        return find_route(solution.mdp, first_choices(solution.state_policy), int(solution.mdp.starts[0]))
 
     def patient(self) -> "Quantity | None":
         """Gives the most that a player who ignored the discount could expect, if there is a discount."""
@@ -122,11 +129,16 @@ def exploring_return(target: Target) -> "Quantity | None":
     return evaluate_policy(solution.mdp, policy, target.max_steps).total
 
 
+def has_values(snapshot: Snapshot) -> bool:
+    """Says whether an agent estimates values at all. One that keeps only chances does not."""
+    return snapshot.values is not None or not snapshot.algorithm.scores_are_chances
+
+
 def errors(side: AgentFrame, true: Truth) -> tuple[Floats, Floats]:
     """Gives episodes, and at each the root mean square error of the states' values against today's truth."""
     values, snapshot, epsilon = true.values[side.sample], side.snapshot, true.solution.epsilon
     counted = ~np.isnan(values)
-    if not counted.any():
+    if not counted.any() or not has_values(snapshot):
         return np.zeros(0), np.zeros(0)
     now = Belief.of(snapshot.history.episodes, snapshot.q, snapshot.values, snapshot.mdp.legal, side.sample)
     beliefs = [*(belief for belief in side.beliefs if belief.episode < now.episode), now]

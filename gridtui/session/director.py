@@ -192,6 +192,8 @@ class Director:
     def _has_learned(self) -> bool:
         """Whether every route is worth showing, and has stayed the same while the practice doubled."""
         run = self._run
+        if run.algorithm.predicts:  # its route is given
+            return run.episodes >= self._began + usual_episodes(run.world.suggested)
         if not self._learned and run.episodes >= self._next_check:
             routes = [greedy_route(slot.run.snapshot()) for slot in self.shown]
             found = [(len(each.legs), each.total) for each in routes]

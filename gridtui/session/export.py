@@ -1,12 +1,15 @@
 """Taking a run with you: as a file, or as the command that repeats it."""
 
 import os
+from collections.abc import Sequence
+from typing import Any
 
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.errors import InputError
-from gridtui.files import unused_path
-from gridtui.options import OPTIONS
+from gridtui.files import unused_path, write_text
+from gridtui.options import OPTIONS, OVERRIDES
 from gridtui.runtime.setup import settle_options
+from gridtui.session.drawing import drawing_of
 from gridtui.session.frame import Frame
 from gridtui.session.session import Session, SessionConfig
 from gridtui.text import path_argument, shell_command
@@ -47,9 +50,14 @@ def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tupl
             words = [*saved, "--fresh", *agents]
         else:
             raise InputError("A command needs a file to open. Save the level first.")
+        level = sides[0].snapshot.level
+        words += _flag("slip", [level.slip]) * (level.slip != file.level.slip)
+        words += _flag("step_reward", level.step_reward) * (level.step_reward != file.level.step_reward)
         usual = [settle_options(side.snapshot.world, side.snapshot.algorithm, {}) for side in sides]
         for name in OPTIONS:
-            pairs = [(side.given[name], own[name]) for side, own in zip(sides, usual, strict=True) if name in own]
+            pairs = [
+                (side.given[name], own.get(name)) for side, own in zip(sides, usual, strict=True) if name in side.given
+            ]
             if name == "seed" or any(value != default for value, default in pairs):
                 words += _flag(name, [value for value, _ in pairs])
     repeats = all(side.untouched for side in sides) and not file.is_edited
@@ -57,5 +65,19 @@ def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tupl
     return shell_command(["gridtui", "play", *words]), caveat
 
 
-def _flag(name: str, values: list[float]) -> list[str]:
-    return [OPTIONS[name].flag, ",".join(dict.fromkeys(repr(value).removesuffix(".0") for value in values))]
+def _flag(name: str, values: Sequence[Any]) -> list[str]:
+    flag = (OPTIONS | OVERRIDES)[name].flag
+    if isinstance(values[0], bool):
+        return [flag if values[0] else f"--no-{flag[2:]}"]
+    return [flag, ",".join(dict.fromkeys(str(value).removesuffix(".0") for value in values))]
+
+
+def save_policy(session: Session, file: LevelFile) -> str:
+    """Save the policy that is being drawn under a new name, and give a message about that."""
+    session.start_drawing()
+    path = unused_path(f"{file.stem}-policy", ".txt")
+    try:
+        write_text(path, "".join(f"{''.join(row)}\n" for row in drawing_of(session.mode.slot.run)))
+    except InputError as error:
+        return str(error)
+    return f"Saved the policy. To use it again, add {shell_command(['--policy', path_argument(path)])}"

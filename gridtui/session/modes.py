@@ -37,7 +37,7 @@ class Mode(ABC):
 
     def switch(self) -> None:
         """Turn to the other agent."""
-        self.choose(rival_of(self.slot))
+        self.choose(rival_of(self.slot.run.algorithm))
 
     def tuned(self, *, both: bool) -> list[AgentSlot]:
         """Gives the agents that a change of option applies to. Those that learn alone share their options."""
@@ -80,7 +80,7 @@ class Race(Mode):
     @classmethod
     def against_rival(cls, slot: AgentSlot) -> "Race":
         """Starts a race between an agent's algorithm and its usual rival."""
-        return cls([slot.afresh(color=0), slot.afresh(rival_of(slot), 1)])
+        return cls([slot.afresh(color=0), slot.afresh(rival_of(slot.run.algorithm), 1)])
 
     @property
     def slots(self) -> list[AgentSlot]:
@@ -103,6 +103,8 @@ class Race(Mode):
         return self._racers if both else [self.slot]
 
 
-def rival_of(slot: AgentSlot) -> Algorithm:
-    """Gives SARSA for Q-learning, and Q-learning for any other agent."""
-    return ALGORITHMS["sarsa" if slot.name == "q-learning" else "q-learning"]
+def rival_of(algorithm: Algorithm) -> Algorithm:
+    """Gives SARSA for Q-learning, and Q-learning for any other agent. In prediction, TD meets Monte Carlo."""
+    if algorithm.predicts:
+        return ALGORITHMS["mc-prediction" if algorithm.name == "td" else "td"]
+    return ALGORITHMS["sarsa" if algorithm.name == "q-learning" else "q-learning"]

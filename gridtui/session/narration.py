@@ -16,10 +16,14 @@ from gridtui.session.state import PlayState
 from gridtui.text import count, number, percent, reads_larger
 from gridtui.world.mdp import WON
 
+_DRAWING = "Draw a policy, and its true values follow. A dot is a move picked at random."
+
 
 def narrate(state: PlayState, detail: Detail) -> str:
     """Gives the sentence, for a board whose cells show that much."""
     frame, snapshot = state.frame, state.frame.snapshot
+    if state.panel == "policy":
+        return _DRAWING
     if state.shows_key or state.view in ("visits", "q-matrix", "r-matrix"):
         return _numbers(state, detail)
     if frame.topic:
@@ -68,6 +72,14 @@ def _numbers(state: PlayState, detail: Detail) -> str:
     if state.shows_key and state.view != "q-matrix":
         return "The answer key checks its guesses against values worked out from the map."
     each_move = state.view == "q-matrix" or (state.view == "q" and detail == Detail.Q)
+    if all(each.algorithm.scores_are_chances and (each_move or each.values is None) for each in sides):
+        if each_move or (state.view != "route" and detail >= Detail.VALUES):
+            return f"Each number is the chance that it {'goes that way' if each_move else 'takes its likeliest move'}."
+        return "Each arrow is the move that it is likeliest to take from there."
+    if state.predicts and not each_move:
+        if state.view == "route" or detail == Detail.ARROWS:
+            return "Each arrow is the policy's move. A dot is a move picked at random." * (not sides[0].algorithm.plans)
+        return f"Each {'number' if detail >= Detail.VALUES else 'shade'} estimates what the policy earns from there."
     if not each_move and detail > Detail.PIXELS and (state.view == "route" or detail == Detail.ARROWS):
         return "Each arrow is the move that looks best from there, on what is known so far."
     if not _is_textbook(state):
@@ -84,6 +96,8 @@ def _numbers(state: PlayState, detail: Detail) -> str:
 
 def _opening(state: PlayState) -> str:
     planners = [side.snapshot.algorithm.plans for side in state.frame.sides]
+    if state.predicts:
+        return "The policy is fixed. The task is only to find out what each cell is worth."
     if any(planners):
         return "A planner is given the map, so it can work out the way without taking a step."
     if _is_race(state):
@@ -119,6 +133,8 @@ def _update(state: PlayState) -> str:
 
 
 def _search(state: PlayState) -> str:
+    if state.predicts:
+        return ""
     if not state.level.has_goal:
         return "This map has no goal, so all there is to do is to collect reward."
     return "Nobody has said where the goal is, so it has to be found by trying things."
@@ -126,7 +142,7 @@ def _search(state: PlayState) -> str:
 
 def _fall(state: PlayState) -> str:
     step, update = state.frame.snapshot.step, _own_update(state)
-    if not step or not FALLS >> step.event & 1:
+    if not step or not FALLS >> step.event & 1 or state.predicts:
         return ""
     who = _who(state) if _is_race(state) else "That move"
     if update and update.after < update.before:
@@ -157,7 +173,9 @@ def _spread(state: PlayState) -> str:
         return "With alpha at 0 no guess ever changes, so nothing is being learned."
     if all(each.options["gamma"] == 0 for each in sides):
         return "With gamma at 0 only the next reward counts, so no news spreads."
-    if any(each.algorithm.name == "monte-carlo" for each in sides):
+    if any(each.algorithm.scores_are_chances and not each.algorithm.predicts for each in sides):
+        return "Moves that turn out better than expected become more likely next time."
+    if any(each.algorithm.name in ("monte-carlo", "mc-prediction") for each in sides):
         return "Monte Carlo waits for an episode to end, then learns from what really came."
     if not _is_race(state) and sides[0].options.get("planning"):
         return "It also replays moves from memory, which spreads the news back over the map."
@@ -167,6 +185,8 @@ def _spread(state: PlayState) -> str:
 def _chart(state: PlayState) -> str:
     if state.panel or not state.has_curve:
         return _spread(state)
+    if state.predicts:
+        return "The chart shows how far the estimates are from the truth: lower is better."
     if state.frame.snapshot.algorithm.plans:
         return "The chart shows how following its arrows would go, after each sweep."
     if state.level.pays_alike:
@@ -182,6 +202,8 @@ def _route_of(state: PlayState, side: AgentFrame) -> Route | None:
 
 
 def _route(state: PlayState) -> str:
+    if any(side.snapshot.algorithm.predicts for side in state.frame.sides):
+        return _chart(state) if state.predicts else ""
     if _is_race(state):
         return _race(state)
     side = state.frame.side

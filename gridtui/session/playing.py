@@ -52,7 +52,7 @@ class Playing:
         self.engine.stop(patience)
 
     def _take(self, frame: Frame) -> None:
-        same_mode = len(frame.sides) == len(self.state.frame.sides)
+        same_mode = _usual_view(frame) == _usual_view(self.state.frame)
         self.change(frame=frame, view=self.state.view if same_mode else _usual_view(frame))
 
     def _answered(self) -> None:
@@ -79,7 +79,10 @@ class Playing:
             wanted = [state.yardstick(side) for side in sides]
             findings.optima.ask(wanted, lambda: {each: each.optimum() for each in wanted})
             findings.patient.ask(wanted, lambda: {each: each.patient() for each in wanted})
-        if state.shows_key or state.panel == "inspector":
+        if state.shows_best_route:
+            asked = [state.yardstick(side) for side in sides]
+            findings.best_routes.ask(asked, lambda: {each: each.route() for each in asked})
+        if state.shows_key or state.predicts or state.panel == "inspector":
             targets = [Target.of(side.snapshot) for side in sides]
             findings.truths.ask(targets, lambda: {target: analysis.truth(target) for target in targets})
             if state.shows_key and findings.truths.answer:  # apart, since this may have to wait for the compiler
@@ -98,5 +101,7 @@ def _for_each(sides: Sequence[AgentFrame], work: Callable[[Snapshot], Answer]) -
 
 
 def _usual_view(frame: Frame) -> str:
-    """A race is about where each goes."""
+    """A race is about where each goes, and prediction about what each cell is worth."""
+    if all(side.snapshot.algorithm.predicts for side in frame.sides):
+        return "value"
     return "route" if len(frame.sides) > 1 else "q"

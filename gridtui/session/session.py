@@ -5,17 +5,18 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gridtui.agents.algorithm import Algorithm, Options
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.errors import InputError
-from gridtui.options import draw_seed
+from gridtui.options import OVERRIDES, draw_seed
 from gridtui.runtime.history import History
 from gridtui.runtime.loop import FOREVER
 from gridtui.runtime.run import Run
 from gridtui.runtime.timeline import Moment
 from gridtui.session.director import Director
+from gridtui.session.drawing import allowed, drawing_of, fitted, is_drawing, joined
 from gridtui.session.frame import AgentFrame, Frame, Learning
 from gridtui.session.game import Game
 from gridtui.session.modes import Mode, Race, Solo
@@ -26,7 +27,7 @@ from gridtui.session.store import Store
 from gridtui.text import setting
 from gridtui.usercode.finding import distinct_titles, find_algorithm
 from gridtui.world.build import build
-from gridtui.world.level import Level
+from gridtui.world.level import Cell, Level
 from gridtui.world.mdp import BUMPED, WALKED
 
 UNDOABLE_RESETS = 3
@@ -46,6 +47,8 @@ class SessionConfig(NamedTuple):
     paused: bool = False
     saved: Path | None = None
     """The saved run that `loaded`, or at least the level, came from."""
+    overrides: Mapping[str, float] = {}
+    """The slip and the step reward, if they are not to be the level's."""
 
 
 def opening_agents(level: Level, *, manual: bool = False) -> list[Algorithm]:
@@ -64,7 +67,8 @@ class Session:
         self._compiling = False
         self._seek: Seek | None = None
         self._resets: deque[tuple[Solo, Mode]] = deque(maxlen=UNDOABLE_RESETS)
-        self.world = config.loaded.world if config.loaded else build(level)
+        self._level, self._overrides = level, dict(config.overrides)
+        self.world = config.loaded.world if config.loaded else build(level.overridden(**self._overrides))
         seed = {"seed": level.agent.get("seed", draw_seed())}
         agents = config.agents or [(each, {}) for each in opening_agents(level, manual=config.manual)]
         runs = (
@@ -278,28 +282,72 @@ class Session:
         solo, mode = self._resets.pop()
         self.solo = Solo([*self.solo.slots, *solo.slots], self.solo.slot.name)
         self.mode = mode if isinstance(mode, Race) else self.solo
-        self.set_level(self.world.level)
+        self.set_level(self._level)
         return "Undone."
 
     # Changing the rules
 
-    def set_option(self, name: str, value: float, *, both: bool = True) -> None:
+    def set_option(self, name: str, value: Any, *, both: bool = True) -> str | None:
         """Change an option in mid-run. `both` says whether it is meant for both sides of a race."""
+        if name in OVERRIDES:
+            self._set_world(self._level, {**self._overrides, name: value})
+            return None
+        option = self.mode.slot.run.algorithm.all_options.get(name)
+        if option and not option.live:
+            return self._start_with(name, value, both=both)
         self._settle()
         for slot in self.mode.tuned(both=both):
             slot.change(**{name: value})
         self._director = Director(self.mode, afresh=True)
         if name == "max_steps":
             self.in_game(Game.retry)
+        return None
+
+    def _start_with(self, name: str, value: Any, *, both: bool) -> str | None:
+        """Such an option has its effect before the first step. The agents of a race must stay in step."""
+        self._settle()
+        mode, untried = self.mode.afresh({}), not any(slot.run.steps for slot in self.mode.slots)
+        tuned = mode.tuned(both=both)
+        slots = [slot.afresh(options={name: value}) if slot in tuned else slot for slot in mode.slots]
+        self._start(
+            Race(slots, mode.focus) if isinstance(mode, Race) else Solo(slots, mode.slot.name), undoable=not untried
+        )
+        return None if untried else f"Learning starts again with {name} {setting(value)}. Press u to undo."
+
+    def start_drawing(self) -> None:
+        """Pause, and make sure that the agent in focus values a policy."""
+        self.pause()
+        if not self.mode.slot.run.algorithm.predicts:
+            if isinstance(self.mode, Race):
+                self.toggle_race()
+            self.choose(ALGORITHMS["td"])
+
+    def draw_arrow(self, cell: Cell, char: str | None) -> str | None:
+        """Put an arrow or a dot in a cell of the policy. With None, it is whichever comes next."""
+        self.start_drawing()
+        run = self.mode.slot.run
+        rows, choices = drawing_of(run), allowed(run.world, cell)
+        char = char or choices[(choices.find(rows[cell[0]][cell[1]]) + 1) % len(choices)]
+        if char not in choices:
+            return "That move cannot be made from this cell."
+        rows[cell[0]][cell[1]] = char
+        return self.set_option("policy", joined(rows))
 
     def set_level(self, level: Level) -> None:
-        """Go on in an edited level."""
+        """Go on in an edited level. An edit of its slip or its step reward beats any override."""
+        kept = {
+            name: value for name, value in self._overrides.items() if getattr(level, name) == getattr(self._level, name)
+        }
+        self._set_world(level, kept)
+
+    def _set_world(self, level: Level, overrides: dict[str, float]) -> None:
         self._settle()
-        changed = level != self.world.level
-        self.world = build(level) if changed else self.world
+        changed = (played := level.overridden(**overrides)) != self.world.level
+        self.world, self._level, self._overrides = build(played) if changed else self.world, level, overrides
         for slot in self._everyone:
             if slot.world is not self.world:
-                slot.change(self.world)
+                policy = slot.run.setup.given.get("policy")
+                slot.change(self.world, **{"policy": fitted(str(policy), self.world)} if is_drawing(policy) else {})
                 self._director = Director(self.mode, afresh=True)
         if changed and isinstance(self.mode, Game):
             self.mode = self.mode.afresh({})
@@ -392,9 +440,10 @@ class Session:
         planners = [slot.run for slot in self.mode.shown if slot.run.algorithm.plans]
         return any(not run.compile(wait=False) and (fast or len(run.world.space) > QUICK_SWEEP) for run in planners)
 
-    def _start(self, mode: Mode) -> None:
+    def _start(self, mode: Mode, *, undoable: bool = True) -> None:
         """Go on in another mode, in a way that can be undone."""
-        self._resets.append((self.solo, self.mode))
+        if undoable:
+            self._resets.append((self.solo, self.mode))
         self.mode, self.solo = mode, mode if isinstance(mode, Solo) else self.solo
 
     def _settle(self) -> None:

@@ -1,6 +1,6 @@
 """One agent in the app: its run, its colour, and a record of what it believed along the way."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -88,7 +88,7 @@ class AgentSlot:
             self.run.scored = True
             self.timeline.replay(self._unscored_since)
 
-    def change(self, world: World | None = None, algorithm: Algorithm | None = None, /, **options: float) -> None:
+    def change(self, world: World | None = None, algorithm: Algorithm | None = None, /, **options: Any) -> None:
         """Go on with another world, rule or options, in a way that stepping back can undo."""
         self._latest = latest = world or self._latest[0], algorithm or self._latest[1]
         self.timeline.change(lambda run: run.change(*latest, **options))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from gridtui.options import OVERRIDES, Option
 from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.quantity import Quantity
@@ -24,6 +25,7 @@ VIEWS = {
     "q-matrix": "Q matrix",
     "r-matrix": "R matrix",
 }
+_MOST_TURNED = "alpha", "epsilon", "temperature", "bonus", "gamma", "n", "lambda", "planning"
 
 
 class Findings:
@@ -33,6 +35,7 @@ class Findings:
         self.routes: Background[dict[object, Route]] = Background(post, answered)
         self.greedy: Background[dict[object, EpisodeStats | None]] = Background(post, answered)
         self.optima: Background[dict[Yardstick, Optimum]] = Background(post, answered)
+        self.best_routes: Background[dict[Yardstick, Route]] = Background(post, answered)
         self.patient: Background[dict[Yardstick, Quantity | None]] = Background(post, answered)
         self.truths: Background[dict[Target, Truth]] = Background(post, solved)
         self.exploring: Background[dict[Target, Quantity | None]] = Background(post, answered)
@@ -48,7 +51,7 @@ class PlayState:
     view: str
     by_hand: bool
     shows_key: bool = False
-    panel: Literal["options", "inspector"] | None = None
+    panel: Literal["options", "inspector", "policy"] | None = None
     cursor: Cell = (0, 0)
     row: int = 0
     """This and the next two are the options form's row, the digits typed so far, and whether both racers are set."""
@@ -59,6 +62,30 @@ class PlayState:
     @property
     def level(self) -> Level:
         return self.frame.snapshot.level
+
+    @property
+    def predicts(self) -> bool:
+        """Whether every agent on show only values a policy, so that what counts is its error and not its return."""
+        return all(side.snapshot.algorithm.predicts for side in self.frame.sides)
+
+    @property
+    def options(self) -> list[Option]:
+        """The rows of the parameters panel."""
+        snapshot = self.frame.snapshot
+        own = [each for name, each in snapshot.algorithm.all_options.items() if name in snapshot.options]
+        own = [each for each in own if each.name not in ("seed", "policy")]
+        first = [each for each in own if each.name in _MOST_TURNED]
+        return [*first, *OVERRIDES.values(), *(each for each in own if each not in first)]
+
+    @property
+    def option(self) -> Option:
+        """The one that is chosen there."""
+        return self.options[self.row % len(self.options)]
+
+    @property
+    def shows_best_route(self) -> bool:
+        """Whether the optimal route is drawn, as it is while a setting that can change it is in hand."""
+        return self.panel == "options" and self.option.name in ("gamma", *OVERRIDES)
 
     @property
     def has_curve(self) -> bool:
@@ -73,6 +100,10 @@ class PlayState:
     def route(self, side: AgentFrame) -> Route | None:
         """Gives an agent's greedy route, once that is known."""
         return (self.findings.routes.answer or {}).get((side.key, side.snapshot.world))
+
+    def best_route(self, side: AgentFrame) -> Route | None:
+        """Gives the optimal policy's route, once that is known."""
+        return (self.findings.best_routes.answer or {}).get(self.yardstick(side))
 
     def greedy_stats(self, side: AgentFrame) -> EpisodeStats | None:
         """Gives what an agent's greedy policy earns, once that is known."""
@@ -93,7 +124,12 @@ class PlayState:
 
     def truth(self, side: AgentFrame) -> Truth | None:
         """Gives an agent's answer key, once that is known."""
-        return _for_target(side, self.findings.truths.answer or {})
+        answers = self.findings.truths.answer or {}
+        # While a policy is drawn, the last answer stands until the next is ready, or the board would flicker.
+        earlier = (
+            each for target, each in answers.items() if self.panel == "policy" and target.world is side.snapshot.world
+        )
+        return _for_target(side, answers) or next(earlier, None)
 
     def exploring_return(self, side: AgentFrame) -> Quantity | None:
         """Gives what the answer key's arrows earn with the agent's exploring, once that is known."""

@@ -3,9 +3,10 @@
 from gridtui.tui.keys.common import ARROWS, bind
 
 MOST_WANTED = [
-    "Back to editor", "Back", "Run", "Choose", "More", "Less", "Close", "Run to this cell", "Help", "Set typed value",
-    "Save level", "Quit", "One side or both", "Auto", "Full", "Agent", "Play", "Step", "View", "Faster", "Answer",
-    "Race", "Parameters", "Rewind", "Step back", "Slower", "Reset", "Inspect", "Edit", "Commands",
+    "Back to editor", "Back", "Next arrow", "Run", "Choose", "More", "Less", "Close", "Run to this cell", "Help",
+    "Set typed value", "Rub out", "Clear", "Optimal", "Save", "Save level", "Quit", "One side or both", "Auto", "Full",
+    "Agent", "Play", "Step", "View", "Faster", "Answer", "Race", "Parameters", "Rewind", "Step back", "Slower", "Reset",
+    "Inspect", "Edit", "Commands",
 ]  # fmt: skip
 """Every label of the key bar. Where it is short of room, the last go first."""
 
@@ -16,6 +17,7 @@ PLAYING = (
     bind("p", "toggle_options", "Parameters, and what if", "Parameters"),
     bind("o", "toggle_key", "Answer key", "Answer"),
     bind("i", "toggle_inspector", "Inspect a cell (or click one)", "Inspect"),
+    bind("D", "draw_policy", "Draw a policy, and see its values"),
     bind("e", "app.edit", "Edit the level", "Edit"),
     bind("s,S", "save_run", "Save the run"),
     bind("y", "copy_command", "Copy the command for this run"),
@@ -63,8 +65,22 @@ OPTIONS_FORM = (
     bind("enter", "enter_option", "", "Set typed value"),
     bind("tab", "toggle_both", "", "One side or both"),
     bind("backspace", "type_option('')"),
-    *(bind(char, f"type_option('{char}')") for char in "0123456789."),
+    *(bind(char, f"type_option('{char}')") for char in "0123456789.-"),
     bind("escape,p", "close_options", "", "Close"),
+)
+
+DRAWING_A_POLICY = (
+    *(bind(name, f"move_pen('{name}')") for name in ARROWS),
+    *(
+        bind(f"{key},{char},shift+{name}", f"draw_arrow('{char}')")
+        for key, char, name in zip("wsad", "^v<>", ARROWS, strict=True)
+    ),
+    bind("space", "draw_arrow('')", "", "Next arrow"),
+    bind(".,backspace,delete", "draw_arrow('.')", "", "Rub out"),
+    bind("0", "set_policy('random')", "", "Clear"),
+    bind("!", "set_policy('optimal')", "", "Optimal"),
+    bind("ctrl+s", "save_policy", "", "Save"),
+    bind("escape,D", "stop_drawing", "", "Close"),
 )
 
 INSPECTING = (

@@ -9,14 +9,15 @@ from textual.message import Message
 
 from gridtui.agents.algorithm import Algorithm
 from gridtui.errors import InputError
-from gridtui.options import Option
 from gridtui.session.director import FALLS, GOALS
 from gridtui.session.engine import Command
-from gridtui.session.export import repeat_command, save
+from gridtui.session.export import repeat_command, save, save_policy
+from gridtui.session.modes import rival_of
 from gridtui.session.session import Session
 from gridtui.session.state import VIEWS, PlayState
 from gridtui.tui.keys.common import EVERYWHERE
 from gridtui.tui.keys.playing import (
+    DRAWING_A_POLICY,
     FROM_THE_EDITOR,
     INSPECTING,
     MOST_WANTED,
@@ -27,7 +28,7 @@ from gridtui.tui.keys.playing import (
 )
 from gridtui.tui.screens.base import MainScreen, Topics
 from gridtui.tui.themes import look_of
-from gridtui.tui.widgets.form import live_options, next_rung
+from gridtui.tui.widgets.form import next_rung, value_of
 from gridtui.tui.widgets.gauges import Gauges
 from gridtui.tui.widgets.key_bar import KeyBar
 from gridtui.tui.widgets.page import Page
@@ -42,6 +43,7 @@ _NEVER = {
     "cell": "The agent cannot get there.",
 }
 _TABLES = {"options": OPTIONS_FORM, "inspector": INSPECTING, "test": TEST_PLAY, "edited": FROM_THE_EDITOR}
+_TABLES |= {"policy": DRAWING_A_POLICY}
 _ONLY_IN = {binding.action.partition("(")[0]: name for name, table in _TABLES.items() for binding in table}
 
 
@@ -52,6 +54,7 @@ class PlayScreen(MainScreen):
     BINDINGS: ClassVar = [
         *OPTIONS_FORM,
         *INSPECTING,
+        *DRAWING_A_POLICY,
         *WATCHING,
         *TEST_PLAY,
         *FROM_THE_EDITOR,
@@ -121,7 +124,8 @@ class PlayScreen(MainScreen):
         if binding.action == "back_to_editor" and self.state.panel:  # esc closes that first
             return ""
         if binding.action == "toggle_agent":
-            return "Side" if racing else "SARSA" if frame.snapshot.algorithm.name == "q-learning" else "Q-learn"
+            rival = rival_of(frame.snapshot.algorithm).title
+            return "Side" if racing else {"Q-learning": "Q-learn", "MC prediction": "MC"}.get(rival, rival)
         return "" if binding.action == "toggle_both" and not racing else binding.description
 
     def _do(self, command: Command) -> None:
@@ -218,11 +222,11 @@ class PlayScreen(MainScreen):
         self._change(both=not self.state.both)
 
     def action_turn_option(self, by: int) -> None:
-        option, both = self._option(), self.state.both
+        option, both = self.state.option, self.state.both
 
-        def turn(session: Session) -> None:
-            if (value := session.mode.slot.run.current_options.get(option.name)) is not None:
-                session.set_option(option.name, next_rung(option, value, by), both=both)
+        def turn(session: Session) -> str | None:
+            value = value_of(option, session.mode.slot.run.current_options, session.world.level)
+            return None if value is None else session.set_option(option.name, next_rung(option, value, by), both=both)
 
         self._do(turn)
         if self.state.typed:
@@ -232,7 +236,7 @@ class PlayScreen(MainScreen):
         self._change(typed=(self.state.typed + char)[:12] if char else self.state.typed[:-1])
 
     def action_enter_option(self) -> None:
-        option, both, typed = self._option(), self.state.both, self.state.typed
+        option, both, typed = self.state.option, self.state.both, self.state.typed
         if typed:
             self._change(typed="")
             try:
@@ -241,9 +245,25 @@ class PlayScreen(MainScreen):
             except InputError as error:
                 self.notify(str(error), severity="error")
 
-    def _option(self) -> Option:
-        names = live_options(self.state.frame.snapshot.algorithm)
-        return names[self.state.row % len(names)]
+    # Drawing a policy
+
+    def action_draw_policy(self) -> None:
+        self._do(Session.start_drawing)
+        start = self.state.frame.snapshot.world.space.place(self.state.frame.snapshot.mdp.starts[0])
+        self._change(panel="policy", shows_key=True, view="value", cursor=start)
+
+    def action_stop_drawing(self) -> None:
+        self._change(panel=None)
+
+    def action_draw_arrow(self, char: str) -> None:
+        cell = self.state.cursor
+        self._do(lambda session: session.draw_arrow(cell, char or None))
+
+    def action_set_policy(self, name: str) -> None:
+        self._do(lambda session: session.set_option("policy", name))
+
+    def action_save_policy(self) -> None:
+        self._do(lambda session: save_policy(session, self._workspace.file))
 
     # Looking
 
@@ -271,7 +291,13 @@ class PlayScreen(MainScreen):
         (row, column), (down, right) = self.state.cursor, DIRECTIONS[direction]
         self._change(cursor=(row + down, column + right))
 
+    action_move_pen = action_move_cursor
+
     def on_stage_cell_clicked(self, message: Stage.CellClicked) -> None:
+        if self.state.panel == "policy":
+            self._change(cursor=message.cell)
+            self.action_draw_arrow("")
+            return
         if message.side != self.state.frame.focus:
             self._do(Session.toggle_agent)
         self._change(panel="inspector", cursor=message.cell)

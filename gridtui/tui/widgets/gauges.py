@@ -15,7 +15,7 @@ from gridtui.draw.chart import Axis, Mark, Series, draw_chart
 from gridtui.draw.panels import draw_compass, draw_inspector, tile_legend
 from gridtui.experiments.result import smooth
 from gridtui.runtime.history import EXACT
-from gridtui.session.analysis import errors
+from gridtui.session.analysis import errors, has_values
 from gridtui.session.slot import SAMPLE
 from gridtui.session.state import PlayState
 from gridtui.text import number
@@ -66,14 +66,14 @@ class Gauges(Picture):
 
 def has_compass(state: PlayState) -> bool:
     """Says whether the values of the agent's own cell are shown however little room there is."""
-    return not state.shows_key and len(state.frame.sides) == 1
+    return not (state.shows_key or state.predicts) and len(state.frame.sides) == 1
 
 
 def rows_needed(state: PlayState) -> int | None:
     """Gives the rows for a panel that must have the whole width, or None if there is no such panel."""
     if state.panel == "inspector":
         return len(state.level.actions) + 2
-    return 9 if state.panel == "options" else None
+    return {"options": 9, "policy": 1}.get(state.panel or "")
 
 
 def draw_gauges(canvas: Canvas, state: PlayState, cache: RenderCache, *, upright: bool) -> Timelines:
@@ -84,14 +84,17 @@ def draw_gauges(canvas: Canvas, state: PlayState, cache: RenderCache, *, upright
         gauges = (
             [(_inspector, rows), (_returns, 0)] if canvas.height > rows + 6 and state.has_curve else [(_inspector, 0)]
         )
+    elif state.panel == "policy":
+        gauges = [(_policy_keys, 0)]
     elif state.panel == "options":
         gauges = [(draw_form, 34), (draw_what_if, 0)]
     else:
-        gauges = [(_returns, 0), (_errors, 0)] if state.shows_key else [(_returns, 0)]
+        measured = state.shows_key and any(has_values(side.snapshot) for side in state.frame.sides)
+        gauges = [(_errors, 0)] if state.predicts else [(_returns, 0), *[(_errors, 0)] * measured]
         if not state.has_curve:
             gauges = [(_legend, 0)]
         roomy = canvas.height >= 24 if upright else canvas.width >= 110
-        if roomy or has_compass(state):
+        if (roomy and not state.predicts) or has_compass(state):
             gauges.insert(0, (_compass, COMPASS[upright]))
     return _share(canvas, state, cache, gauges, upright=upright)
 
@@ -138,6 +141,12 @@ def _inspector(canvas: Canvas, state: PlayState) -> None:
     draw_inspector(canvas, frame.snapshot, here, truth.solution if truth else None)
 
 
+def _policy_keys(canvas: Canvas, state: PlayState) -> None:
+    look = canvas.look
+    words = "Arrows choose a cell, and w a s d draw in it. Esc, then space, to watch it."
+    canvas.write(max((canvas.width - len(words)) // 2, 0), 0, [(words, look.style(look.palette.muted))])
+
+
 def _legend(canvas: Canvas, state: PlayState) -> None:
     level, look = state.level, canvas.look
     canvas.write(0, 0, [("Tiles", look.style(bold=True))])
@@ -181,7 +190,7 @@ def _returns(canvas: Canvas, state: PlayState) -> Axis | None:
     )
 
 
-def _errors(canvas: Canvas, state: PlayState) -> None:
+def _errors(canvas: Canvas, state: PlayState) -> Axis | None:
     series = [
         Series(side.label, *errors(side, truth), side.color)
         for side in state.frame.sides
@@ -189,4 +198,8 @@ def _errors(canvas: Canvas, state: PlayState) -> None:
     ]
     now = " and ".join(number(each.y[-1], 3) for each in series if len(each.y))
     sampled = int(np.count_nonzero(state.frame.snapshot.mdp.live)) >= SAMPLE
-    draw_chart(canvas, f"RMS error {'about ' * sampled}{now}", series, [Mark("", 0.0)], named=canvas.width > 50)
+    title, waiting = (
+        f"RMS error {'about ' * sampled}{now}",
+        "no true values" if state.truth(state.frame.side) else "solving…",
+    )
+    return draw_chart(canvas, title, series, [Mark("", 0.0)], waiting=waiting, named=canvas.width > 50, falling=True)

@@ -17,10 +17,10 @@ from gridtui.draw.panels import heat_legend, policy_name
 from gridtui.draw.scene import Scene, View, learner_scene, map_scene, solution_scene, with_walker
 from gridtui.draw.story import tell_greedy, tell_route
 from gridtui.runtime.snapshot import Snapshot
-from gridtui.session.analysis import Truth
+from gridtui.session.analysis import Truth, has_values
 from gridtui.session.frame import AgentFrame
 from gridtui.session.state import VIEWS, PlayState
-from gridtui.text import count, number
+from gridtui.text import count, number, setting
 from gridtui.tui.widgets.sliding import SlidingPicture
 from gridtui.tui.widgets.status import tell_options
 from gridtui.world.level import Cell
@@ -42,7 +42,7 @@ def arrangement(state: PlayState, width: int, height: int) -> Arrangement:
     """Gives the arrangement that shows the most in that room."""
     sides = len(state.frame.sides)
     most = Detail.Q if state.view == "q" and not state.shows_key else Detail.VALUES
-    boards = sides * (2 if state.shows_key else 1)
+    boards = 1 if state.panel == "policy" else sides * (2 if state.shows_key else 1)
     columns, layout = arrange(state.level, boards, width, height, most)
     cramped = layout.detail < Detail.VALUES or layout.height < 2 or layout.width < 5
     if boards == 4 and cramped:  # the errors matter more than the answers
@@ -90,14 +90,16 @@ def _draw_boards(
     canvas: Canvas, state: PlayState, arranged: Arrangement, last: list[Placement], cache: RenderCache, slid: float
 ) -> list[Placement]:
     sides, extra = state.frame.sides, tell_options(state, canvas.look)
-    matrices = state.view.endswith("matrix")
+    matrices = state.view.endswith("matrix") and state.panel != "policy"
     columns, rows, layout = (len(sides), 1, None) if matrices else arranged
     width, height = (canvas.width - columns + 1) // columns, canvas.height // rows
     look = canvas.look
     boards = [
         (_learner(state, side, look, slid), _caption(state, side, look, arranged.layout, width)) for side in sides
     ]
-    if columns * rows > len(sides):
+    if state.panel == "policy":  # a map is drawn on, and only the truth is of interest
+        boards = [_answer(state, state.frame.side, look)]
+    elif columns * rows > len(sides):
         boards += [_answer(state, side, look) for side in sides]
     placements: list[Placement] = []
     for index, (scene, caption) in enumerate(boards):
@@ -135,7 +137,7 @@ def _held(state: PlayState, side: AgentFrame) -> int:
 
 
 def _cursor(state: PlayState) -> int | None:
-    return state.cursor[0] * state.level.shape[1] + state.cursor[1] if state.panel == "inspector" else None
+    return state.cursor[0] * state.level.shape[1] + state.cursor[1] if state.panel in ("inspector", "policy") else None
 
 
 def _view(state: PlayState) -> View:
@@ -149,14 +151,24 @@ def _truth(state: PlayState, side: AgentFrame) -> Truth | None:
     return state.truth(side) if state.shows_key and state.view != "visits" else None
 
 
+def _true_scene(side: AgentFrame, truth: Truth, held: int) -> Scene:
+    """No arrow of a policy that is given can be wrong, and the random policy has none."""
+    scene = solution_scene(truth.solution, side.snapshot.phase, held)
+    if side.snapshot.algorithm.predicts:
+        return replace(scene, lossless=None, arrows=truth.solution.name != "random")
+    return scene
+
+
 def _learner(state: PlayState, side: AgentFrame, look: Look, slid: float) -> Scene:
     frame, snapshot, held = state.frame, side.snapshot, _held(state, side)
     world, racing = snapshot.world, len(frame.sides) > 1
     route, truth = state.route(side), _truth(state, side)
     scene = learner_scene(snapshot, _view(state), held, truth.solution.epsilon if truth else 0.0)
     if truth:
-        scene = replace(scene, truth=solution_scene(truth.solution, snapshot.phase, held))
-    if route and state.view == "route" and not truth:
+        scene = replace(scene, truth=_true_scene(side, truth, held))
+    if state.shows_best_route:
+        scene = scene.with_route(state.best_route(side), world, snapshot.phase)
+    elif route and not snapshot.algorithm.predicts and state.view == "route" and not truth:
         scene = replace(scene, route_color=look.series(side.color))
         scene = scene.with_route(
             route if route.outcome not in ("unknown", "tie") or not racing else None, world, snapshot.phase
@@ -175,13 +187,20 @@ def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, wid
     if racing:
         color, recent = look.series(side.color), snapshot.history.recent()
         title = f" {side.label} ", look.chip(color) if side is frame.side else look.style(color, bold=True)
-        if not state.shows_key and not snapshot.algorithm.plans:
+        if not (state.shows_key or snapshot.algorithm.plans or snapshot.algorithm.predicts):
             record = [f"falls {compact(snapshot.falls, 5)}"] if snapshot.falls else []
             record += [f"last {compact(recent[0], 3)}: {number(recent[1], 3)}"] if recent else []
     else:
-        errors = marked and not state.view.endswith("matrix")
+        errors = marked and has_values(snapshot) and not state.view.endswith("matrix")
         title = "Errors " if errors else f"{_view_name(state, snapshot, layout)} ", bold
-    if marked and stats:
+    if state.shows_best_route:
+        facts.append("orange: the optimal route")
+    elif snapshot.algorithm.predicts:
+        policy = setting(snapshot.options["policy"])
+        facts.append(
+            f"{policy} policy" if policy in ("random", "optimal") else policy.replace("as given", "your policy")
+        )
+    elif marked and stats:
         averaged = snapshot.mdp.varies or not route or route.outcome in ("unknown", "tie")
         facts.append(tell_greedy(stats, averaged=averaged, brief=brief))
         facts += [] if racing else ["✗ wrong arrow"]
@@ -211,9 +230,13 @@ def _view_name(state: PlayState, snapshot: Snapshot, layout: Layout) -> str:
     if state.view == "value" or (state.view == "q" and layout.detail < Detail.Q):
         if snapshot.values is not None:
             return "State values"
+        if snapshot.algorithm.scores_are_chances:
+            return "Largest chance"
         return VIEWS["value"] if state.view == "value" else f"Best {letter}-values"
     if state.view == "r-matrix" and snapshot.mdp.chancy:
         return "R matrix (means)"
+    if state.view == "q" and snapshot.algorithm.scores_are_chances:
+        return "Chances"
     return VIEWS[state.view].replace("Q", letter)
 
 
@@ -228,8 +251,10 @@ def _answer(state: PlayState, side: AgentFrame, look: Look) -> tuple[Scene, list
     solution = truth.solution
     policy = f"none: {solution.why_no_value}" if solution.why_no_value else policy_name(solution)
     policy += "" if solution.start_value is None else f"  V(start) {number(solution.start_value)}"
-    scene = solution_scene(solution, snapshot.phase, held)
-    return replace(scene, cursor=_cursor(state)), [title, (f"  {policy}", look.style(look.palette.muted))]
+    return replace(_true_scene(side, truth, held), cursor=_cursor(state)), [
+        title,
+        (f"  {policy}", look.style(look.palette.muted)),
+    ]
 
 
 def _draw_matrix(canvas: Canvas, state: PlayState, side: AgentFrame) -> None:

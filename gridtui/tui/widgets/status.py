@@ -10,7 +10,8 @@ from gridtui.session.state import PlayState
 from gridtui.text import number, setting
 
 _SYMBOLS = {"alpha": "α", "epsilon": "ε", "gamma": "γ", "lambda": "λ"}
-_UNSHOWN = ("theta", "alpha_decay", "epsilon_decay", "initial_q", "max_steps", "seed")
+_UNSHOWN = {"theta", "alpha_decay", "epsilon_decay", "epsilon_min", "initial_q", "max_steps", "seed"}
+_UNSHOWN |= {"explore", "policy", "in_place"}
 
 
 def tell_about(state: PlayState, look: Look, width: int) -> list[list[Span]]:
@@ -101,7 +102,7 @@ def tell_story(state: PlayState, look: Look, width: int, *, about: bool = False)
         step, lesson = None if frame.is_blur else step, None
     if step and not algorithm.plans:
         phase = snapshot.world.phase_at(snapshot.steps - 1)
-        lines.append(tell_step(snapshot.world, phase, step, look, how="epsilon" in snapshot.options))
+        lines.append(tell_step(snapshot.world, phase, step, look, how="explore" in snapshot.options))
     elif not lesson:
         lines.append([(f"{algorithm.title}: ", look.style(bold=True)), (algorithm.about, muted)])
     if lesson:
