@@ -54,7 +54,7 @@ def test_the_story_of_the_cliff(monkeypatch):
     assert (fall.step.event, fall.falls, goal.step.event, goal.wins) == (FELL, 1, WON, 1)
     assert sentence(session, scenes["fall"]) == "Ouch! That move earned -100, and its guess for it drops from 0 to -10."
     assert f"a goal after {goal.steps:,} steps" in sentence(session, scenes["goal"])
-    assert sentence(session) == "Its route takes 11 steps and scores -11. No route scores more."
+    assert sentence(session) == "Following its arrows takes 11 steps and scores -11. No route scores more."
     session.pace.hold(0)
     session.tick()
     assert session.frame().running and not session.frame().is_blur
@@ -80,7 +80,7 @@ def test_every_level_tells_its_story_in_about_a_minute_and_learns_what_it_would_
         ("S..", "", {}, "Each number is its guess"),
         ("cliff", "", {"alpha": 0}, "not settled on a route"),
         ("cliff", "value-iteration", {}, "takes 11 steps and scores -11. No route scores more."),
-        ("cliff", "sarsa", {}, "takes 13 steps and scores -13, but the best route scores -11."),
+        ("cliff", "sarsa", {}, "takes 13 steps and scores -13, but the best scores -11."),
         ("teleports", "", {}, "go round and round"),
         (generate("blank", (200, 200)), "", {"alpha": 0}, "not settled on a route"),
     ],
@@ -121,8 +121,8 @@ def test_the_numbers_are_explained_as_they_are_shown(view, detail, gamma, words)
 
 
 def test_a_route_is_judged_at_the_agents_own_gamma():
-    assert sentence(practised("patience")).endswith("15 steps and scores 30, just like the best route.")
-    assert sentence(practised("patience", gamma=0.8)).endswith("3 steps and scores 10, just like the best route.")
+    assert sentence(practised("patience")).endswith("15 steps and scores 30, like the best route.")
+    assert sentence(practised("patience", gamma=0.8)).endswith("3 steps and scores 10, like the best route.")
 
 
 def test_a_sentence_about_a_moment_goes_when_the_moment_has():

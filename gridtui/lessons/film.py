@@ -9,9 +9,9 @@ import numpy as np
 from gridtui.agents.algorithm import Step
 from gridtui.draw.chart import Series
 from gridtui.draw.scene import Scene, View, learner_scene, map_scene, solution_scene, with_walker
-from gridtui.experiments.result import smooth
 from gridtui.lessons.lesson import Lesson
 from gridtui.lessons.trial import Learners, Trial
+from gridtui.planning.route import find_route
 from gridtui.planning.solution import Solution
 from gridtui.runtime.reference import take_step
 from gridtui.runtime.run import TRAIL, Run
@@ -89,7 +89,7 @@ def _curves(lesson: Lesson, trials: Sequence[Trial], titles: Sequence[str], glim
         if isinstance(learners := trial.source, Learners):
             means = learners.steps if lesson.measure == "steps" else learners.returns
             done, label = _glimpses(len(means))[glimpse] * (glimpse >= 0), titles[index] if titles else ""
-            curves.append(Series(label, np.arange(1.0, done + 1), smooth(means, len(means) // 40)[:done], index))
+            curves.append(Series(label, np.arange(1.0, done + 1), means[:done], index))
     return tuple(curves)
 
 
@@ -136,6 +136,8 @@ def _walk(lesson: Lesson, trial: Trial, index: int, table: Snapshot | Solution |
     steps: list[Step] = []
     route: dict[int, tuple[int, int]] = {}
     panes = []
+    varies = mdp.varies or find_route(mdp, policy, int(mdp.starts[0])).outcome == "tie"
+    heading = "one try: " if varies else heading
     with np.errstate(over="ignore"):
         seed_rng(env_rng, 0, 0)
         state = int(draw_start(mdp.starts, env_rng))
@@ -148,5 +150,5 @@ def _walk(lesson: Lesson, trial: Trial, index: int, table: Snapshot | Solution |
             scene = with_walker(shown(lesson, world, trial.phase, state, table), world, clock, state, steps[-TRAIL:])
             caption = tell_progress(len(steps), sum(each.reward for each in steps))
             caption += ", and so on" * (len(steps) == LAST_STEPS and not step.is_last)
-            panes.append(Pane(replace(scene, route=dict(route)), f"{heading}{'one try, ' * mdp.varies}{caption}"))
+            panes.append(Pane(replace(scene, route=dict(route)), heading + caption))
     return panes

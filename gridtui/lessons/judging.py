@@ -36,9 +36,14 @@ def findings(trial: Trial, requirement: Requirement, measure: str) -> list[Findi
             fault = f", but at least {setting(low)} is needed"
         elif high is not None and figure > high + SLACK * max(abs(high), 1):
             fault = f", but at most {setting(high)} is allowed"
-        words = tell_measure(trial, measure, number(figure))
+        words = tell_measure(trial, measure, _beside(figure, low, high))
         found.append(Finding(not fault, f"{words}{fault}.", trial.figures[measure]))
     return found
+
+
+def _beside(figure: float, *bounds: float | None) -> str:
+    """Three figures are enough, unless they would not tell it from a bound."""
+    return number(figure, 6 if any(each is not None and number(each, 3) == number(figure, 3) for each in bounds) else 3)
 
 
 def _tile(trial: Trial, char: str, requirement: Requirement) -> Finding:
@@ -49,13 +54,9 @@ def _tile(trial: Trial, char: str, requirement: Requirement) -> Finding:
     words = f"{who} {'never ' * (chance < SLACK)}{verb} the {name}"
     if SLACK <= chance <= 1 - SLACK:
         words += f" {percent(chance, 2) if chance >= 0.001 else 'under 0.1%'} of the time"
-        words += (
-            ""
-            if met
-            else f", but {percent(least)} is needed"
-            if wanted
-            else f", but at most {percent(1 - least)} is allowed"
-        )
+        words += " (its best routes tie)" * (isinstance(trial.source, Solution) and not trial.world.maps[0].varies)
+        bound = f"{percent(least)} is needed" if wanted else f"at most {percent(1 - least)} is allowed"
+        words += "" if met else f", but {bound}"
     return Finding(met, f"{words}.", chances)
 
 

@@ -15,6 +15,8 @@ from gridtui.lessons.kinds.walk import Walk
 from gridtui.lessons.lesson import Lesson, tuned
 from gridtui.lessons.reading import place_of, read_lesson
 from gridtui.lessons.task import Task
+from gridtui.lessons.trial import world_of
+from gridtui.planning.obstacles import can_win
 
 _TASKS: dict[str, type[Task]] = {"walk": Walk, "predict": Predict, "tune": Tune, "design": Design}
 _TASKS |= {"moves": Teach, "action": ChooseAction, "update": WorkOut}
@@ -51,6 +53,8 @@ def flaws(lesson: Lesson) -> Iterator[tuple[str, str, str]]:
 
 def _flaws(lesson: Lesson) -> Iterator[tuple[str, str, str]]:
     try:
+        if lesson.level.has_goal and not any(map(can_win, world_of(lesson.level).maps)):
+            raise InputError("No goal can be reached on this map. Open a way to one from the start.")
         idle, solved = start(lesson), start(lesson)
         if not isinstance(idle, Predict):  # a bet is always placed, but the first choice is no more than offered
             idle.submit()

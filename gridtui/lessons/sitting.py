@@ -66,7 +66,13 @@ class Sitting:
 
     @property
     def is_won(self) -> bool:
-        return self.verdict is not None and self.verdict.won
+        """Whether it is won and over. The closing line waits until its evidence has been seen."""
+        return self.verdict is not None and self.verdict.won and not self.is_filming
+
+    @property
+    def is_watching(self) -> bool:
+        """Whether there is nothing to do but to watch the film, or to skip it."""
+        return self.in_suspense or (self.is_filming and self.verdict is not None and self.verdict.won)
 
     @property
     def stars(self) -> int:

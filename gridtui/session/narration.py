@@ -218,18 +218,18 @@ def _route(state: PlayState) -> str:
         paid, true = number(stats.total), number(stats.true_total)
         return f"Its arrows earn {paid}, but by what we really wanted they score {true}."
     if route:
-        told = f"Its route takes {count(len(route.legs), 'step')} and scores {number(route.total)}"
+        told = f"Following its arrows takes {count(len(route.legs), 'step')} and scores {number(route.total)}"
         if not best or not best.total.exact or best.truncated:
             return f"{told}."
         if reads_larger(best.total, route.total):
-            return f"{told}, but the best route scores {number(best.total)}."
+            return f"{told}, but the best scores {number(best.total)}."
         if reads_larger(route.total, best.total):
             return f"{told}."
         if snapshot.options["gamma"] == 1:
             return f"{told}. No route scores more."
         if reads_larger(len(route.legs), best.steps):
             return f"{told}, but the best takes {count(best.steps, 'step')}."
-        return f"{told}{'' if reads_larger(best.steps, len(route.legs)) else ', just like the best route'}."
+        return f"{told}{'' if reads_larger(best.steps, len(route.legs)) else ', like the best route'}."
     if stats and snapshot.mdp.varies:
         told = f"Following its arrows scores {number(stats.total, 3)} on average"
         if best and number(best.total, 3) == number(stats.total, 3):

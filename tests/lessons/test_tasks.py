@@ -81,7 +81,10 @@ def test_the_chance_of_reaching_a_tile_is_exact_and_a_tie_is_shared():
     lesson = "kind = 'tune'|dials = {T = [0, 5]}|reach = 'T'|solution = {T = 5}"
     task = task_of(lesson, "TSG", "tiles.T.reward = 0|tiles.G.reward = 0")
     task.submit()
-    assert task.verdict == (False, "A perfect player reaches the treasure 50% of the time, but 90% is needed.")
+    assert task.verdict == (
+        False,
+        "A perfect player reaches the treasure 50% of the time (its best routes tie), but 90% is needed.",
+    )
     task.move("right")
     task.submit()
     assert task.verdict == (True, "A perfect player reaches the treasure.")

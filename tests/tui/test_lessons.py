@@ -26,7 +26,7 @@ def words(text):
 
 
 async def skip_film(ui):
-    while ui.app.screen.sitting.in_suspense:
+    while ui.app.screen.sitting.is_filming:
         ui.app.screen.sitting.next_shot(last=True)
         ui.app.screen.redraw()
         await ui.settle()

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from gridtui.draw.scene import level_scene
 from gridtui.errors import InputError
 from gridtui.experiments.batch import Signals
-from gridtui.lessons.film import Pane, Shot
-from gridtui.lessons.kinds.tried import Tried
+from gridtui.lessons.film import Shot
+from gridtui.lessons.kinds.tried import Tried, bare
 from gridtui.lessons.lesson import Lesson
 from gridtui.lessons.task import Role, Verdict, Words
 from gridtui.world.level import DIRECTIONS, Cell, Level
@@ -42,7 +41,8 @@ class Design(Tried):
 
     def shot(self) -> Shot:
         cursor = self._cursor[0] * self.lesson.level.shape[1] + self._cursor[1]
-        return Shot((Pane(replace(level_scene(self._level()), cursor=cursor)),))
+        (pane,) = bare(self._level()).panes
+        return Shot((pane._replace(scene=replace(pane.scene, cursor=cursor)),))
 
     def prompt(self) -> Sequence[Words]:
         lines: list[list[tuple[str, Role]]] = []

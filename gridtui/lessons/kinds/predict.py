@@ -14,6 +14,7 @@ from gridtui.lessons.kinds.tried import Tried, bare
 from gridtui.lessons.lesson import MEASURES, Lesson, tuned
 from gridtui.lessons.task import TypedNumber, Verdict, Words, type_number
 from gridtui.lessons.trial import Trial
+from gridtui.planning.solution import Solution
 from gridtui.text import number, setting
 
 
@@ -44,7 +45,7 @@ class Predict(Tried):
             return self._race()
         trial = self._checked(self.trial(lesson.level))
         right, by_run = float(trial.figures[measure].mean()), [trial.figures[measure]]
-        words = [f"{tell_measure(trial, measure, number(right))}."]
+        words = [f"{tell_measure(trial, measure, number(right, 3 if lesson.choices else 6))}."]
         if lesson.choices:
             found = [findings(trial, each.requirement, measure) for each in lesson.choices]
             met = [index for index, own in enumerate(found) if all(each.met for each in own)]
@@ -59,17 +60,18 @@ class Predict(Tried):
         trials = [self._checked(self.trial(tuned(lesson.level, each.settings), each.agent)) for each in lesson.choices]
         means = np.array([trial.figures[measure].mean() for trial in trials])
         order = np.argsort(means if MEASURES[measure].less_is_better else -means)
-        if number(means[order[0]]) == number(means[order[1]]):
+        if number(means[order[0]], 3) == number(means[order[1]], 3):
             raise InputError("Two of the choices tie for first place. Change one of them.")
         labels = [each.label for each in lesson.choices]
-        *ahead, last = (f"{number(means[index])} ({labels[index]})" for index in order)
+        *ahead, last = (f"{number(means[index], 3)} ({labels[index]})" for index in order)
         words = tell_trial(trials[0], [f"{tell_measure(trials[0], measure, ', '.join(ahead) + ' and ' + last)}."])
         runs = [typical_run([trial.figures[measure]]) for trial in trials]
         return Outcome(int(order[0]), words, film_of(lesson, trials, runs, labels))
 
     def _checked(self, trial: Trial) -> Trial:
         if not trial.figures:
-            raise InputError("The level has no optimal policy to bet on. Set gamma below 1.")
+            assert isinstance(trial.source, Solution)
+            raise InputError(f"There is no optimal policy to bet on, as {trial.source.why_no_value}. Change the level.")
         return trial
 
     def shot(self) -> Shot:
@@ -77,7 +79,7 @@ class Predict(Tried):
 
     def prompt(self) -> Sequence[Words]:
         if not self.lesson.choices:
-            return [[("Your answer: " if self.verdict else "Your bet: ", "plain"), self._typed.field()]]
+            return [[("To go on, type what it was: " if self.verdict else "Your bet: ", "plain"), self._typed.field()]]
         return [
             [(f" {index + 1} {each.label} ", "chosen" if index == self._chosen else "plain")]
             for index, each in enumerate(self.lesson.choices)
@@ -100,7 +102,7 @@ class Predict(Tried):
             return
         right, words, self.film = self.outcome
         won = abs(bet - right) <= (0 if self.lesson.choices else self.lesson.within)
-        self.slips += not won
+        self.slips = self.slips or int(not won)
         self.verdict, self.note = Verdict(won, words), ""
 
     def play_solution(self) -> None:

@@ -10,6 +10,7 @@ from gridtui.lessons.lesson import Lesson, tuned
 from gridtui.lessons.task import Task, Verdict
 from gridtui.lessons.trial import Trial, try_learners, try_solver, world_of
 from gridtui.world.level import Level
+from gridtui.world.tiles import describe_reward
 
 
 class Tried(Task):
@@ -38,5 +39,6 @@ class Tried(Task):
 
 
 def bare(level: Level, *, fog: bool = False) -> Shot:
-    """Gives a shot of a level's map."""
-    return Shot((Pane(replace(level_scene(level), seen={} if fog else None)),))
+    """Gives a shot of a level's map, which says what a plain step pays."""
+    steps = "steps are free" if level.step_reward == (0,) else f"each step {describe_reward(level.step_reward)}"
+    return Shot((Pane(replace(level_scene(level), seen={} if fog else None), steps),))

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from gridtui.draw.scene import level_scene
 from gridtui.experiments.batch import Signals
 from gridtui.lessons.film import Pane, Shot, shown
-from gridtui.lessons.kinds.tried import Tried
+from gridtui.lessons.kinds.tried import Tried, bare
 from gridtui.lessons.lesson import Lesson, tuned
 from gridtui.lessons.task import Role, Words
 from gridtui.lessons.trial import world_of
@@ -34,7 +33,7 @@ class Tune(Tried):
     def shot(self) -> Shot:
         level = tuned(self.lesson.level, self._values)
         if self.lesson.agent or not self.lesson.shows:
-            return Shot((Pane(level_scene(level)),))
+            return bare(level)
         solution = solve(world := world_of(level))
         start = int(solution.mdp.starts[0])
         route = find_route(solution.mdp, first_choices(solution.state_policy), start)

@@ -39,7 +39,6 @@ class CampaignScreen(MainScreen):
     """This screen lists the lessons. None is locked."""
 
     BINDINGS: ClassVar = [*CAMPAIGN, *EVERYWHERE]
-    DEFAULT_CSS = "CampaignScreen OptionList { width: 35; height: 1fr; max-height: 100%; text-wrap: nowrap; }"
 
     @dataclass
     class Chosen(Message):
@@ -57,7 +56,7 @@ class CampaignScreen(MainScreen):
                 won = stars.get(lesson.name, 0)
                 marks = "★" * won + "☆" * (3 - won) if won else ""
                 options.append(Option(Text(f" {number:>2} {lesson.title:<{_TITLE}} {marks}"), lesson.name))
-        self._list = SafeOptionList(*options, compact=True)
+        self._list = SafeOptionList(*options, id="levels", compact=True)
         first = last if last in self._lessons else (next_lesson(stars) or campaign()[0]).name
         self._list.highlighted = self._list.get_option_index(first)
 

@@ -1,5 +1,6 @@
 """The screen for playing a level by hand."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar, Literal
@@ -85,7 +86,7 @@ class GameScreen(MainScreen):
         tag = "in fog" if fog else "by hand"
         if not player:  # the engine has not yet handed over
             scene = replace(map_scene(snapshot.world, snapshot.phase), seen={} if fog else None)
-            return GameView(level.name, tag, level.about, scene, None)
+            return GameView(level.name, tag, _about(level), scene, None)
         walker = Walker(
             snapshot.world, player.steps, player.state, player.trail, player.episode, player.time, player.earned
         )
@@ -95,7 +96,7 @@ class GameScreen(MainScreen):
         )
         card = result_card(snapshot, player, self._yardsticks, self._card_keys(), fog=fog) if player.result else None
         tag = "best route" if player.showing_best else tag
-        return GameView(level.name, tag, level.about, self._scene(player), walker, story, card)
+        return GameView(level.name, tag, _about(level), self._scene(player), walker, story, card)
 
     def _scene(self, player: Player) -> Scene:
         snapshot = self._playing.state.frame.snapshot
@@ -162,3 +163,9 @@ class GameScreen(MainScreen):
 
     async def action_back(self) -> None:
         await self.run_action(_WAYS_BACK[self._origin])
+
+
+def _about(level: Level) -> str:
+    """A sentence that names a key is meant for the watching screen, where the keys mean other things."""
+    sentences = re.split(r"(?<=[.?!]) ", level.about)
+    return " ".join(each for each in sentences if not re.search(r"\b[Pp]ress \S\b", each))

@@ -100,10 +100,10 @@ class LessonScreen(MainScreen):
         sitting = self.sitting
         if binding.action == "enter":
             usual = _ENTER.get(sitting.view.input, "") if sitting.view else ""
-            return "Go on" if sitting.is_won else "Skip" if sitting.in_suspense else usual
+            return "Go on" if sitting.is_won else "Skip" if sitting.is_watching else usual
         if binding.action == "next":
-            return "Skip lesson" if self._following and not sitting.is_won else ""
-        return "Give up" if binding.action == "answer" else binding.description
+            return "Next" if self._following and not sitting.is_won else ""
+        return {"answer": "Give up", "hint": "Hint (-★)"}.get(binding.action, binding.description)
 
     def action_move(self, direction: str) -> None:
         self._do(lambda task: task.move(direction))
@@ -122,7 +122,7 @@ class LessonScreen(MainScreen):
     def action_enter(self) -> None:
         if self.sitting.is_won:
             self.post_message(self.Left(self.lesson, self._following))
-        elif self.sitting.in_suspense:
+        elif self.sitting.is_watching:
             self.sitting.next_shot(last=True)
             self._changed()
         else:

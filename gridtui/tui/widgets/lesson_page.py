@@ -23,7 +23,7 @@ from gridtui.world.level import Cell
 Lines = list[list[Span]]
 TEXT_WIDTH = 92
 ROOMY = 30
-"""Rows from which there are blank lines between the parts, and a hint stands beside the text."""
+"""Rows from which there are blank lines between the parts."""
 
 
 class LessonPage(Picture):
@@ -45,10 +45,14 @@ class LessonPage(Picture):
         sitting, look, width = self.sitting, canvas.look, min(canvas.width - 2, TEXT_WIDTH)
         gap, left = int(canvas.height >= ROOMY), (canvas.width - width) // 2
         _draw_title(canvas, sitting, self._heading)
-        task, card = _task(sitting, look, width, roomy=bool(gap)), _card(sitting, look, width)
         message, prompt = _message(sitting, look, width), _prompt(sitting, look, width)
         self._prompt_rows = max(self._prompt_rows, len(prompt))  # it only grows, so the boards keep still
-        above, below = max(len(task), len(card)) + gap, max(len(message), 2) + self._prompt_rows + 2 * gap
+        card, below = _card(sitting, look, width), max(len(message), 2) + self._prompt_rows + 2 * gap
+        task, room = _task(sitting, look, width, gap, beside=True), canvas.height - 1 - 2 * gap - below
+        short = _task(sitting, look, width, gap, beside=False)
+        ranks = {stage_layout(sitting.shot, canvas.width, room - len(each))[1].rank for each in (task, short)}
+        task = task if len(ranks) == 1 else short  # a hint takes the text's place only if the board needs the room
+        above = max(len(task), len(card)) + gap
         stage = Canvas(canvas.width, canvas.height - 1 - gap - above - below, look)
         placements, used = _draw_shot(stage, sitting.shot, sitting.lesson, self.placements)
         spare = stage.height - used
@@ -80,23 +84,31 @@ def _draw_title(canvas: Canvas, sitting: Sitting, heading: str) -> None:
 
 
 def _paragraph(text: str, look: Look, width: int, ink: str | None = None) -> Lines:
-    return wrap(stressed(text, look.style(ink), look.style(ink or look.palette.accent, bold=True)), width, look)
+    """A stressed formula is kept on one line."""
+    spans = stressed(text, look.style(ink), strong := look.style(ink or look.palette.accent, bold=True))
+    spans = [
+        (part.replace(" ", "\xa0") if style is strong and "=" in part and len(part) < width else part, style)
+        for part, style in spans
+    ]
+    return [[(part.replace("\xa0", " "), style) for part, style in line] for line in wrap(spans, width, look)]
 
 
-def _task(sitting: Sitting, look: Look, width: int, *, roomy: bool) -> Lines:
+def _task(sitting: Sitting, look: Look, width: int, gap: int, *, beside: bool) -> Lines:
     lesson, label = sitting.lesson, (" Goal ", look.chip(look.palette.text))
     text, hint = _paragraph(lesson.text, look, width), _paragraph(sitting.hint, look, width, look.palette.glow)
     bold = look.style(bold=True)
     goal = wrap(stressed(lesson.goal, bold, bold), width - 7, look)
     goal = [[(" " * 6, bold) if index else label, (" ", bold), *line] for index, line in enumerate(goal)]
-    if roomy:
-        return [*text, [], *goal, *([[], *hint] if hint else [])]
-    return [*(hint or text), *[[]] * (len(text) - len(hint) if hint else 0), *goal]
+    blank: Lines = [[]] * gap
+    if beside or not hint:
+        return [*text, *blank, *goal, *([*blank, *hint] if hint else [])]
+    return [*hint, *[[]] * (len(text) - len(hint)), *blank, *goal]
 
 
 def _card(sitting: Sitting, look: Look, width: int) -> Lines:
     edge: Span = ("┃ ", look.style(look.palette.accent))
     cheer = (" Solved.", " Well done!", " Perfect!")[sitting.stars - 1]
+    cheer = " Now you know." if sitting.lesson.kind == "predict" and sitting.view and sitting.view.slips else cheer
     stars = [*star_rating(sitting.stars, look), (cheer, look.style(bold=True))]
     return [[edge, *line] for line in [stars, *_paragraph(sitting.lesson.closing, look, width - 2)]]
 
@@ -110,6 +122,8 @@ def _message(sitting: Sitting, look: Look, width: int) -> Lines:
     if verdict and not verdict.won:
         cry = " Not so " if sitting.lesson.kind == "predict" else " Not yet "
         return wrap([(cry, look.chip(look.palette.alarm)), (f" {verdict.words}", plain)], width, look)
+    if verdict and sitting.is_filming:
+        return wrap([(" Yes ", look.chip(look.palette.accent)), (f" {verdict.words}", plain)], width, look)
     return wrap([(verdict.words if verdict else view.note, plain)], width, look)
 
 
@@ -120,7 +134,7 @@ def _prompt(sitting: Sitting, look: Look, width: int) -> Lines:
     lines: Sequence[Words] = view.prompt if view else []
     if sitting.is_won:
         lines = [[(" Press enter to go on ", "chosen")]]
-    elif sitting.in_suspense:
+    elif sitting.is_watching:
         lines = [[("Watch, or press enter to skip.", "muted")]]
     elif view and view.input == "choose" and sum(len(text) + 2 for line in lines for text, _ in line) <= width:
         lines = [[part for line in lines for part in (*line, ("  ", "plain"))][:-1]]
@@ -157,7 +171,7 @@ def _draw_shot(canvas: Canvas, shot: Shot, lesson: Lesson, last: list[Placement]
         canvas.write(x + start, y, caption, x + width - 1)
     if shot.curves:
         chart = Canvas(min(canvas.width - 2, TEXT_WIDTH), min(canvas.height - rows * height, 14), look)
-        title_words = f"Average {'steps' if lesson.measure == 'steps' else 'score'} in each episode, smoothed"
+        title_words = f"{'Steps' if lesson.measure == 'steps' else 'Score'} by episode, on average"
         draw_chart(chart, title_words, shot.curves, named=len(shot.curves) > 1, falling=lesson.measure == "steps")
         canvas.paste((canvas.width - chart.width) // 2, rows * height, chart)
         return placements, rows * height + chart.height

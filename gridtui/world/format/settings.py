@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -119,10 +120,20 @@ TILE_SETTINGS: dict[str, Reader] = {
 }
 AGENT_SETTINGS = {name: number_reader(option) for name, option in OPTIONS.items()} | {"show": _agents}
 
+_LESSON_KEYS = "kind", "text", "goal", "closing", "hints", "shows", "solution"
 _TOML_FIX = (
     'Write each setting once, as name = value, such as slip = 0.2 or name = "My level". '
     'Use straight quotes, also round a tile that is no letter: [tiles."*"].'
 )
+
+
+def _without_quotes(value: object, read: Reader) -> str:
+    """Words the fix for a number that would do, but is in quotes."""
+    with suppress(Expected, ValueError):
+        if isinstance(value, str):
+            read(float(value))
+            return ", without quotes"
+    return ""
 
 
 class Header:
@@ -232,6 +243,7 @@ class Header:
                 cause, _at, place = str(error).rpartition(" (at ")
                 line, column = map(int, re.findall(r"\d+", place) or (len(texts), 1))
                 line = min(line, len(texts))
+                cause = "The text in quotes is not closed" if cause == r"Illegal character '\n'" else cause
                 self._problems.append(Problem(self._lines[line - 1][0], column, f"{cause[:100]}.", _TOML_FIX))
                 if not texts[line - 1].strip() or "document" in place:
                     break
@@ -254,6 +266,8 @@ class Header:
             if key not in readers:
                 if path and key in SETTINGS:
                     fix = "Move it above the first [section]."
+                elif key in _LESSON_KEYS and path[:1] != ("lesson",):
+                    fix = "Put it under a line that reads [lesson]."
                 elif key in AGENT_SETTINGS:
                     fix = "Put it under a line that reads [agent]."
                 else:
@@ -264,7 +278,11 @@ class Header:
                 values[key] = readers[key](value)
             except Expected as expected:
                 shown = "a section" if isinstance(value, dict) else quoted(value)
-                self.fault((*path, key), f"{key} cannot be {shown}.", f"Set it to {expected}.")
+                self.fault(
+                    (*path, key),
+                    f"{key} cannot be {shown}.",
+                    f"Set it to {expected}{_without_quotes(value, readers[key])}.",
+                )
         return values
 
     def locate(self, path: tuple[str, ...]) -> tuple[int, int]:
