@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gridtui.experiments.training import compare as compare
     from gridtui.experiments.training import resume as resume
     from gridtui.experiments.training import train as train
+    from gridtui.pictures.notebook import replay as replay
     from gridtui.planning.solution import Solution as Solution
     from gridtui.planning.solution import solve as solve
     from gridtui.quantity import Quantity as Quantity
@@ -34,6 +35,7 @@ _MODULES = {
     "runtime.saving": ("load_run", "save_run"),
     "experiments.training": ("Interrupted", "compare", "resume", "train"),
     "planning.solution": ("Solution", "solve"),
+    "pictures.notebook": ("replay",),
     "quantity": ("Quantity",),
     "world.level": ("Level",),
     "world.library": ("load",),

@@ -13,7 +13,7 @@ from typing import NoReturn
 import click
 
 import gridtui
-from gridtui.cli import check, grade, learn, levels, new, play, solve, train, versus
+from gridtui.cli import check, grade, learn, levels, new, play, record, solve, train, versus
 from gridtui.cli.shared import HELP, ascii_option
 from gridtui.errors import InputError
 from gridtui.files import remove_drafts
@@ -29,6 +29,7 @@ from gridtui.files import remove_drafts
         play.edit,
         train.train,
         solve.solve,
+        record.record,
         new.new,
         check.check,
         grade.grade,

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.agents.algorithm import Options
+from gridtui.displayable import Displayable
 from gridtui.errors import InputError
 from gridtui.experiments.moments import Moments, mean_and_ci95
 from gridtui.quantity import Quantity, is_estimate
@@ -38,7 +39,7 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Displayable):
     """A result is what many runs of one agent came to. It never changes.
 
     Returns are undiscounted sums, and every mean is over all the runs.

@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
+from gridtui.displayable import Displayable
 from gridtui.errors import InputError
 from gridtui.options import EPSILON, GAMMA
 from gridtui.planning.evaluation import EpisodeStats, evaluate_policy
@@ -13,7 +14,7 @@ from gridtui.planning.fixed_policy import chances_of
 from gridtui.planning.graph import Graph, as_graph, reachable_states
 from gridtui.planning.values import Values, action_values, optimal_values, rounding
 from gridtui.quantity import Quantity
-from gridtui.text import setting
+from gridtui.text import number, setting
 from gridtui.world.format.policy_file import read_policy
 from gridtui.world.level import Level
 from gridtui.world.library import WorldSpec, as_world
@@ -27,8 +28,8 @@ TIE = 10
 """Actions are equally good if their values differ by less than this many times their rounding errors."""
 
 
-@dataclass(frozen=True, eq=False)
-class Solution:
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution(Displayable):
     """A solution holds exact values. NaN stands for no value: a wall, an illegal move, no way out, or no bound.
 
     `values`, `q` and `policy` are by row and column, with empty hands. The `state_` arrays cover all states.
@@ -57,6 +58,10 @@ class Solution:
     phase: int = 0
     given: Floats | None = None
     """The chances of a policy that was given."""
+
+    def __repr__(self) -> str:
+        value = "none" if self.start_value is None else number(self.start_value, 6)
+        return f"<Solution: {self.name} policy on {self.world.name}, gamma={setting(self.gamma)}, start_value={value}>"
 
     @property
     def level(self) -> Level:

@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from gridtui.displayable import Displayable
 from gridtui.errors import InputError
 from gridtui.options import SLIP, STEP_REWARD
 from gridtui.text import quoted
@@ -39,8 +40,8 @@ DIRECTIONS = {
 }
 
 
-@dataclass(frozen=True, eq=True)
-class Level:
+@dataclass(frozen=True, eq=True, repr=False)
+class Level(Displayable):
     """A level is a grid world. Get one from `gridtui.load` or `gridtui.parse`; docs/levels.md explains each setting."""
 
     maps: tuple[Map, ...] = field(repr=False)
@@ -66,6 +67,9 @@ class Level:
     """The built-in agents that the app opens with."""
     group: str = ""
     difficulty: int | None = None
+
+    def __repr__(self) -> str:
+        return "<Level: {}, {} x {}>".format(self.title, *self.shape)
 
     def __hash__(self) -> int:
         return hash(self.fingerprint)

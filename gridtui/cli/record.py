@@ -1,0 +1,67 @@
+"""`gridtui record`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import click
+
+from gridtui.cli.progress import progress_bar
+from gridtui.cli.shared import (
+    Name,
+    agent_options,
+    check_outputs,
+    find_level,
+    legend_option,
+    level_argument,
+    number_option,
+    override_options,
+    rules_option,
+)
+from gridtui.errors import InputError
+from gridtui.options import EPISODES, draw_seed
+from gridtui.text import plain
+from gridtui.world.format.legend import Legend
+
+
+@click.command(
+    epilog="""\b
+Two agents, or two values of an option, are shown side by side. Examples:
+  gridtui record cliff cliff.gif --seed 1
+  gridtui record cliff race.gif --agent q-learning,sarsa --light
+"""
+)
+@level_argument()
+@click.argument("out", metavar="OUT.gif", type=click.Path(path_type=Path, readable=False))
+@number_option(EPISODES, default="[500, or the level's]")
+@click.option("--view", type=Name(["q", "value", "route", "visits"]), help="What the cells show.")
+@click.option("--light", is_flag=True, help="Draw on white, for slides and paper.")
+@agent_options
+@override_options()
+@rules_option
+@legend_option
+def record(
+    level: str, out: Path, episodes: int | None, view: Any, light: bool, agent: str | None, slip: float | None,
+    step_reward: float | None, rules: str | None, legend: Legend, **flags: list[Any] | None,
+) -> None:  # fmt: skip
+    """Record an agent learning, as a GIF. It needs no terminal."""
+    import gridtui
+    from gridtui.cli.racers import racers
+    from gridtui.draw.look import Look
+    from gridtui.pictures import raster, recording
+    from gridtui.runtime.run import Run
+    from gridtui.session.labels import labels_of
+    from gridtui.world.build import build
+
+    if out.suffix.lower() != ".gif":
+        raise InputError("A recording's name must end in .gif.")
+    check_outputs([out], [path := find_level(level)])
+    raster.font_folder()
+    loaded = gridtui.load(path, rules=rules, legend=legend).overridden(slip, step_reward)
+    seed = loaded.agent.get("seed", draw_seed())
+    with progress_bar("Recording") as show, redirect_stdout(sys.stderr):  # a user's rule may print
+        runs = [Run(build(loaded), each, {"seed": seed, **given}) for each, given in racers(loaded, agent, flags)]
+        episodes = episodes or int(loaded.agent.get("episodes", EPISODES.default))
+        raster.save_gif(recording.record(runs, labels_of(runs), episodes, Look(not light), view, show), out)
+    click.echo(f"Wrote {plain(str(out))}, with seed {runs[0].setup.options['seed']}.")
