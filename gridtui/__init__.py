@@ -24,9 +24,12 @@ if TYPE_CHECKING:
     from gridtui.quantity import Quantity as Quantity
     from gridtui.runtime.saving import load_run as load_run
     from gridtui.runtime.saving import save_run as save_run
+    from gridtui.world.environments import from_gymnasium as from_gymnasium
     from gridtui.world.format.parser import parse as parse
     from gridtui.world.level import Level as Level
     from gridtui.world.library import load as load
+    from gridtui.world.transitions import from_table as from_table
+    from gridtui.world.world import World as World
 
 # Imported on first use, so that `gridtui --help` need not wait for NumPy.
 _MODULES = {
@@ -37,6 +40,9 @@ _MODULES = {
     "planning.solution": ("Solution", "solve"),
     "pictures.notebook": ("replay",),
     "quantity": ("Quantity",),
+    "world.environments": ("from_gymnasium",),
+    "world.transitions": ("from_table",),
+    "world.world": ("World",),
     "world.level": ("Level",),
     "world.library": ("load",),
     "world.format.parser": ("parse",),

@@ -73,6 +73,15 @@ class LevelEnv(gymnasium.Env[int, int]):
     def initial_state_distrib(self) -> Floats:
         return np.bincount(self._mdp.starts, minlength=len(self._mdp.live)) / len(self._mdp.starts)
 
+    @property
+    def is_stationary(self) -> bool:
+        """Whether `P` holds for good, which it does not on a map that changes."""
+        return len(self.world.maps) == 1
+
+    def get_action_meanings(self) -> list[str]:
+        """Gives the actions' names."""
+        return list(self.level.actions)
+
     def _transitions(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
         if not self._mdp.live[state]:
             return [(1.0, state, 0.0, True)]
@@ -86,7 +95,7 @@ class LevelEnv(gymnasium.Env[int, int]):
         self._steps, self._terminal_state = self._steps if seed is None else 0, None
         self._env_rng[0] = self.np_random.integers(2**63)
         with np.errstate(over="ignore"):
-            self.s = int(draw_start(self._mdp.starts, self._env_rng))
+            self.s = int(draw_start(self._mdp, self._env_rng))
         return self.s, self._info()
 
     def step(self, action: int) -> tuple[int, float, bool, bool, Info]:

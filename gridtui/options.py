@@ -92,6 +92,8 @@ class PolicyChoice(Choice):
         """Gives a policy in a form that can be compared and saved. Whether it fits is for its world to say."""
         if isinstance(value, str) and DRAWING.fullmatch(value):
             return value
+        if isinstance(value, tuple) and hasattr(value, "name"):  # read from a file, and checked then
+            return value
         rows = value.tolist() if hasattr(value, "tolist") else value
         if isinstance(rows, list | tuple) and rows:
             if all(isinstance(row, Real) for row in rows):

@@ -15,7 +15,9 @@ def learn(lesson: str | None, ascii: bool) -> int:
     """Play the campaign, or one lesson by its name, number or path."""
     from gridtui.lessons.campaign import find_lesson
     from gridtui.lessons.reading import read_lesson
+    from gridtui.world.library import need_map
 
+    need_map(lesson)
     chosen = read_lesson(find_lesson(lesson)) if lesson else None
     need_terminal()
     from gridtui.tui.app import GridApp

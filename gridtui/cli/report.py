@@ -11,6 +11,7 @@ from gridtui.draw.canvas import Canvas
 from gridtui.draw.chart import Mark, draw_chart
 from gridtui.draw.comparison import board_caption, chart_of, final_episodes, measure_title, unit_of, yardsticks
 from gridtui.draw.scene import learner_scene
+from gridtui.draw.states import learned, state_list
 from gridtui.experiments.moments import mean_and_ci95
 from gridtui.experiments.result import Curve, Result
 from gridtui.quantity import Quantity
@@ -19,6 +20,8 @@ from gridtui.world.mdp import Floats
 
 MAX_SHOWN = 6
 """Curves and boards. The table has every result."""
+MAX_LISTED = 128
+"""States of a world with no map. A longer list would push the results off the screen."""
 
 
 def print_results(results: Sequence[Result], measure: str, ascii: bool) -> None:
@@ -29,11 +32,11 @@ def print_results(results: Sequence[Result], measure: str, ascii: bool) -> None:
         "alpha_decay": 1,
         "epsilon_decay": 1,
         "initial_q": 0,
-        "max_steps": first.level.max_steps,
+        "max_steps": first.world.max_steps,
     }
     usual |= {"epsilon_min": 0, "in_place": False, "explore": "epsilon-greedy"}
     settings = ", ".join(f"{name} {setting(value)}" for name, value in shared.items() if usual.get(name) != value)
-    out.say((first.level.title, out.bold), f"  {count(first.runs, 'run')} of {_length(results)}")
+    out.say((first.world.title, out.bold), f"  {count(first.runs, 'run')} of {_length(results)}")
     out.say((settings, out.muted))
     out.say()
     predicting = all(each.frozen.algorithm.predicts for each in results) and first.final_errors is not None
@@ -52,10 +55,13 @@ def print_results(results: Sequence[Result], measure: str, ascii: bool) -> None:
     out.say()
     which = f", {MAX_SHOWN} of the {len(results)} rows, as in the chart" * (len(results) > MAX_SHOWN)
     out.say(
-        ("Estimated values" if predicting else "Greedy arrows", out.bold),
+        ("Estimated values" if predicting else "Greedy arrows" if first.world.drawn else "Greedy actions", out.bold),
         (f"  {board_caption(first)}{which}", out.muted),
     )
-    _print_boards(out, shown, small=not predicting)
+    if first.world.drawn:
+        _print_boards(out, shown, small=not predicting)
+    else:
+        _print_states(out, shown)
     steps, seconds = sum(each.steps for each in results), sum(each.seconds for each in results)
     out.say(
         (f"{count(steps, 'sweep' if unit_of(results) == 'sweep' else 'step')} in {number(seconds, 2)} s", out.muted)
@@ -193,6 +199,17 @@ def _stability(result: Result) -> str:
             f"not stable after {longest}{which}. Raise --episodes{', alpha or epsilon' * ('alpha' in result.params)}"
         )
     return "; ".join(parts) + "."
+
+
+def _print_states(out: Printer, results: Sequence[Result]) -> None:
+    world = results[0].world
+    if len(world.space) > MAX_LISTED:
+        out.say((f"{len(world.space):,} states are too many to print. --plot draws them.", out.muted))
+        return
+    for index, result in enumerate(results):
+        out.say((result.label, out.look.style(out.look.series(index), bold=True)))
+        values, greedy = learned(result.first_run.snapshot(), np.arange(len(world.space)))
+        out.lines(state_list(world, values, greedy, out.look, out.width, missing="untried"))
 
 
 def _print_boards(out: Printer, results: Sequence[Result], *, small: bool) -> None:

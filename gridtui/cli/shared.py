@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
@@ -17,6 +17,10 @@ from gridtui.text import plain, quoted, setting, suggest
 from gridtui.world.bundled import bundled
 from gridtui.world.format.legend import Legend, read_legend
 from gridtui.world.format.presets import PRESETS, SUFFIXES
+
+if TYPE_CHECKING:
+    from gridtui.world.level import Level
+    from gridtui.world.world import World
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -88,6 +92,24 @@ def find_level(name: str) -> Path:
     if remark := ambiguity(name):
         click.echo(remark, err=True)
     return find(name)
+
+
+def level_file(name: str) -> Path | None:
+    """As `find_level`, in a command that also takes `gym:ID`, which has no file."""
+    from gridtui.world.library import environment_id
+
+    return find_level(name) if environment_id(name) is None else None
+
+
+def open_world(name: str, path: Path | None, rules: str | None, legend: Legend) -> "Level | World":
+    """Opens a LEVEL argument, given its `level_file`."""
+    from gridtui.world.library import as_world, load
+
+    if path:
+        return load(path, rules=rules, legend=legend)
+    if rules or legend:
+        raise InputError(f"--rules and --legend say how to read a map, and {plain(name)} has none. Leave them out.")
+    return as_world(name)
 
 
 def number_option(option: Option, *, several: bool = False, default: str = "") -> Callable[[Command], Command]:

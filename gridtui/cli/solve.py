@@ -9,11 +9,12 @@ from gridtui.cli.shared import (
     Name,
     Numbers,
     ascii_option,
-    find_level,
     json_option,
     legend_option,
     level_argument,
+    level_file,
     number_option,
+    open_world,
     override_options,
     print_json,
     rules_option,
@@ -32,6 +33,8 @@ _ARROWS = {
     "epsilon-greedy": "The arrows are the optimal actions, which this policy takes when it does not explore.",
     "epsilon-soft": "The arrows are the actions that this policy takes when it does not explore.",
 }
+MAX_LISTED = 1000
+"""The most states of a world with no map whose values are printed."""
 _OWN_ARROWS = "The arrows are the policy's own. In a cell with a dot, it picks a move at random."
 
 
@@ -41,6 +44,7 @@ Examples:
   gridtui solve cliff
   gridtui solve cliff --policy epsilon-soft --epsilon 0.1
   gridtui solve snakes-tiny --show matrices
+  gridtui solve gym:Taxi-v4
 """
 )
 @level_argument()
@@ -48,7 +52,7 @@ Examples:
     "--policy",
     metavar="NAME|FILE",
     default="optimal",
-    help="Whose values: optimal, random, epsilon-greedy, epsilon-soft, or a file of arrows. [optimal]",
+    help="Whose values: optimal, random, epsilon-greedy, epsilon-soft, or a file. [optimal]",
 )
 @number_option(OPTIONS["epsilon"])
 @number_option(OPTIONS["gamma"])
@@ -88,14 +92,15 @@ def solve(
 
     if epsilon is not None and not policy.startswith("epsilon"):
         click.echo(f"The {policy} policy has no epsilon. Try --policy epsilon-greedy or epsilon-soft.", err=True)
-    path = find_level(level)
+    path = level_file(level)
     with progress_bar("Solving"):
         solution = gridtui.solve(
-            gridtui.load(path, rules=rules, legend=legend).overridden(**overrides),
+            open_world(level, path, rules, legend),
             policy,
             gamma=gamma,
             epsilon=epsilon,
             phase=which - 1,
+            **overrides,
         )
         if as_json:
             from gridtui.experiments.export import solution_json
@@ -110,61 +115,85 @@ def solve(
 
 
 def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
-    import numpy as np
-
     from gridtui.draw.layout import Detail
-    from gridtui.draw.matrix import Rows, matrix_rows, rewards
     from gridtui.draw.scene import solution_scene
     from gridtui.planning.optimum import true_figures
 
-    level, mdp = solution.level, solution.mdp
-    scene = solution_scene(solution, phase, view="q" if show == "q" else "value")
-    detail = out.layout(scene, out.width).detail
+    world, mdp = solution.world, solution.mdp
+    scene = solution_scene(solution, phase, view="q" if show == "q" else "value") if world.drawn else None
+    detail = out.layout(scene, out.width).detail if scene else Detail.PIXELS
     as_table = show == "matrices" or (show == "q" and detail < Detail.Q)
     facts = [
         f"{solution.name} policy" if solution.given is None else f"policy {solution.name}",
         f"gamma {setting(solution.gamma)}",
     ]
     facts += [f"epsilon {setting(solution.epsilon)}"] * (solution.name in ("epsilon-greedy", "epsilon-soft"))
-    facts += [f"map {phase + 1} of {len(level.maps)}"] if len(level.maps) > 1 else []
-    facts += [] if as_table else solution.world.space.describe()
-    out.say((level.title, out.bold), ("  " + ", ".join(facts), out.muted))
+    facts += [f"map {phase + 1} of {len(world.maps)}"] if len(world.maps) > 1 else []
+    facts += [] if as_table else world.space.describe()
+    out.say((world.title, out.bold), ("  " + ", ".join(facts), out.muted))
     if as_table:
-        states = np.flatnonzero(mdp.live)
-        tables: dict[str, Rows] = {"Q": lambda these: (solution.state_q[these], mdp.legal[these]), "R": rewards(mdp)}
-        for title in tables if show == "matrices" else "Q":
-            remarks = ["the mean reward"] * bool(title == "R" and mdp.chancy)
-            remarks += ["– marks an illegal move"] * bool(mdp.restricted)
-            remarks += ["the terminal is too narrow for a board"] * (show == "q")
-            out.say()
-            out.say((f"{title} matrix", out.bold), (f"  {'; '.join(remarks)}", out.muted))
-            out.lines(matrix_rows(solution.world, mdp, states, tables[title], out.look, 9))
-        out.say()
-    else:
+        _print_matrices(out, solution, show)
+    elif scene:
         out.show(out.board(scene, out.width))
         if solution.name != "optimal" and detail > Detail.PIXELS:
             out.say((_ARROWS.get(solution.name, _OWN_ARROWS), out.muted))
-        if not out.holds(level.shape):
+        if not out.holds(solution.level.shape):
             out.say(("That is the map's top left corner; --json has all of it.", out.muted))
-    value, starts = solution.start_value, f" (the mean of {len(mdp.starts):,} starts)" * (len(mdp.starts) > 1)
+    else:
+        _print_states(out, solution)
+    value, mean = solution.start_value, "weighted mean" if mdp.uneven else "mean"
+    starts = f" (the {mean} of {len(mdp.starts):,} starts)" * (len(mdp.starts) > 1)
     out.say("Value at the start: ", ("none" if value is None else number(value, 8), out.bold), starts)
+    place = "cell" if world.drawn else "state"
     if solution.world.has_true_reward:
         paid, true, wanted = true_figures(solution)
         if paid is not None and true is not None:
             out.say(f"In an episode it is paid {number(paid)}, with no discount. {true_beside_wanted(true, wanted)}")
     if loop := solution.cells(solution.paying_loops):
-        reach = count(len(solution.cells(solution.unbounded)), "cell")
+        reach = count(len(solution.cells(solution.unbounded)), place)
         out.say(
             f"Unbounded: a loop through {_some(loop)} pays for ever, and {reach} can reach it. Use --gamma below 1."
         )
     if loop := solution.cells(solution.cancelling_loops):
-        reach = count(len(solution.cells(solution.undefined)), "cell")
+        reach = count(len(solution.cells(solution.undefined)), place)
         out.say(f"Undefined: the rewards on a loop through {_some(loop)} cancel, so their sum never settles.")
         out.say(f"From {reach}, going round it for ever beats any ending. Use --gamma below 1.")
     if trapped := solution.no_way_out:
         out.say(f"No way out, and so no value: {_some(trapped)}.")
 
 
-def _some(cells: list[tuple[int, ...]]) -> str:
-    more = f" and {len(cells) - 8:,} more" if len(cells) > 8 else ""
-    return " ".join(f"[{row},{column}]" for row, column in cells[:8]) + more
+def _print_matrices(out: "Printer", solution: "Solution", show: str) -> None:
+    import numpy as np
+
+    from gridtui.draw.matrix import Rows, column_width, matrix_rows, rewards
+
+    world, mdp, states = solution.world, solution.mdp, np.flatnonzero(solution.mdp.live)
+    tables: dict[str, Rows] = {"Q": lambda these: (solution.state_q[these], mdp.legal[these]), "R": rewards(mdp)}
+    for title in tables if show == "matrices" else "Q":
+        remarks = ["the mean reward"] * bool(title == "R" and mdp.chancy)
+        remarks += ["– marks an illegal move"] * bool(mdp.restricted)
+        remarks += ["the terminal is too narrow for a board"] * bool(show == "q" and world.drawn)
+        remarks += ["terminal states are left out"] * bool(not world.drawn and not mdp.live.all())
+        out.say()
+        out.say((f"{title} matrix", out.bold), (f"  {'; '.join(remarks)}", out.muted))
+        out.lines(matrix_rows(world, mdp, states, tables[title], out.look, column_width(world, 9)))
+    out.say()
+
+
+def _print_states(out: "Printer", solution: "Solution") -> None:
+    from gridtui.draw.states import state_list
+
+    values, policy = solution.state_values[:MAX_LISTED], solution.state_policy
+    out.lines(state_list(solution.world, values, policy, out.look, out.width, missing="none"))
+    if solution.name != "optimal":
+        about = _ARROWS.get(solution.name, "The arrows are the policy's own or, where it has several, its likeliest.")
+        out.say((about.replace("The arrows", "The actions listed"), out.muted))
+    if len(policy) > MAX_LISTED:
+        out.say((f"Those are the first {MAX_LISTED:,} of {len(policy):,} states; --json has them all.", out.muted))
+
+
+def _some(places: list[tuple[int, ...]]) -> str:
+    more = f" and {len(places) - 8:,} more" if len(places) > 8 else ""
+    if len(places[0]) == 1:
+        return f"state{'s' * (len(places) > 1)} {', '.join(str(state) for (state,) in places[:8])}{more}"
+    return " ".join(f"[{row},{column}]" for row, column in places[:8]) + more

@@ -16,11 +16,12 @@ from gridtui.cli.shared import (
     agent_options,
     ascii_option,
     check_outputs,
-    find_level,
     json_option,
     legend_option,
     level_argument,
+    level_file,
     number_option,
+    open_world,
     override_options,
     rules_option,
     split_agents,
@@ -34,11 +35,11 @@ from gridtui.world.format.legend import Legend
 if TYPE_CHECKING:
     from gridtui.experiments.result import Result
     from gridtui.runtime.run import Run
-    from gridtui.world.level import Level
+    from gridtui.world.library import WorldSpec
 
 FILE = click.Path(path_type=Path, readable=False)
 SUFFIXES = {"csv": (".csv",), "plot": (".png", ".svg", ".pdf"), "trace": (".jsonl", ".ndjson"), "save": (".run",)}
-_NO_TRACE = "A planner sweeps the map and takes no steps, so there is nothing for --trace to write."
+_NO_TRACE = "A planner sweeps the states and takes no steps, so there is nothing for --trace to write."
 
 
 @click.command(
@@ -47,6 +48,7 @@ A comma list sweeps an option. Examples:
   gridtui train cliff --agent q-learning,sarsa --runs 1000
   gridtui train cliff --alpha 0.1,0.5,1 --runs 100 --plot sweep.png
   gridtui train snakes --until-stable --save snakes.run
+  gridtui train gym:Taxi-v4 --episodes 2000
 """
 )
 @level_argument(required=False)
@@ -103,8 +105,8 @@ def train(
         raise InputError(f"--measure {measure} is measured by step. Add --steps, such as --steps 3000.")
     if trace and agents and ".py" not in agents[0] and find_algorithm(agents[0]).plans:
         raise InputError(_NO_TRACE)
-    level_file = find_level(level) if level else None
-    inputs = [*filter(None, [level_file]), *(split_spec(name)[0] for name in agents if ".py" in name)]
+    source = level_file(level) if level else None
+    inputs = [*filter(None, [source]), *(split_spec(name)[0] for name in agents if ".py" in name)]
     check_outputs([csv, plot, trace], [*inputs, *filter(None, [save, load])])
     check_outputs([save], inputs)
     _check_plot(plot)
@@ -112,7 +114,7 @@ def train(
         if path and not force and not (kind == "save" and path.is_file() and is_saved_run(path)):
             check_replaceable(path, SUFFIXES[kind], "add --force")
 
-    world = gridtui.load(level_file, rules=rules, legend=legend) if level_file else None
+    world = open_world(level, source, rules, legend) if level else None
     length: dict[str, Any] = {"episodes": episodes, "steps": steps, "until_stable": until_stable, "measure": measure}
     interrupted = False
     with progress_bar("Learning") as show, redirect_stdout(sys.stderr):  # a user's rule may print
@@ -141,7 +143,8 @@ def train(
         return 130
 
     measure = measure or "error" * (results[0].final_errors is not None)
-    measure = measure or ("reward" if steps else "steps" if results[0].level.pays_alike else "return")
+    drawn = results[0].world.drawn
+    measure = measure or ("reward" if steps else "steps" if drawn and drawn.pays_alike else "return")
     writers: list[tuple[Path | None, Callable[[Path], object]]] = [
         (save, lambda path: gridtui.save_run(results[0].first_run, path, force=True)),
         (csv, partial(export.write_csv, results)),
@@ -193,7 +196,7 @@ def _check_plot(plot: Path | None) -> None:
         raise InputError("--plot needs matplotlib. Install it with: pip install matplotlib")
 
 
-def _saved(path: Path, level: "Level | None", agents: list[str], options: dict[str, list[float]]) -> "Run":
+def _saved(path: Path, level: "WorldSpec | None", agents: list[str], options: dict[str, list[float]]) -> "Run":
     from gridtui.runtime.saving import load_run
 
     return load_run(path, level, agents[0] if agents else None, **{name: values[0] for name, values in options.items()})

@@ -27,8 +27,9 @@ def remarks(result: "Result") -> list[str]:
     elif not stats.ends:
         sentences.append(f"The optimal policy never ends, so its figure is what it earns in {count(limit, 'step')}.")
     elif stats.truncated > 0.5:
+        end = "the goal" if result.world.drawn else "an ending"
         sentences.append(
-            f"max_steps is too short to reach the goal: after {count(limit, 'step')}, "
+            f"max_steps is too short to reach {end}: after {count(limit, 'step')}, "
             f"even the optimal policy is truncated in {percent(stats.truncated, 3)} of episodes."
         )
         unhurried = None if mdp.chancy else optimum(result.world, gamma, len(mdp.live), result.phase).stats

@@ -47,7 +47,7 @@ def yardsticks(results: Sequence[Result]) -> dict[str, Result]:
         for each in results
     ]
     shown = [len(set(column)) > 1 for column in zip(*facts, strict=True)]
-    shown[2] = len(results[0].level.maps) > 1
+    shown[2] = len(results[0].world.maps) > 1
     return {", ".join(compress(own, shown)): result for own, result in zip(facts, results, strict=True)}
 
 

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from gridtui.draw.comparison import board_caption, chart_of, final_episodes, measure_title, unit_of
 from gridtui.draw.look import LIGHT, Look, ink_on
 from gridtui.draw.scene import learner_scene
+from gridtui.draw.state_figures import dot_size, plot_by_state
 from gridtui.draw.tiles import tile_look
 from gridtui.experiments.moments import mean_and_ci95
 from gridtui.experiments.result import Result
@@ -41,7 +42,7 @@ def save_figure(results: Sequence[Result], path: Path, measure: str = "return") 
         figure = Figure(figsize=(12, 7.5), layout="constrained")
         facts = [count(first.runs, "run")]
         facts += [f"{name} {setting(first.params[name])}" for name in ("gamma", "seed") if name not in first.swept]
-        figure.suptitle(f"{first.level.title}: {', '.join(facts)}", fontsize=15, weight="bold")
+        figure.suptitle(f"{first.world.title}: {', '.join(facts)}", fontsize=15, weight="bold")
         if len(results) == 1:
             _one_agent(figure, first, measure)
         elif first.swept:
@@ -53,13 +54,16 @@ def save_figure(results: Sequence[Result], path: Path, measure: str = "return") 
 
 def _one_agent(figure: Figure, result: Result, measure: str) -> None:
     (table, arrows), (heat, returns) = figure.subplots(2, 2)
-    q, letter = result.q.reshape(-1, result.q.shape[2]), result.score_name
+    q, letter = result.q.reshape(-1, result.q.shape[-1]), result.score_name
     stride = len(q) // MAX_POINTS + 1
-    for action, name in enumerate(result.level.actions):
-        table.plot(np.arange(len(q))[::stride], q[::stride, action], "^>v<PXDso"[action], markersize=5, label=name)
-    title = f"{letter} for each cell and action, {board_caption(result)}"
-    table.set(title=title, xlabel="cell (row x columns + column)", ylabel=letter)
-    table.legend(ncols=2, fontsize=9)
+    for action, name in enumerate(result.world.actions):
+        marker, size = ("^>v<PXDso"[action], 5) if result.world.drawn else ("o", dot_size(len(q)))
+        table.plot(np.arange(len(q))[::stride], q[::stride, action], marker, markersize=size, label=name)
+    place, numbered = ("cell", " (row x columns + column)") if result.world.drawn else ("state", "")
+    title = f"{letter} for each {place} and action, {board_caption(result)}"
+    table.set(title=title, xlabel=place + numbered, ylabel=letter)
+    if q.shape[1] <= 10:  # past that, colours repeat
+        table.legend(ncols=2, fontsize=9)
     _board(arrows, result, "Greedy actions", arrows=True)
     _board(heat, result, "State values" if result.frozen.algorithm.values else f"Best {letter}", arrows=False)
     _curves(returns, [result], measure)
@@ -143,6 +147,9 @@ def _curves(axes: Axes, results: Sequence[Result], measure: str) -> None:
 
 
 def _board(axes: Axes, result: Result, title: str, *, arrows: bool) -> None:
+    if not result.world.drawn:
+        plot_by_state(axes, result.first_run.snapshot(), title, actions=arrows)
+        return
     scene = learner_scene(result.first_run.snapshot(), "value", 0)
     assert scene.read
     reading, (rows, columns) = scene.read(np.arange(scene.grid.size)), result.level.shape

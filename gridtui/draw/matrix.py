@@ -1,8 +1,9 @@
 """A table of states by actions, as the Q and R matrices are printed in tutorials."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
+from rich.cells import cell_len, set_cell_size
 
 from gridtui.draw.canvas import Canvas, Span, compact
 from gridtui.draw.look import ARROWS, Look
@@ -35,12 +36,8 @@ def matrix_rows(
 ) -> list[list[Span]]:
     """Gives a matrix's heading, then a row for each state. An illegal action is a dash, and an untried one a dot."""
     palette, label = look.palette, _label_width(world)
-    names: Sequence[str] = [
-        f"{ARROWS[name]} {name}" if len(name) + 3 <= width else ARROWS[name] for name in world.actions
-    ]
-    lines: list[list[Span]] = [
-        [("state".ljust(label) + "".join(name.rjust(width) for name in names), look.style(palette.accent, bold=True))]
-    ]
+    names = "".join(_heading(name, width) for name in world.actions)
+    lines: list[list[Span]] = [[("state".ljust(label) + names, look.style(palette.accent, bold=True))]]
     values, known = rows(states)
     best = best_actions(values, mdp.legal[states], tie)[1]
     styles = look.style(palette.muted), look.style(bold=True), look.chip(palette.route)
@@ -86,6 +83,20 @@ def draw_matrix(
             matrix_rows(world, mdp, shown, rows, canvas.look, width, here, updated, tie) if len(shown) else ()
         ):
             canvas.write(max(canvas.width - pitch * columns + 3, 0) // 2 + column * pitch, y, line)
+
+
+def column_width(world: World, least: int) -> int:
+    """Gives a width for a column that holds any action's name, or arrow, unless that is very long."""
+    return max([least, *(min(cell_len(name) + 2, 20) for name in world.actions if name not in ARROWS)])
+
+
+def _heading(action: str, width: int) -> str:
+    """An action's arrow and name, or as much of them as a column has room for."""
+    if action in ARROWS:
+        action = f"{ARROWS[action]} {action}" if len(action) + 3 <= width else ARROWS[action]
+    elif cell_len(action) >= width:
+        action = set_cell_size(action, width - 2) + "…"
+    return " " * (width - cell_len(action)) + action
 
 
 def _label_width(world: World) -> int:

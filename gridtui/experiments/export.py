@@ -5,6 +5,7 @@ import io
 import json
 import math
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -17,8 +18,9 @@ from gridtui.files import writing
 from gridtui.quantity import with_estimates
 from gridtui.runtime.run import Run
 from gridtui.text import setting
-from gridtui.world.mdp import Floats
+from gridtui.world.mdp import Bools, Floats
 from gridtui.world.movement import move_made
+from gridtui.world.world import World
 
 if TYPE_CHECKING:
     from gridtui.planning.solution import Solution
@@ -32,54 +34,60 @@ def listed(array: Floats) -> Any:
     return np.where(missing, None, array).tolist() if missing.any() else array.tolist()  # type: ignore[call-overload]
 
 
-def q_grid(q: Floats, actions: Sequence[str], legal: Any) -> list[list[Json | None]]:
-    """Gives each cell's scores by action name, or None for none. `q` and `legal` are by row, column and action."""
+def q_grid(q: Floats, actions: Sequence[str], legal: Any) -> list[Any]:
+    """Gives each cell's or state's scores by action name, or None for none. The arrays' last axis is the action."""
+    if q.ndim > 2:
+        return [q_grid(row, actions, offered) for row, offered in zip(q, legal, strict=True)]
     if legal.all():
-        return [[dict(zip(actions, cell, strict=True)) for cell in row] for row in listed(q)]
+        return [dict(zip(actions, cell, strict=True)) for cell in listed(q)]
     return [
-        [
-            {name: value for name, value, ok in zip(actions, *cell, strict=True) if ok} or None
-            for cell in zip(*row, strict=True)
-        ]
-        for row in zip(listed(q), legal.tolist(), strict=True)
+        {name: value for name, value, ok in zip(actions, *cell, strict=True) if ok} or None
+        for cell in zip(listed(q), legal.tolist(), strict=True)
     ]
+
+
+def _named(marked: Bools, actions: Sequence[str]) -> Any:
+    """Each cell's or state's marked actions by name, or None for none. Those with the same ones share a list."""
+    bits = np.packbits(marked.reshape(-1, len(actions)), axis=1)
+    _, examples, which = np.unique(bits.view(f"V{bits.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    sets = np.empty(len(examples), object)
+    for index, example in enumerate(marked.reshape(-1, len(actions))[examples]):
+        sets[index] = list(compress(actions, example)) or None
+    return sets[which].reshape(marked.shape[:-1]).tolist()
+
+
+def _heading(world: World) -> Json:
+    return {"level": world.name, "rules": world.drawn.rules if world.drawn else None}
 
 
 def solution_json(solution: "Solution") -> Json:
     """Gives a solution as `gridtui solve --json` prints it."""
     from gridtui.planning.optimum import true_figures
 
-    actions, level, mdp = solution.actions, solution.level, solution.mdp
-    valued = solution.world.space.at_start(mdp.legal & (mdp.live & ~np.isnan(solution.state_values))[:, None])
-    sets = [[name for bit, name in enumerate(actions) if code >> bit & 1] or None for code in range(1 << len(actions))]
+    actions, world, mdp = solution.actions, solution.world, solution.mdp
+    valued = world.space.at_start(mdp.legal & (mdp.live & ~np.isnan(solution.state_values))[:, None])
+    faults = "unbounded", "paying_loops", "undefined", "cancelling_loops"
+    places = {name: solution.cells(getattr(solution, name)) for name in faults} | {"no_way_out": solution.no_way_out}
     return {
-        "level": level.name,
-        "rules": level.rules,
+        **_heading(world),
         "solved_for": solution.name,
         "actions": actions,
         "gamma": solution.gamma,
         "epsilon": solution.epsilon,
         "start_value": solution.start_value,
-        **(with_estimates(true_figures(solution)._asdict()) if solution.world.has_true_reward else {}),
+        **(with_estimates(true_figures(solution)._asdict()) if world.has_true_reward else {}),
         "values": listed(solution.values),
         "q": q_grid(solution.q, actions, valued),
-        "policy": [[sets[code] for code in row] for row in (solution.policy @ (1 << np.arange(len(actions)))).tolist()],
-        "unbounded": solution.cells(solution.unbounded),
-        "paying_loops": solution.cells(solution.paying_loops),
-        "undefined": solution.cells(solution.undefined),
-        "cancelling_loops": solution.cells(solution.cancelling_loops),
-        "no_way_out": solution.no_way_out,
+        "policy": _named(solution.policy, actions),
+        **{name: cells if world.drawn else [state for (state,) in cells] for name, cells in places.items()},
     }
 
 
 def write_json(results: Sequence[Result], interrupted: bool, stream: TextIO) -> None:
     """Writes results as JSON, one at a time, since a big map's table takes far more room as JSON."""
-    head: Json = {
-        "level": results[0].level.name,
-        "rules": results[0].level.rules,
-        "interrupted": interrupted,
-        "results": [],
-    }
+    world = results[0].world
+    numbering = {} if world.drawn else {"actions": world.actions}
+    head: Json = {**_heading(world), **numbering, "interrupted": interrupted, "results": []}
     stream.write(json.dumps(head).removesuffix("]}"))
     for index, result in enumerate(results):
         stream.write(", " * bool(index) + json.dumps(result_json(result), allow_nan=False))
@@ -106,7 +114,7 @@ def result_json(result: Result) -> Json:
         "optimal_return": result.optimal_return,
         "best_possible": result.best_possible if math.isfinite(result.best_possible) else None,
         "estimates": result.estimates,
-        "q": q_grid(q, result.level.actions, ~np.isnan(q)),
+        "q": q_grid(q, result.world.actions, ~np.isnan(q)),
     }
     if result.world.has_true_reward:
         content["mean_true_return"] = listed(result.curve("true").mean)
@@ -152,7 +160,7 @@ def write_csv(results: Sequence[Result], path: str | Path) -> None:
         for result in results:
             params = (_as_text(each) if isinstance(each, str) else each for each in map(_params(result).get, names))
             head = [
-                _as_text(result.level.title),
+                _as_text(result.world.title),
                 _as_text(result.agent),
                 *params,
                 result.runs,
@@ -172,7 +180,7 @@ def _as_text(cell: str) -> str:
 
 def write_trace(run: Run, steps: int, path: str | Path) -> None:
     """Takes a run that many steps further, and writes a line of JSON for each."""
-    actions, level, space = run.world.actions, run.world.level, run.world.space
+    actions, level, space = run.world.actions, run.world.drawn, run.world.space
     if steps > 50_000:
         run.compile()
     with writing(path) as stream:
@@ -183,11 +191,11 @@ def write_trace(run: Run, steps: int, path: str | Path) -> None:
             assert update
             updated = update.state >= 0
             updated_action = None if update.action == NO_ACTION else actions[update.action]
-            line = {
+            line: Json = {
                 "episode": episode,
                 "cell": space.place(step.state),
                 "action": actions[step.action],
-                "moved": move_made(level, step.move)[0],
+                "moved": level and move_made(level, step.move)[0],
                 "explored": bool(step.explored),
                 "reward": step.reward,
                 "next_cell": space.place(step.next_state),
@@ -200,4 +208,10 @@ def write_trace(run: Run, steps: int, path: str | Path) -> None:
                 "held": space.configuration(int(step.state)),
                 "updated": [*space.place(update.state), updated_action] if updated else None,
             }
-            stream.write(json.dumps(line, allow_nan=False).encode() + b"\n")
+            stream.write(json.dumps(line if level else _by_state(line), allow_nan=False).encode() + b"\n")
+
+
+def _by_state(line: Json) -> Json:
+    """A line of a trace as it is for a world with no map, which has states in place of cells."""
+    kept = {name: value for name, value in line.items() if name not in ("moved", "held")}
+    return {name.replace("cell", "state"): value[0] if "cell" in name else value for name, value in kept.items()}

@@ -204,7 +204,10 @@ class Result(Displayable):
 
     @cached_property
     def q(self) -> Floats:
-        """The first run's table by row, column and action, with empty hands. NaN where there is no such action."""
+        """The first run's table by row, column and action, with empty hands, or with no map by state and action.
+
+        It is NaN where there is no such action.
+        """
         return q_by_cell(self.first_run)
 
     @cached_property
@@ -230,8 +233,7 @@ class Result(Displayable):
     @property
     def is_sampled(self) -> bool:
         """Whether a planner's sweeps were each scored by one episode, and not exactly."""
-        states = len(self.world.space)
-        return self.unit == "sweep" and not is_scored_exactly(states, int(self.params["max_steps"]))
+        return self.unit == "sweep" and not is_scored_exactly(self.world.maps[0], int(self.params["max_steps"]))
 
     @property
     def estimates(self) -> list[str]:

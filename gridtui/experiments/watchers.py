@@ -83,10 +83,10 @@ def to_marks(marks: Marks, index: int, counters: Any, until: Until) -> Until:
     mark = marks.reached[index]
     if mark < len(marks.steps) and counters["steps"] == marks.steps[mark]:
         mdp, total = marks.mdp if counters["steps"] < marks.change else marks.next_mdp, 0.0
-        for start in mdp.starts:
-            total += believed(marks.beliefs, mdp, start)
+        for place, start in enumerate(mdp.starts):
+            total += believed(marks.beliefs, mdp, start) * (mdp.start_chances[place] if mdp.uneven else 1.0)
         marks.measures[index, 0, mark] = counters["banked"] + counters["earned"]
-        marks.measures[index, 1, mark] = total / len(mdp.starts)
+        marks.measures[index, 1, mark] = total if mdp.uneven else total / len(mdp.starts)
         marks.reached[index] = mark = mark + 1
     return Until(min(until.steps, marks.steps[mark]) if mark < len(marks.steps) else 0, until.episodes, 0, -1)
 

@@ -140,7 +140,7 @@ def _walk(lesson: Lesson, trial: Trial, index: int, table: Snapshot | Solution |
     heading = "one try: " if varies else heading
     with np.errstate(over="ignore"):
         seed_rng(env_rng, 0, 0)
-        state = int(draw_start(mdp.starts, env_rng))
+        state = int(draw_start(mdp, env_rng))
         while len(steps) < LAST_STEPS and not (steps and steps[-1].is_last):
             action = int(ties.choice(np.flatnonzero(policy[state])))
             steps.append(step := take_step(mdp, state, action, len(steps), world.max_steps, env_rng))

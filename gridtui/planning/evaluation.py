@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from gridtui.compiling import Kernel, jitable, kernel
 from gridtui.quantity import Quantity
-from gridtui.world.mdp import FELL, LOST, MDP, WON, Bools, Floats, Ints, is_terminal, true_reward
+from gridtui.world.mdp import FELL, MDP, WON, Bools, Floats, Ints, is_terminal, start_chance, true_reward, visit_cost
 from gridtui.world.sampling import Rng, uniform
 
 NEGLIGIBLE = 1e-17
@@ -77,6 +77,8 @@ def _clear(scratch: EvaluationScratch, row: int, size: int) -> None:
 
 @jitable
 def _chance_of_move(mdp: MDP, policy: Weights, state: int, move: int) -> float:
+    if mdp.tabular and not policy[state, move // (len(mdp.moves) // len(mdp.actions))]:
+        return 0.0
     total = weights = 0.0
     for action in range(len(mdp.actions)):
         weight = policy[state, action] * 1.0
@@ -144,8 +146,8 @@ def push_forward(
     total = steps = wins = losses = truncated = wanted = marked_total = marked_steps = marked_wanted = 0.0
     now = size = visits = time = marked = marked_time = scratch.rng[0] = 0
     exact = True
-    for start in mdp.starts:
-        size = _add(scratch, now, size, int(start) if first < 0 else first, 1 / len(mdp.starts))
+    for index, start in enumerate(mdp.starts):
+        size = _add(scratch, now, size, int(start) if first < 0 else first, start_chance(mdp, index))
     while time < max_steps and size:
         # A policy that goes round in circles need not be followed for every lap (Brent's way of finding a cycle).
         if exact and size == marked and _is_as_marked(scratch, now, size):
@@ -161,7 +163,7 @@ def push_forward(
             for index in range(size):
                 state = scratch.states[now, index]
                 marked = _add(scratch, _MARKED, marked, state, scratch.mass[now, state])
-        visits += size
+        visits += size * visit_cost(mdp)
         if visits > -budget > 0:
             exact = False
             break
@@ -185,7 +187,7 @@ def push_forward(
                     wins += share
                 elif event == FELL:
                     falls = _add(scratch, _FALLS, falls, to, share)
-                elif event == LOST:
+                elif is_terminal(event):
                     losses += share
                 else:
                     following = _add(scratch, 1 - now, following, to, share)

@@ -21,6 +21,8 @@ def chances_of(policy: Any, world: World, mdp: MDP) -> Floats:
     if (banned := (weights * ~mdp.legal).any(axis=1) & mdp.live).any():
         state = int(banned.argmax())
         action = world.actions[int((weights[state] * ~mdp.legal[state]).argmax())]
+        if not world.drawn:
+            raise InputError(f"The policy takes action {action} in state {state}, which does not have it. Change it.")
         raise InputError(
             f"At {world.space.address(state)} the policy goes {action}, which is illegal there. Change it."
         )
@@ -30,6 +32,9 @@ def chances_of(policy: Any, world: World, mdp: MDP) -> Floats:
 
 def _drawn(drawing: str, world: World, mdp: MDP) -> Bools:
     """A cell's arrow holds whatever the agent is carrying, and wherever the boxes and guards are."""
+    if not world.drawn:
+        fix = "Give an action, or each action's chance, for each state: as an array, or in a .json or .npy file."
+        raise InputError(f"A policy of arrows needs a map, and {world.name} has none. {fix}")
     rows, shape = drawing.split("/"), world.level.shape
     if (len(rows), *set(map(len, rows))) != shape:
         sizes = f"The policy is {len(rows)} x {max(map(len, rows))}, but the map is {shape[0]} x {shape[1]}."
@@ -49,7 +54,8 @@ def _listed(policy: tuple[Any, ...], mdp: MDP) -> Floats:
     states, actions = mdp.legal.shape
     if len(policy) != states or (isinstance(policy[0], tuple) and set(map(len, policy)) != {actions}):
         wanted = f"an action, or {count(actions, 'chance')}, for each of the {count(states, 'state')}"
-        raise InputError(f"The policy needs {wanted}. An array by row and column must be reshaped first.")
+        hint = "" if mdp.tabular else " An array by row and column must be reshaped first."
+        raise InputError(f"The policy needs {wanted}.{hint}")
     given = np.array(policy, np.float64)
     if given.ndim == 1:
         if (wrong := ~np.isin(given, range(actions)) & mdp.live).any():

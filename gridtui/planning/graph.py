@@ -45,6 +45,8 @@ class Graph:
     states: int
     by_a_goal: Bools
     """By node: whether some action can win."""
+    tangled: bool = False
+    """Whether any node may lead to any other, as in a table. On a map they lead to their neighbours."""
 
     @property
     def nodes(self) -> int:
@@ -221,4 +223,5 @@ def as_graph(mdp: MDP) -> Graph:
     by_a_goal = np.zeros(nodes, np.bool_)
     by_a_goal[np.flatnonzero(mdp.event == WON) // moves] = True
     by_a_goal[:states] &= mdp.live
-    return Graph(chances, reward, np.concatenate([mdp.legal & mdp.live[:, None], hub_rows > 0]), states, by_a_goal)
+    legal = np.concatenate([mdp.legal & mdp.live[:, None], hub_rows > 0])
+    return Graph(chances, reward, legal, states, by_a_goal, bool(mdp.tabular))

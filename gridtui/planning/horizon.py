@@ -8,7 +8,7 @@ from gridtui.planning.evaluation import evaluate_policy
 from gridtui.planning.graph import as_graph
 from gridtui.planning.optimum import optimal_solution, optimum
 from gridtui.quantity import Quantity
-from gridtui.world.mdp import MDP, ROUNDING, WON, Floats, expectation, is_terminal, row_max
+from gridtui.world.mdp import MDP, ROUNDING, WON, Floats, expectation, is_terminal, row_max, start_mean
 from gridtui.world.world import World
 
 BUDGET = 400_000_000
@@ -20,7 +20,7 @@ def best_return(world: World, max_steps: int | None = None, phase: int = 0) -> Q
     """Gives the best possible expected return of an episode, undiscounted. An estimate may be too low."""
     mdp, limit = world.maps[phase], max_steps or world.max_steps
     if (best := _backwards(mdp, expectation(mdp, mdp.reward), limit, world.space.cells)) is not None:
-        return Quantity(best[mdp.starts].mean())
+        return Quantity(start_mean(mdp, best[mdp.starts]))
     if patient := optimum(world, 1.0, limit, phase).stats:
         ceiling = _ceiling(world, limit, phase)
         if patient.total.exact and patient.total >= ceiling - ROUNDING * abs(ceiling):
@@ -34,13 +34,13 @@ def _ceiling(world: World, max_steps: int, phase: int) -> float:
     solution = optimal_solution(world, 1.0, phase)
     mdp, values, graph = solution.mdp, solution.state_values, as_graph(solution.mdp)
     if (values[mdp.live] >= 0).all():  # being truncated never helps
-        return float(values[mdp.starts].mean())
+        return start_mean(mdp, values[mdp.starts])
     best_step = mdp.reward[mdp.live[:, None] & ~is_terminal(mdp.event)].max(initial=-np.inf)
     ceilings = np.full(len(mdp.starts), max_steps * best_step)  # for an episode that is truncated
     steps_to_end = graph.can_reach(graph.end, graph.legal).depth[mdp.starts]
     if (steps_to_end > max_steps).all() and graph.nodes == graph.states + 1:
-        return float(ceilings.mean())
-    return np.inf if mdp.chancy else float(np.maximum(ceilings, values[mdp.starts]).mean())
+        return start_mean(mdp, ceilings)
+    return np.inf if mdp.chancy else start_mean(mdp, np.maximum(ceilings, values[mdp.starts]))
 
 
 def best_chance(world: World, phase: int = 0) -> Quantity:
@@ -48,7 +48,7 @@ def best_chance(world: World, phase: int = 0) -> Quantity:
     mdp = world.maps[phase]
     best = _backwards(mdp, expectation(mdp, mdp.event == WON), world.max_steps, world.space.cells)
     if best is not None:
-        return Quantity(min(best[mdp.starts].mean(), 1.0))
+        return Quantity(min(start_mean(mdp, best[mdp.starts]), 1.0))
     optimal = optimum(world, world.gamma, world.max_steps, phase).stats
     wins = optimal.wins if optimal else Quantity(0.0)
     if wins < 0.999:

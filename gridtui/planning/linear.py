@@ -5,6 +5,7 @@ value of 0 is exactly 0, and one of 1e-9 is right to many digits beside one of 1
 """
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ REST = -1
 """In a policy: stay for ever on a loop that costs nothing."""
 DENSE = 300
 """Up to this many nodes, NumPy solves the equations before SciPy's solver could be imported."""
+ITERATIONS = 300
+"""The most that an iterative solve may take, before the equations are factored after all."""
 NOISE = 1e-14
 """The share of its magnitude by which rounding can move a value."""
 
@@ -44,7 +47,7 @@ def evaluate(graph: Graph, gamma: float, policy: Ints) -> Evaluation:
             solve = _dense_solver(system)
         else:
             system = (sparse.eye_array(len(acting)) - sparse.diags_array(discounts) @ chances[:, acting]).tocsc()
-            solve = _sparse_solver(system)
+            solve = (_iterative_solver if graph.tangled and graph.is_big else _sparse_solver)(system)
         found, magnitudes[acting] = solve(np.stack([reward, np.abs(reward)], axis=1)).T
         residual = reward - system.astype(np.longdouble) @ found.astype(np.longdouble)
         values[acting] = found + solve(residual.astype(np.float64))
@@ -68,3 +71,20 @@ def _sparse_solver(system: sparse.csc_array) -> Callable[[Floats], Floats]:
 
     factors = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
     return lambda rewards: factors.solve(rewards)
+
+
+def _iterative_solver(system: sparse.csc_array) -> Callable[[Floats], Floats]:
+    """Factoring fills in a system whose nodes lead all over, and it is on just those that BiCGSTAB is quick."""
+    from scipy.sparse.linalg import bicgstab
+
+    factored = cache(partial(_sparse_solver, system))
+
+    def solve(rewards: Floats) -> Floats:
+        if rewards.ndim > 1:
+            return np.stack(list(map(solve, rewards.T)), axis=1)
+        scale = np.abs(rewards).max() or 1.0  # its tests for breaking down are absolute
+        with np.errstate(all="ignore"):
+            found: Floats = scale * bicgstab(system, rewards / scale, rtol=1e-11, maxiter=ITERATIONS)[0]
+            return found if np.abs(system @ found - rewards).max() <= 1e-8 * scale else factored()(rewards)
+
+    return solve

@@ -18,7 +18,7 @@ from gridtui.text import number, setting
 from gridtui.world.format.policy_file import read_policy
 from gridtui.world.level import Level
 from gridtui.world.library import WorldSpec, as_world
-from gridtui.world.mdp import MDP, Bools, Floats, epsilon_greedy_chances, is_terminal, row_max
+from gridtui.world.mdp import MDP, Bools, Floats, epsilon_greedy_chances, is_terminal, row_max, start_mean
 from gridtui.world.states import Place
 from gridtui.world.world import World
 
@@ -33,6 +33,7 @@ class Solution(Displayable):
     """A solution holds exact values. NaN stands for no value: a wall, an illegal move, no way out, or no bound.
 
     `values`, `q` and `policy` are by row and column, with empty hands. The `state_` arrays cover all states.
+    In a world with no map, both kinds are by state.
     """
 
     world: World
@@ -73,8 +74,8 @@ class Solution(Displayable):
 
     @cached_property
     def start_value(self) -> float | None:
-        """The mean over the starts, or None if one of them has no value."""
-        value = float(self.state_values[self.mdp.starts].mean())
+        """The expectation over the starts, or None if one of them has no value."""
+        value = start_mean(self.mdp, self.state_values[self.mdp.starts])
         return None if np.isnan(value) else value
 
     @cached_property
@@ -153,7 +154,7 @@ def solve(
     world = as_world(level, slip=slip, step_reward=step_reward)
     policy = policy if isinstance(policy, str) and policy in POLICIES else read_policy(policy)
     if not isinstance(phase, int | np.integer) or phase not in range(len(world.maps)):
-        raise InputError(f"There is no such map: the level has {len(world.maps)}.")
+        raise InputError(f"There is no such map: the level has {len(world.level.maps)}.")
     gamma = GAMMA.check(world.gamma if gamma is None else gamma)
     epsilon = EPSILON.check(world.suggested.get("epsilon", EPSILON.default) if epsilon is None else epsilon)
     epsilon = {"optimal": 0.0, "random": 1.0}.get(policy, epsilon if policy in POLICIES else 0.0)

@@ -10,7 +10,7 @@ from gridtui.agents.algorithm import NO_ACTION, Exploration, RuleContext, Step, 
 from gridtui.compiling import jitable
 from gridtui.runtime.run_state import Block, RunState
 from gridtui.world.mdp import FELL, LOST, MDP, WON, Floats, is_terminal, true_reward
-from gridtui.world.sampling import draw_start, sample_step
+from gridtui.world.sampling import draw_evenly, draw_start, sample_step
 
 FOREVER = 2**62
 FADED = 1e-200
@@ -155,8 +155,10 @@ def make_loop(
                         0.0 if alpha < FADED else alpha,
                         0.0 if epsilon < FADED else epsilon,
                     )
-                    starts = mdp.starts if counters["steps"] < task.change else task.next_starts
-                    counters["state"], counters["action"] = draw_start(starts, run.env_rng), NO_ACTION
+                    if counters["steps"] < task.change:
+                        counters["state"], counters["action"] = draw_start(mdp, run.env_rng), NO_ACTION
+                    else:
+                        counters["state"], counters["action"] = draw_evenly(task.next_starts, run.env_rng), NO_ACTION
                     counters["time"], counters["earned"] = 0.0, 0.0
             for word in range(len(block) if len(blocks) else 0):
                 blocks[index, word] = block[word]

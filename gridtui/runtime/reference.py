@@ -18,7 +18,7 @@ def take_step(mdp: MDP, state: int, action: int, time: int, max_steps: int, env_
 
 def episode(algorithm: Algorithm, agent: RuleContext[Any], mdp: MDP, max_steps: int, env_rng: Rng) -> Iterator[Step]:
     """Learn for one episode, and yield its steps."""
-    state, action = int(draw_start(mdp.starts, env_rng)), NO_ACTION
+    state, action = int(draw_start(mdp, env_rng)), NO_ACTION
     for time in range(max_steps):
         if action == NO_ACTION:
             action, _ = algorithm.policy.choose(agent, state)

@@ -173,7 +173,7 @@ class Run:
     def new_episode(self) -> None:
         """Abandon the episode under way."""
         with np.errstate(over="ignore"):
-            self.counters["state"] = draw_start(self.mdp.starts, self.setup.state.env_rng)
+            self.counters["state"] = draw_start(self.mdp, self.setup.state.env_rng)
         self.counters["action"], self.counters["time"], self.counters["earned"] = NO_ACTION, 0, 0
         self.setup.state.true_earned[0] = 0
         self.recent = self.recent._replace(trail=(), update=None)

@@ -30,7 +30,7 @@ from gridtui.world.format.policy_file import read_policy
 from gridtui.world.format.writer import write
 from gridtui.world.level import MAX_BYTES, Level
 from gridtui.world.library import WorldSpec, as_world
-from gridtui.world.tabular import ARRAYS, as_arrays, tabular_world
+from gridtui.world.tabular import as_arrays, tabular_world
 from gridtui.world.world import World
 
 FORMAT, VERSION = "gridtui run", 3
@@ -77,7 +77,7 @@ def save_run(run: Run, path: str | os.PathLike[str], *, force: bool = False) -> 
     }
     content = dict(_stored(run), history=run.recent.history.sums)
     if not world.drawn:
-        header["world"] = {name: getattr(world, name) for name in ("name", "actions", "gamma", "max_steps")}
+        header["world"] = {name: getattr(world, name) for name in ("name", "actions", "gamma", "max_steps", "pictures")}
         content |= {f"world.{name}": array for name, array in as_arrays(world).items()}
     if run.every_episode is not None:
         content["every_episode"] = run.every_episode
@@ -110,10 +110,15 @@ def load_run(
     return run
 
 
+def saved_world(path: Path) -> World:
+    """Gives the world that a saved run was learned in."""
+    with _reading(path) as (header, archive):
+        return _world(header, archive)
+
+
 def saved_level(path: Path) -> Level:
     """Gives the level that a saved run was learned on."""
-    with _reading(path) as (header, archive):
-        return _world(header, archive).level
+    return saved_world(path).level
 
 
 def _read(path: Path, world: World | None, agent: AgentSpec | None) -> Run:
@@ -169,7 +174,8 @@ def _world(header: dict[str, Any], archive: zipfile.ZipFile) -> World:
     if header["level"]:
         return build(parse(header["level"]))
     try:
-        return tabular_world(**header["world"] | {name: _array(archive, f"world.{name}") for name in ARRAYS})
+        names = (member.removesuffix(".npy") for member in archive.namelist() if member.startswith("world."))
+        return tabular_world(**header["world"] | {name.removeprefix("world."): _array(archive, name) for name in names})
     except InputError as error:
         raise ValueError from error
 

@@ -68,7 +68,7 @@ class Setup:
         rng, env_rng = (self.across(each, blocks).T for each in (self.state.rng, self.state.env_rng))
         seed_rng(rng, seed, 2 * runs)
         seed_rng(env_rng, seed, 2 * runs + 1)
-        self.across(self.state.counters, blocks)["state"][:, 0] = draw_start(self.world.maps[0].starts, env_rng)
+        self.across(self.state.counters, blocks)["state"][:, 0] = draw_start(self.world.maps[0], env_rng)
 
     def kernel(self, watch: Callable[..., Until] = unwatched) -> Kernel[tuple[Step, Update, bool] | None]:
         """Gives the loop, specialised to this algorithm and this kind of world."""

@@ -65,7 +65,7 @@ class Snapshot:
     @property
     def is_sampled(self) -> bool:
         """Whether a planner's score is that of one episode, and not the exact expectation."""
-        return self.algorithm.plans and not is_scored_exactly(len(self.q), int(self.options["max_steps"]))
+        return self.algorithm.plans and not is_scored_exactly(self.mdp, int(self.options["max_steps"]))
 
     def greedy(self, states: Ints | slice = slice(None)) -> tuple[Floats, Bools]:
         """Gives each state's best score, and the actions that have it."""

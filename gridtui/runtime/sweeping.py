@@ -10,7 +10,7 @@ from gridtui.compiling import jitable
 from gridtui.planning.evaluation import EvaluationScratch, make_scratch, push_forward
 from gridtui.runtime.loop import Chooser, Rule, Until
 from gridtui.runtime.run_state import RunState
-from gridtui.world.mdp import MDP, Bools, Floats, is_terminal, true_reward
+from gridtui.world.mdp import MDP, Bools, Floats, is_terminal, true_reward, visit_cost
 from gridtui.world.sampling import draw_start, sample_step
 
 EXACT_SCORING = 2_000_000
@@ -31,9 +31,9 @@ def new_scoring(states: int, actions: int) -> Scoring:
 
 
 @jitable
-def is_scored_exactly(states: int, max_steps: int) -> bool:
+def is_scored_exactly(mdp: MDP, max_steps: int) -> bool:
     """Says whether a sweep's score is the exact expectation, and not that of one episode."""
-    return states * max_steps <= EXACT_SCORING
+    return len(mdp.live) * visit_cost(mdp) * max_steps <= EXACT_SCORING
 
 
 @jitable
@@ -43,8 +43,8 @@ def sweep_once(
 ) -> tuple[Step, Update, bool]:  # fmt: skip
     """Make one sweep, and put its score on the counters. It stands in for `act`."""
     update, counters, (greedy, score, scratch) = sweep(agent, mdp), run.counters[0], run.scoring
-    if not is_scored_exactly(len(greedy), max_steps):
-        state, event = int(draw_start(mdp.starts, run.env_rng)), 0
+    if not is_scored_exactly(mdp, max_steps):
+        state, event = int(draw_start(mdp, run.env_rng)), 0
         score[0] = score[1] = score[2] = 0.0
         while score[1] < max_steps and not is_terminal(event):
             move, reward, next_state, event = sample_step(mdp, state, choose(agent, state)[0], run.env_rng)

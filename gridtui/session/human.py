@@ -60,7 +60,7 @@ class HumanPlayer:
         self.end_lesson()
         self.number, self.episode = self.number + bool(self.episode), []
         with np.errstate(over="ignore"):
-            self.start = self.state = int(draw_start(self.mdp.starts, self._env_rng))
+            self.start = self.state = int(draw_start(self.mdp, self._env_rng))
         self.earned = 0.0
         self.seen.setdefault(self.world.space.cell(self.state), None)
 

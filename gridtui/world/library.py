@@ -9,19 +9,33 @@ from gridtui.errors import InputError, LevelError, Problem
 from gridtui.text import plain, quoted
 from gridtui.world.build import build
 from gridtui.world.bundled import bundled
+from gridtui.world.environments import from_gymnasium
 from gridtui.world.format.legend import Legend, read_legend
 from gridtui.world.format.parser import TOO_LARGE, parse_document
 from gridtui.world.level import MAX_BYTES, Level
 from gridtui.world.world import World
 
 WorldSpec = World | Level | str | os.PathLike[str]
-"""A world, a level, the path of a level's file, or the name of a bundled level."""
+"""A world, a level, the path of a level's file, the name of a bundled level, or `gym:` and an environment's id."""
+
+
+def environment_id(spec: object) -> str | None:
+    """Gives the id in `gym:ID`, or None for anything else. A file of that name comes first."""
+    is_one = isinstance(spec, str) and spec.startswith("gym:") and not os.path.isfile(spec)
+    return str(spec).removeprefix("gym:") if is_one else None
+
+
+def need_map(spec: object) -> None:
+    """Raises `InputError` for `gym:ID`, on behalf of something that works only on a map."""
+    if environment_id(spec) is not None:
+        raise InputError(f"This needs a map, and {plain(str(spec))} is a table. It works in solve, train and play.")
 
 
 def find(level: str | os.PathLike[str]) -> Path:
     """Gives the file that a path, or the name of a bundled level, stands for."""
     if not isinstance(level, str | os.PathLike):
         raise InputError(f"A level is a file's path or a bundled level's name, such as 'cliff', not {quoted(level)}.")
+    need_map(level)
     path, names = Path(level), bundled()
     if os.path.exists(path) and not os.path.isdir(path):
         return path
@@ -81,6 +95,8 @@ def load(level: str | os.PathLike[str], *, rules: str | None = None, legend: str
 
 def as_world(world: WorldSpec, **overrides: float | None) -> World:
     """Gives the world that any of the ways of naming one stands for, with any `OVERRIDES` that are not None."""
+    if (name := environment_id(world)) is not None:
+        world = from_gymnasium(name)
     if isinstance(world, World):
         if all(value is None for value in overrides.values()):
             return world

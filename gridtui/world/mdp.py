@@ -23,8 +23,12 @@ ROUNDING = 1e-12
 DRAWS = 2**53
 """Chance draws one of this many whole numbers. They compare faster than fractions, and are as fine."""
 
-# What a move comes to. The last two terminate the episode.
-WALKED, BUMPED, HURT, COLLECTED, JUMPED, FELL, LOST, WON = range(8)
+# What a move comes to. The last three terminate the episode. A table does not say which of its endings are goals, so
+# its moves are only ever WALKED or ENDED.
+WALKED, BUMPED, HURT, COLLECTED, JUMPED, FELL, LOST, WON, ENDED = range(9)
+
+FEW_MOVES = 32
+"""A table with more moves than this has them searched by halves, in a loop that is not unrolled."""
 
 
 @jitable
@@ -38,16 +42,20 @@ class MDP(NamedTuple):
 
     actions: tuple[int, ...]
     """The actions are 0, 1, 2 and so on. A tuple's length is known when it is compiled, so loops over it unroll."""
-    moves: tuple[int, ...]
-    """The moves are numbered in the same way."""
+    moves: tuple[int, ...] | Ints
+    """The moves are numbered in the same way. A table's are an array if they are more than `FEW_MOVES`."""
     starts: NDArray[np.uint32]
+    start_chances: Floats
+    """The chance of each start. It is empty unless they are `uneven`."""
+    start_thresholds: Ints
+    """The running totals of `start_chances`, out of DRAWS."""
     scatter: NDArray[np.uint32]
     """A fall adds one of these, each as likely, to its `next_state`. That spreads it over the starts."""
     live: Bools
     """By state: whether the agent can stand there."""
     legal: Bools
     """By state and action: whether that action is on offer."""
-    slip_class: NDArray[np.uint16]
+    slip_class: NDArray[np.uint16 | np.uint32]
     """By state: which table of `chance` holds there."""
     chance: Floats
     """By slip class, action and move. With no slip and no gust, action `a` makes move `a`."""
@@ -60,7 +68,7 @@ class MDP(NamedTuple):
     event: NDArray[np.uint8]
     reward: Floats
     """The mean reward."""
-    reward_id: NDArray[np.uint16]
+    reward_id: NDArray[np.uint16 | np.uint32]
     reward_values: Floats
     """By reward id: its equally likely rewards, of which there are `reward_counts`."""
     reward_counts: Ints
@@ -73,6 +81,10 @@ class MDP(NamedTuple):
     noisy: Flag
     chancy: Flag
     """Whether an action can have more than one outcome: by a slip, a noisy reward, or a fall to one of many starts."""
+    uneven: Flag
+    """Whether some starts are likelier than others."""
+    tabular: Flag
+    """Whether it was made from a table. Each action then has moves of its own, side by side: one for each outcome."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy must be read-only too, or compiled code would take it for another type."""
@@ -86,35 +98,58 @@ class MDP(NamedTuple):
     @property
     def variant(self) -> str:
         """Worlds with the same variant can share compiled code."""
-        flags = self.restricted, self.slippery, self.noisy, self.chancy, self.has_true_reward
-        return str((len(self.actions), len(self.moves), *flags))
+        flags = self.restricted, self.slippery, self.noisy, self.chancy, self.has_true_reward, self.uneven, self.tabular
+        return str((len(self.actions), len(self.moves), *flags, self.slip_class.itemsize, self.reward_id.itemsize))
 
 
 def make_mdp(
-    chance: Floats, rewards: Sequence[Sequence[float]], *, true_rewards: Sequence[float | None] = (), slippery: bool,
-    chancy: bool = False, **arrays: Any,
+    chance: Floats, rewards: Sequence[Sequence[float]] | Floats, *, true_rewards: Sequence[float | None] = (),
+    slippery: bool, chancy: bool = False, start_chances: Sequence[float] | Floats = (), tabular: bool = False,
+    **arrays: Any,
 ) -> MDP:  # fmt: skip
-    """Completes an MDP from the arrays that nothing else implies. `rewards` lists each reward id's values."""
-    values, totals = np.zeros((len(rewards), max(map(len, rewards)))), chance.cumsum(axis=2)
-    for index, reward in enumerate(rewards):
-        values[index, : len(reward)] = reward
+    """Completes an MDP from the arrays that nothing else implies.
+
+    `rewards` lists each reward id's values, or is an array with one value for each.
+    """
+    values, counts, means = _reward_table(rewards)
+    moves, first = chance.shape[2], np.array(start_chances, np.float64)
     mdp = MDP(
         actions=tuple(range(chance.shape[1])),
-        moves=tuple(range(chance.shape[2])),
+        moves=np.arange(moves) if tabular and moves > FEW_MOVES else tuple(range(moves)),
+        start_chances=first,
+        start_thresholds=_thresholds(first),
         chance=chance,
-        # Dividing by the last total leaves no draw for a move that cannot happen.
-        thresholds=np.ceil(totals / totals[..., -1:] * DRAWS).astype(np.int64),
-        reward=np.array([fmean(reward) for reward in rewards]).take(arrays["reward_id"]),
+        thresholds=_thresholds(chance),
+        reward=means.take(arrays["reward_id"]),
         reward_values=values,
-        reward_counts=np.array([len(reward) for reward in rewards], np.int64),
+        reward_counts=counts,
         true_reward=np.array(true_rewards, np.float64),
         has_true_reward=flag(any(each is not None for each in true_rewards)),
         slippery=flag(slippery),
         noisy=flag(values.shape[1] > 1),
         chancy=flag(chancy or slippery or values.shape[1] > 1),
+        uneven=flag(len(first)),
+        tabular=flag(tabular),
         **arrays,
     )
     return read_only(*mdp)
+
+
+def _reward_table(rewards: Sequence[Sequence[float]] | Floats) -> tuple[Floats, Ints, Floats]:
+    """By reward id: its values, how many they are, and their mean."""
+    if isinstance(rewards, np.ndarray):
+        return rewards.reshape(-1, 1), np.ones(len(rewards), np.int64), rewards
+    values = np.zeros((len(rewards), max(map(len, rewards))))
+    for index, reward in enumerate(rewards):
+        values[index, : len(reward)] = reward
+    return values, np.array(list(map(len, rewards)), np.int64), np.array(list(map(fmean, rewards)))
+
+
+def _thresholds(chances: Floats) -> Ints:
+    totals = chances.cumsum(axis=-1)
+    totals /= totals[..., -1:].copy()  # dividing by the last total leaves no draw for what cannot happen
+    totals *= DRAWS
+    return np.asarray(np.ceil(totals, out=totals), np.int64)
 
 
 def read_only(*parts: Any) -> MDP:
@@ -130,6 +165,23 @@ def true_reward(mdp: MDP, state: int, move: int, paid: float) -> float:
     """Gives what a move that paid this is really worth, in an MDP that has true rewards."""
     wanted = mdp.true_reward[mdp.reward_id[state, move]]
     return paid if np.isnan(wanted) else float(wanted)
+
+
+@jitable
+def start_chance(mdp: MDP, index: int) -> float:
+    """Gives the chance that an episode begins in `starts[index]`."""
+    return float(mdp.start_chances[index]) if mdp.uneven else 1 / len(mdp.starts)
+
+
+def start_mean(mdp: MDP, by_start: Floats) -> float:
+    """Gives the expectation, over the starts, of a number for each."""
+    return float(by_start @ mdp.start_chances if mdp.uneven else by_start.mean())
+
+
+@jitable
+def visit_cost(mdp: MDP) -> int:
+    """Gives the work of following every move from one state, in units of what that takes on a map."""
+    return max(len(mdp.moves) // 16, 1) if mdp.tabular else 1
 
 
 def as_wanted(mdp: MDP) -> MDP:
@@ -183,8 +235,8 @@ def expectation(mdp: MDP, by_move: Floats | Bools) -> Floats:
     if len(mdp.chance) == 1:
         return np.einsum("sm,am->sa", by_move, mdp.chance[0], optimize=True)  # type: ignore[no-any-return]
     means = np.empty(mdp.legal.shape)
-    for slip_class, chance in enumerate(mdp.chance):
-        here = mdp.slip_class == slip_class
+    ends = np.bincount(mdp.slip_class, minlength=len(mdp.chance)).cumsum()
+    for chance, here in zip(mdp.chance, np.split(mdp.slip_class.argsort(kind="stable"), ends[:-1]), strict=True):
         means[here] = by_move[here] @ chance.T
     return means
 

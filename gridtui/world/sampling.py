@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.compiling import jitable
-from gridtui.world.mdp import DRAWS, FELL, MDP, Ints
+from gridtui.world.mdp import DRAWS, FELL, FEW_MOVES, MDP, Ints
 
 Rng = NDArray[np.uint64]
 
@@ -62,16 +62,35 @@ def seed_rng(rng: Rng, seed: int, which: int | Ints) -> None:
 
 
 @jitable
-def draw_start(starts: NDArray[np.uint32], rng: Rng) -> Any:
-    """Draws one of the starts. A lone start takes no random number."""
-    return starts[below(rng, len(starts)) if len(starts) > 1 else 0]
+def draw_evenly(numbers: NDArray[np.uint32], rng: Rng) -> Any:
+    """Draws one of some numbers, each as likely. A lone one takes no random number."""
+    return numbers[below(rng, len(numbers)) if len(numbers) > 1 else 0]
+
+
+@jitable
+def _draw_place(thresholds: Ints, rng: Rng) -> Any:
+    """Draws a place among running totals, by halving. Like `below`, it also works on a row of generators."""
+    draw = np.int64(random_bits(rng) >> _11)
+    place, span = draw * 0, len(thresholds)
+    while span > 1:
+        place = place + span // 2 * (draw >= thresholds[place + span // 2 - 1])
+        span -= span // 2
+    return place
+
+
+@jitable
+def draw_start(mdp: MDP, rng: Rng) -> Any:
+    """Draws the state that an episode begins in."""
+    return mdp.starts[_draw_place(mdp.start_thresholds, rng)] if mdp.uneven else draw_evenly(mdp.starts, rng)
 
 
 @jitable
 def sample_step(mdp: MDP, state: int, action: int, rng: Rng) -> tuple[int, float, int, int]:
     """Takes one action, and gives the move that was made, the reward, the next state and the event."""
     move = action
-    if mdp.slippery:
+    if mdp.slippery and mdp.tabular and len(mdp.moves) > FEW_MOVES:
+        move = int(_draw_place(mdp.thresholds[mdp.slip_class[state], action], rng))
+    elif mdp.slippery:
         draw, move = _draw(rng), 0
         for passed in range(len(mdp.moves) - 1):
             move += int(draw >= mdp.thresholds[mdp.slip_class[state], action, passed])
@@ -80,5 +99,5 @@ def sample_step(mdp: MDP, state: int, action: int, rng: Rng) -> tuple[int, float
         reward_id = mdp.reward_id[state, move]
         reward = mdp.reward_values[reward_id, below(rng, mdp.reward_counts[reward_id])]
     if len(mdp.scatter) > 1 and event == FELL:
-        next_state = int(np.uint32(next_state + int(draw_start(mdp.scatter, rng))))
+        next_state = int(np.uint32(next_state + int(draw_evenly(mdp.scatter, rng))))
     return move, reward, next_state, event

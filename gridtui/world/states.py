@@ -76,8 +76,9 @@ class StateSpace:
         return by_state[: self.cells].reshape(*self.shape, *by_state.shape[1:])
 
     def address(self, state: int) -> str:
-        """Writes a state's cell as "[2,3]"."""
-        return f"[{','.join(map(str, self.place(state)))}]"
+        """Writes a state's cell as "[2,3]". In a world with no map, it writes the state's number."""
+        place = self.place(state)
+        return f"[{place[0]},{place[1]}]" if len(place) > 1 else str(state)
 
     def name(self, state: int) -> str:
         """Writes a state in short, as "[2,3] K·"."""

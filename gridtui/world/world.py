@@ -37,6 +37,8 @@ class World:
     """The level that it was built from, if any."""
     grounds: tuple[Ground, ...] = field(default=(), repr=False)
     """That level's maps."""
+    pictures: tuple[str, ...] = field(default=(), repr=False)
+    """By state: a picture in text, if a world with no map has them. Its only escape codes are colours."""
 
     @property
     def level(self) -> Level:
@@ -44,6 +46,11 @@ class World:
         if not self.drawn:
             raise InputError(f"The world {plain(self.name)} has no map.")
         return self.drawn
+
+    @property
+    def title(self) -> str:
+        """The name, with any preset that is in force."""
+        return self.drawn.title if self.drawn else self.name
 
     @property
     def has_true_reward(self) -> bool:

@@ -1,8 +1,14 @@
-"""A policy's file: a grid of the map's size, where an arrow fixes the action and anything else leaves it to chance."""
+"""A policy's file: a grid of the map's size, where an arrow fixes the action and anything else leaves it to chance.
 
+A .json or .npy file holds an array by state instead.
+"""
+
+import json
 import os
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from gridtui.errors import InputError, LevelError, Problem
 from gridtui.options import DRAWING, POLICY
@@ -21,6 +27,12 @@ class NamedDrawing(str):
     name: str
 
 
+class NamedArray(tuple[Any, ...]):
+    """This is a policy by state that knows the name of its file."""
+
+    name: str
+
+
 def read_policy(given: object) -> Any:
     """Gives the value of the option `policy` for a name, a file's path, a drawing or an array."""
     if not isinstance(given, str | os.PathLike) or given in POLICY.choices or isinstance(given, NamedDrawing):
@@ -31,9 +43,23 @@ def read_policy(given: object) -> Any:
         hint = suggest(str(given), ["random", "optimal", "epsilon-greedy", "epsilon-soft"])
         hint = hint if hint.startswith("Did") else "Give random, optimal, or a file with a grid of arrows."
         raise InputError(f"There is no policy or file '{plain(str(given))}'. {hint}")
-    drawing = NamedDrawing(_drawing(Path(given)))
-    drawing.name = plain(Path(given).name)
-    return drawing
+    path = Path(given)
+    policy = NamedArray(_array(path)) if path.suffix.lower() in (".json", ".npy") else NamedDrawing(_drawing(path))
+    policy.name = plain(path.name)
+    return policy
+
+
+def _array(path: Path) -> tuple[Any, ...]:
+    try:
+        is_json = path.suffix.lower() == ".json"
+        rows = POLICY.check(json.loads(read_text(path)) if is_json else np.load(path, allow_pickle=False))
+    except OSError as error:
+        raise InputError(f"Cannot read {plain(str(path))}: {error.strerror}.") from error
+    except (ValueError, TypeError, EOFError, OverflowError, RecursionError):
+        rows = None
+    if not isinstance(rows, tuple):
+        raise InputError(f"{plain(str(path))} must hold one array, with an action or a row of chances for each state.")
+    return rows
 
 
 def _drawing(path: Path) -> str:
