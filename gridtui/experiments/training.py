@@ -23,7 +23,7 @@ from gridtui.runtime.saving import checked_run, load_run
 from gridtui.runtime.setup import settle_options
 from gridtui.text import plain, quoted, suggest
 from gridtui.usercode.finding import AgentSpec, distinct_titles, find_algorithm
-from gridtui.world.format.policy_file import read_policy
+from gridtui.world.format.policy_file import NamedArray, read_policy
 from gridtui.world.library import WorldSpec, as_world
 from gridtui.world.world import World
 
@@ -168,7 +168,9 @@ def _is_list(value: object) -> bool:
 def _is_sweep(name: str, value: Any) -> bool:
     """An array is one policy, and only a list with a name or a path in it is several."""
     if name == "policy" and _is_list(value):
-        return isinstance(value, list | tuple) and any(isinstance(each, str | os.PathLike) for each in value)
+        return isinstance(value, list | tuple) and any(
+            isinstance(each, str | os.PathLike | NamedArray) for each in value
+        )
     return _is_list(value)
 
 
