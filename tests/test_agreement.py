@@ -120,7 +120,7 @@ def test_no_agent_beats_an_exact_best(level, agent):
 @given(levels(slips=[0]), st.sampled_from([5, 30, 200, 5000]))
 def test_the_route_on_the_board_is_what_the_agents_own_table_does_however_its_ties_fall(level, steps):
     snapshot = learned(level, "q-learning", steps)
-    route, greedy = analysis.greedy_route(snapshot), snapshot.q == snapshot.q.max(axis=1, keepdims=True)
+    route, greedy = snapshot.greedy_route(), snapshot.q == snapshot.q.max(axis=1, keepdims=True)
     assert all(greedy[leg.state, leg.action] for leg in route.legs)
     if route.outcome in ("goal", "loss"):
         stats = evaluate_policy(snapshot.mdp, greedy, 10_000)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gridtui.agents.algorithm import Algorithm, Options, Step, Update
+from gridtui.planning.route import Route, find_route
 from gridtui.runtime.history import History
 from gridtui.runtime.sweeping import is_scored_exactly
 from gridtui.world.level import Level
@@ -82,3 +83,8 @@ class Snapshot:
         swept = self.algorithm.plans and self.steps > 0
         known: Bools = (self.visits[states] > 0) | (self.q[states] != self.initial_q)
         return known | (swept or self.algorithm.scores_are_chances)
+
+    def greedy_route(self) -> Route:
+        """Gives the greedy policy's route from the first start, as far as the agent knows anything."""
+        policy = self.greedy()[1] & self.known().any(axis=1, keepdims=True)
+        return find_route(self.mdp, policy, int(self.mdp.starts[0]))

@@ -31,16 +31,9 @@ SMALL = 20_000
 """States. On a bigger map, following a policy that has no route yet would take seconds."""
 
 
-def greedy_route(snapshot: Snapshot) -> Route:
-    """Gives the greedy policy's route from the first start, as far as the agent knows anything."""
-    mdp = snapshot.mdp
-    policy = snapshot.greedy()[1] & snapshot.known().any(axis=1, keepdims=True)
-    return find_route(mdp, policy, int(mdp.starts[0]))
-
-
 def greedy_stats(snapshot: Snapshot) -> EpisodeStats | None:
     """Gives what the greedy policy earns, with ties shared as the agent shares them."""
-    if len(snapshot.q) > SMALL and greedy_route(snapshot).outcome == "unknown":
+    if len(snapshot.q) > SMALL and snapshot.greedy_route().outcome == "unknown":
         return None
     return evaluate_policy(snapshot.mdp, snapshot.greedy()[1], int(snapshot.options["max_steps"]))
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from gridtui.options import EPISODES
 from gridtui.runtime.loop import FOREVER
 from gridtui.runtime.run import Run
-from gridtui.session.analysis import greedy_route
 from gridtui.session.frame import Topic
 from gridtui.session.modes import Mode
 from gridtui.session.pace import FOLLOWABLE
@@ -195,7 +194,7 @@ class Director:
         if run.algorithm.predicts:  # its route is given
             return run.episodes >= self._began + usual_episodes(run.world.suggested)
         if not self._learned and run.episodes >= self._next_check:
-            routes = [greedy_route(slot.run.snapshot()) for slot in self.shown]
+            routes = [slot.run.snapshot().greedy_route() for slot in self.shown]
             found = [(len(each.legs), each.total) for each in routes]
             sound = all(each.outcome == "goal" or (each.outcome == "loop" and each.total > 0) for each in routes)
             # With a large alpha, a route may never stop changing.

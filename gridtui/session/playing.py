@@ -64,7 +64,7 @@ class Playing:
         frame, snapshot, sides, findings = state.frame, state.frame.snapshot, state.frame.sides, self.findings
         moment = [(side.key, side.snapshot.steps, side.snapshot.update, side.given["max_steps"]) for side in sides]
         now = moment, snapshot.level, snapshot.phase, frame.running
-        findings.routes.ask(now, partial(_for_each, sides, analysis.greedy_route), leisurely=frame.running)
+        findings.routes.ask(now, partial(_for_each, sides, Snapshot.greedy_route), leisurely=frame.running)
         loops = any((route := state.route(side)) and route.outcome == "loop" and route.total > 0 for side in sides)
         learning = any(curve.history.episodes for curve in frame.curves)
         untold = (

@@ -19,7 +19,6 @@ from gridtui.lessons.task import TypedNumber, Verdict, Words, type_number
 from gridtui.lessons.trial import Trial
 from gridtui.planning.route import Route
 from gridtui.runtime.snapshot import Snapshot
-from gridtui.session.analysis import greedy_route
 from gridtui.text import count, number, setting
 
 
@@ -74,7 +73,7 @@ class Teach(Learning):
     def knows_the_way(self) -> Route | None:
         """Gives the learner's greedy route, if that reaches a goal and meets the requirement."""
         snapshot = self.run.snapshot()
-        if (route := greedy_route(snapshot)).outcome != "goal":
+        if (route := snapshot.greedy_route()).outcome != "goal":
             return None
         trial = Trial(snapshot.world, snapshot.phase, snapshot.greedy()[1][None], {"return": np.array([route.total])})
         return route if all(each.met for each in findings(trial, self.lesson.requirement, "return")) else None
