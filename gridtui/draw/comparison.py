@@ -32,7 +32,8 @@ def final_episodes(results: Sequence[Result]) -> int:
 
 def board_caption(result: Result) -> str:
     """Says which run, and which configuration of the map, a result's board shows."""
-    return ", ".join(["first run", *result.world.space.describe()])
+    which = "one run" if result.runs == 1 else f"one run, the first of {result.runs:,}"
+    return ", ".join([which, *result.world.space.describe()])
 
 
 def yardsticks(results: Sequence[Result]) -> dict[str, Result]:
@@ -56,12 +57,14 @@ def chart_of(results: Sequence[Result], measure: str) -> tuple[str, list[Series]
     title, series, marks = measure_title(results, measure), [], []
     curves = [result.measured(measure) for result in results]
     for index, (result, curve) in enumerate(zip(results, curves, strict=True)):
-        series.append(Series(result.label, curve.x, curve.mean, index, curve.ci95))
+        series.append(Series(result.label, curve.x, curve.mean, index, curve.ci95 if result.runs > 1 else None))
     if measure == "return" and results[0].world.has_true_reward:
         series = [each._replace(label=f"{each.label}, paid") for each in series]
         for index, result in enumerate(results, len(results)):
             curve = result.measured("true")
-            series.append(Series(f"{result.label}, true", curve.x, curve.mean, index, curve.ci95))
+            series.append(
+                Series(f"{result.label}, true", curve.x, curve.mean, index, curve.ci95 if result.runs > 1 else None)
+            )
     if measure in ("return", "steps"):
         if unit_of(results) == "sweep":
             title = f"The greedy policy's {measure} after each sweep"

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from gridtui.draw.comparison import board_caption, chart_of, final_episodes, measure_title, unit_of
 from gridtui.draw.look import LIGHT, Look, ink_on
+from gridtui.draw.numbers import Format
 from gridtui.draw.scene import learner_scene
 from gridtui.draw.state_figures import dot_size, plot_by_state
 from gridtui.draw.tiles import tile_look
@@ -30,7 +31,13 @@ _STYLE: Any = {
     "legend.frameon": False,
     "svg.hashsalt": "gridtui",
 }
-_DASHES = ("-", "--", "-.", ":")
+_DASHES = ("-", "--", "-.", ":", (0, (6, 2, 1, 2, 1, 2)))
+_QUANTITIES = {
+    "return": "return", "steps": "steps", "reward": "reward so far", "value": "value", "true": "true return",
+    "error": "RMS error",
+}  # fmt: skip
+"""What each measure's axis is called."""
+Pen = dict[str, Any]
 MAX_BOARDS, MAX_ARROWS, MAX_NUMBERS, MAX_POINTS = 6, 2500, 200, 2000
 
 
@@ -66,15 +73,19 @@ def _one_agent(figure: Figure, result: Result, measure: str) -> None:
         table.legend(ncols=2, fontsize=9)
     _board(arrows, result, "Greedy actions", arrows=True)
     _board(heat, result, "State values" if result.frozen.algorithm.values else f"Best {letter}", arrows=False)
-    _curves(returns, [result], measure)
+    _curves(returns, [result], measure, [_pen(0)])
 
 
 def _several_agents(figure: Figure, results: Sequence[Result], measure: str) -> None:
     parts: Any = figure.subfigures(2, 1, height_ratios=(3, 2))
-    _curves(parts[0].subplots(), results, measure)
-    shown = results[:MAX_BOARDS]
-    for axes, result in zip(parts[1].subplots(1, len(shown)), shown, strict=True):
-        _board(axes, result, f"{result.label}: greedy actions" if len(shown) < 3 else result.label, arrows=True)
+    pens, shown = [_pen(index) for index in range(len(results))], results[:MAX_BOARDS]
+    _curves(parts[0].subplots(), results, measure, pens)
+    for axes, result, pen in zip(parts[1].subplots(1, len(shown)), shown, pens, strict=False):
+        if result.frozen.algorithm.predicts:
+            _board(axes, result, f"{result.label}: values" if len(shown) < 3 else result.label, arrows=False)
+        else:
+            _board(axes, result, f"{result.label}: greedy actions" if len(shown) < 3 else result.label, arrows=True)
+        axes.title.set_color(pen["color"])
 
 
 def _sweep(figure: Figure, results: Sequence[Result], measure: str) -> None:
@@ -87,23 +98,35 @@ def _sweep(figure: Figure, results: Sequence[Result], measure: str) -> None:
     for result in results:
         settings = [f"{name} {setting(result.params[name])}" for name in others if name in result.params]
         lines.setdefault(", ".join([result.title, *settings]), []).append(result)
+    # A colour means the same in both panels: a line of the sweep or, if there is only one, a point on it.
+    by_point = few and len(lines) == 1
+    pens = {
+        result: _pen(place) if by_point else _pen(index) | {"linestyle": _DASHES[place % len(_DASHES)]}
+        for index, line in enumerate(lines.values())
+        for place, result in enumerate(line)
+    }
     for index, (label, line) in enumerate(lines.items()):
-        points = sorted((each.params.get(option, 0), *_outcome(each, measure)) for each in line)
-        x, y, error = np.array(points).T
+        line = sorted(line, key=lambda each: each.params.get(option, 0))
+        x, (y, error) = (
+            [each.params.get(option, 0) for each in line],
+            np.array([_outcome(each, measure) for each in line]).T,
+        )
+        x = x if all(type(each) in (int, float) for each in x) else [setting(each) for each in x]
+        pen = {"color": LIGHT.muted} if by_point else {"color": _pen(index)["color"]} if few else _pen(index)
         if option in line[0].params:
-            against.errorbar(
-                x, y, np.nan_to_num(error), marker="osD^v"[index % 5], capsize=3, label=label, **_pen(index)
-            )
+            against.errorbar(x, y, np.nan_to_num(error), marker="osD^v"[index % 5], capsize=3, label=label, **pen)
         else:
-            against.axhline(y[0], label=label, **_pen(index))
+            against.axhline(y[0], label=label, **pen)
+        if by_point:
+            against.scatter(x, y, s=90, c=[pens[each]["color"] for each in line], zorder=3)
     last = count(final_episodes(results), unit_of(results))
     when = f"mean of the last {last}" if Result.MEASURES[measure][1] == "episode" else "at the end"
     title = f"{measure_title(results, measure)} against {option}{', with 95% intervals' * (results[0].runs > 1)}"
-    against.set(title=title, xlabel=option, ylabel=when)
+    against.set(title=title, xlabel=option, ylabel=f"{_QUANTITIES[measure]}, {when}")
     against.grid(alpha=0.2)
     against.legend()
     if few:
-        _curves(figure.add_subplot(1, 2, 2), results, measure)
+        _curves(figure.add_subplot(1, 2, 2), results, measure, [pens[each] for each in results])
 
 
 def _outcome(result: Result, measure: str) -> tuple[float, float]:
@@ -117,21 +140,25 @@ def _outcome(result: Result, measure: str) -> tuple[float, float]:
     return np.nan if mean is None else mean, np.nan if ci95 is None else ci95
 
 
-def _pen(index: int) -> dict[str, Any]:
+def _pen(index: int) -> Pen:
     return {
         "color": LIGHT.series[index % len(LIGHT.series)],
         "linestyle": _DASHES[(index + index // 12) % len(_DASHES)],
     }
 
 
-def _curves(axes: Axes, results: Sequence[Result], measure: str) -> None:
+def _curves(axes: Axes, results: Sequence[Result], measure: str, pens: Sequence[Pen]) -> None:
     title, series, marks = chart_of(results, measure)
     for label, x, mean, index, band in series:
-        assert band is not None
-        axes.plot(x, mean, label=label, linewidth=1.8, **_pen(index))
-        axes.fill_between(x, mean - band, mean + band, color=_pen(index)["color"], alpha=0.18, linewidth=0)
+        pen = pens[index] if index < len(pens) else _pen(index)  # true returns follow those that were paid
+        axes.plot(x, mean, label=label, linewidth=1.8, **pen)
+        if band is not None:
+            axes.fill_between(x, mean - band, mean + band, color=pen["color"], alpha=0.36 / max(len(series), 2), lw=0)
+    if results[0].runs > 1:
+        plain = title.removesuffix(", smoothed")
+        title = f"{plain}, with 95% bands{', both smoothed' * (plain != title)}"
     xlabel = "step" if Result.MEASURES[measure][1] == "step" else unit_of(results)
-    axes.set(title=title + ", with 95% bands" * (results[0].runs > 1), xlabel=xlabel)
+    axes.set(title=title, xlabel=xlabel, ylabel=_QUANTITIES[measure])
     filled = [each.y for each in series if len(each.y)]
     for label, height, _ in marks:
         axes.axhline(height, color=LIGHT.muted, linestyle=":", label=f"{label}, {number(height)}")
@@ -148,7 +175,7 @@ def _curves(axes: Axes, results: Sequence[Result], measure: str) -> None:
 
 def _board(axes: Axes, result: Result, title: str, *, arrows: bool) -> None:
     if not result.world.drawn:
-        plot_by_state(axes, result.first_run.snapshot(), title, actions=arrows)
+        plot_by_state(axes, result.first_run.snapshot(), title, board_caption(result), actions=arrows)
         return
     scene = learner_scene(result.first_run.snapshot(), "value", 0)
     assert scene.read
@@ -168,7 +195,7 @@ def _board(axes: Axes, result: Result, title: str, *, arrows: bool) -> None:
         return
     axes.hlines(np.arange(rows + 1) - 0.5, -0.5, columns - 0.5, "white")
     axes.vlines(np.arange(columns + 1) - 0.5, -0.5, rows - 0.5, "white")
-    size = min(130 / max(columns, 1.6 * rows), 13)
+    numbers, size = Format.of(reading.value, 6), min(130 / max(columns, 1.6 * rows), 13)
     for (row, column), kind in np.ndenumerate(scene.grid):
         tile, value = looks[kind], reading.value[row * columns + column]
         if tile.solid and tile.glyph:
@@ -178,7 +205,7 @@ def _board(axes: Axes, result: Result, title: str, *, arrows: bool) -> None:
         elif tile.glyph:
             axes.text(column - 0.44, row - 0.44, tile.glyph, va="top", size=0.8 * size, color=LIGHT.text)
         if not arrows and not np.isnan(value) and scene.grid.size <= MAX_NUMBERS:
-            axes.text(column, row, number(value, 2), ha="center", va="center", size=0.7 * size)
+            axes.text(column, row, numbers.write(value), ha="center", va="center", size=0.7 * size)
     if arrows and reading.best.any():
         cell, action = np.nonzero(reading.best)
         steps = np.array([DIRECTIONS[name] for name in result.level.actions], float)[action] * 0.4

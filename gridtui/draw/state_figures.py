@@ -16,18 +16,16 @@ def dot_size(states: int) -> float:
     return 5 if states <= 100 else 2.5
 
 
-def plot_by_state(axes: Axes, snapshot: Snapshot, title: str, *, actions: bool) -> None:
+def plot_by_state(axes: Axes, snapshot: Snapshot, title: str, caption: str, *, actions: bool) -> None:
     """Plots a run's greedy actions, or else its values, against the state. What it knows nothing of is left out."""
     names, total = snapshot.world.actions, len(snapshot.q)
     states = np.flatnonzero(snapshot.mdp.live)[:: total // MAX_DOTS + 1]
     values, greedy = learned(snapshot, states)
     rows, heights = np.nonzero(greedy) if actions else (slice(None), values)
     axes.plot(states[rows], heights, "o", markersize=dot_size(total), color=LIGHT.accent)
-    axes.set(title=title, xlabel="state, first run")
+    axes.set(title=title, xlabel=f"state ({caption})", ylabel="action" if actions else "value")
     axes.xaxis.set_major_locator(MaxNLocator(nbins="auto", integer=True))
     axes.grid(alpha=0.2)
     if actions and len(names) <= MAX_NAMES:
         axes.set_yticks(range(len(names)), names)
         axes.set_ylim(len(names) - 0.5, -0.5)
-    elif actions:
-        axes.set_ylabel("action")

@@ -45,7 +45,7 @@ def test_a_chart_of_two_kinds_of_table_names_both():
 
 def test_a_figure_names_the_table():
     figure = figure_of(trained(H_LEARNER))
-    for label in "H for each cell and action, first run", "H", "Best H", "Best H at the start":
+    for label in "H for each cell and action, one run", "H", "Best H", "Best H at the start":
         assert f"<!-- {label} -->" in figure
     assert "Best H at the start against alpha" in figure_of(trained(H_LEARNER, alpha=[0.1, 0.5]))
 
