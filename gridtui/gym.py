@@ -1,6 +1,7 @@
 """Any level as a Gymnasium environment: `gymnasium.make("gridtui.gym:gridtui/Level-v0", level="cliff")`."""
 
 import os
+import time
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +9,14 @@ import gymnasium
 import numpy as np
 from gymnasium.envs.registration import WrapperSpec
 from gymnasium.wrappers import TimeLimit
+from rich.console import Console
+from rich.control import Control
+from rich.segment import SegmentLines
 
+from gridtui.draw.canvas import Canvas
+from gridtui.draw.look import Look
+from gridtui.errors import InputError
+from gridtui.text import quoted
 from gridtui.world.build import build
 from gridtui.world.format.legend import Legend
 from gridtui.world.level import Level
@@ -32,7 +40,7 @@ class LevelEnv(gymnasium.Env[int, int]):
     from the last seeded reset. As is Gymnasium's way, the step limit is a wrapper that `gymnasium.make` adds.
     """
 
-    metadata = {"render_modes": ["ansi"], "render_fps": 4}  # noqa: RUF012
+    metadata = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 4}  # noqa: RUF012
 
     def __init__(
         self,
@@ -42,7 +50,10 @@ class LevelEnv(gymnasium.Env[int, int]):
         legend: str | Legend | None = None,
     ) -> None:
         self.level = level if isinstance(level, Level) else load(level, rules=rules, legend=legend)
-        self.render_mode = render_mode
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise InputError(f"There is no render mode {quoted(render_mode)}. Use ansi, rgb_array or human.")
+        self.render_mode, self._screen = render_mode, Console()
+        self._rows_shown = 0
         self.world, self._env_rng = build(self.level), np.zeros(1, np.uint64)
         self._steps = 0
         self._terminal_state: int | None = None
@@ -96,6 +107,7 @@ class LevelEnv(gymnasium.Env[int, int]):
         self._env_rng[0] = self.np_random.integers(2**63)
         with np.errstate(over="ignore"):
             self.s = int(draw_start(self._mdp, self._env_rng))
+        self._show()
         return self.s, self._info()
 
     def step(self, action: int) -> tuple[int, float, bool, bool, Info]:
@@ -107,15 +119,39 @@ class LevelEnv(gymnasium.Env[int, int]):
         with np.errstate(over="ignore"):
             _, reward, self.s, event = sample_step(self._mdp, self.s, int(action), self._env_rng)
         self._steps, self._terminal_state = self._steps + 1, self.s if is_terminal(event) else None
+        self._show(wait=True)
         return self.s, float(reward), is_terminal(event), False, self._info()
 
     def _info(self) -> Info:
         return {"action_mask": self._mdp.legal[self.s].astype(np.int8)}
 
     def render(self) -> Any:
-        """Gives the map as text, with @ for the agent, or None unless the render mode is "ansi"."""
-        if self.render_mode != "ansi":
-            return None
+        """Gives the map as text for "ansi", or as pixels for "rgb_array". For "human", each step has drawn itself."""
+        if self.render_mode == "rgb_array":
+            from gridtui.pictures.raster import pixels
+
+            return pixels(self._picture(Look()))
+        return self._text() if self.render_mode == "ansi" else None
+
+    def _picture(self, look: Look, width: int = 80, height: int = 24) -> Canvas:
+        from gridtui.pictures.stills import state_still
+
+        return state_still(self.world, self._phase, self.s, look, width, height)
+
+    def _show(self, *, wait: bool = False) -> None:
+        """In a terminal, each picture takes the place of the last."""
+        if self.render_mode != "human":
+            return
+        time.sleep(wait / self.metadata["render_fps"])
+        if not self._screen.is_terminal:
+            print(self._text())
+            return
+        picture = self._picture(Look(own_page=False), min(self._screen.width, 80), min(self._screen.height - 1, 24))
+        self._screen.control(Control.move_to_column(0, -self._rows_shown))
+        self._screen.print(SegmentLines(map(picture.line, range(picture.height)), new_lines=True), end="")
+        self._rows_shown = picture.height
+
+    def _text(self) -> str:
         board = self.world.board(self._phase, self.world.space.configuration(self.s))
         tiles = [self.level.floor if tile == BARE_FLOOR else tile.char for tile in board.ground.table.tiles]
         chars = [tiles[kind] for kind in board.at(np.arange(self.world.space.cells))]

@@ -1,12 +1,13 @@
 from collections import Counter
 
 import gymnasium
+import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
 from gridtui.world.bundled import bundled
 
-from helpers import EVERYTHING, RIGHT, UP, level_of
+from helpers import EVERYTHING, MOVING, RIGHT, UP, level_of
 
 
 def made(level, **how):
@@ -24,8 +25,39 @@ def merged(transitions):
 @pytest.mark.parametrize("level", [*bundled(), level_of(EVERYTHING)])
 def test_it_passes_check_env(level):
     env = made(level, render_mode="ansi").unwrapped
-    check_env(env)
+    check_env(env, skip_render_check=True)
     assert env.render().count("@") == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_every_render_mode_passes_check_env():
+    check_env(made("cliff", render_mode="rgb_array").unwrapped)
+
+
+def test_a_frame_shows_the_agent_where_it_is():
+    env = made(level_of("S...G"), render_mode="rgb_array")
+    env.reset(seed=0)
+    for cell in range(4):
+        frame = env.render()
+        across = np.nonzero((frame == 255).all(axis=2))[1]  # only the agent is white
+        assert int(across.mean() / frame.shape[1] * 5) == cell
+        env.step(RIGHT)
+
+
+def test_frames_keep_their_size_as_boxes_move_and_a_video_can_hold_them():
+    env = made(level_of(MOVING + "SB..O|..R.."), render_mode="rgb_array")
+    env.reset(seed=0)
+    shapes = {(env.step(RIGHT), env.render().shape)[1] for _ in range(3)}
+    assert len(shapes) == 1
+    assert [side % 2 for side in shapes.pop()] == [0, 0, 1]
+
+
+def test_for_a_human_each_step_draws_itself(capsys):
+    env = made(level_of("S.G"), render_mode="human")
+    env.reset(seed=0)
+    env.step(RIGHT)
+    assert env.render() is None
+    assert capsys.readouterr().out.split() == ["@.G", "S@G"]
 
 
 @pytest.mark.parametrize(

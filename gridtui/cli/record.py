@@ -9,6 +9,7 @@ import click
 
 from gridtui.cli.progress import progress_bar
 from gridtui.cli.shared import (
+    FILE,
     Name,
     agent_options,
     check_outputs,
@@ -33,7 +34,7 @@ Two agents, or two values of an option, are shown side by side. Examples:
 """
 )
 @level_argument()
-@click.argument("out", metavar="OUT.gif", type=click.Path(path_type=Path, readable=False))
+@click.argument("out", metavar="OUT.gif", type=FILE)
 @number_option(EPISODES, default="[500, or the level's]")
 @click.option("--view", type=Name(["q", "value", "route", "visits"]), help="What the cells show.")
 @click.option("--light", is_flag=True, help="Draw on white, for slides and paper.")

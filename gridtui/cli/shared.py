@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
+
+FILE = click.Path(path_type=Path, readable=False)
+PLOTS = ".png", ".svg", ".pdf"
 
 
 class Numbers(click.ParamType[Any]):
@@ -176,6 +180,14 @@ ascii_option = click.option("--ascii", is_flag=True, help="Draw with ASCII chara
 def print_json(content: object) -> None:
     """Prints one line of strict JSON, in which NaN is not allowed."""
     sys.stdout.write(json.dumps(content, allow_nan=False) + "\n")
+
+
+def check_plot(plot: Path | None) -> None:
+    """Refuses, before the work, a plot that could not be made."""
+    if plot and plot.suffix.lower() not in PLOTS:
+        raise InputError("A plot's name must end in .png, .svg or .pdf.")
+    if plot and not find_spec("matplotlib"):
+        raise InputError("--plot needs matplotlib. Install it with: pip install matplotlib")
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path] = ()) -> None:

@@ -1,14 +1,18 @@
 """`gridtui solve`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from gridtui.cli.progress import progress_bar
 from gridtui.cli.shared import (
+    FILE,
     Name,
     Numbers,
     ascii_option,
+    check_outputs,
+    check_plot,
     json_option,
     legend_option,
     level_argument,
@@ -20,22 +24,18 @@ from gridtui.cli.shared import (
     rules_option,
 )
 from gridtui.cli.yardstick import true_beside_wanted
+from gridtui.draw.solution_words import about_arrows, settings_of
+from gridtui.errors import InputError
 from gridtui.options import OPTIONS, Option
-from gridtui.text import count, number, setting
+from gridtui.text import count, number
 from gridtui.world.format.legend import Legend
 
 if TYPE_CHECKING:
     from gridtui.cli.printer import Printer
     from gridtui.planning.solution import Solution
 
-_ARROWS = {
-    "random": "The values are the random policy's. The arrows are not: they are greedy for those values.",
-    "epsilon-greedy": "The arrows are the optimal actions, which this policy takes when it does not explore.",
-    "epsilon-soft": "The arrows are the actions that this policy takes when it does not explore.",
-}
 MAX_LISTED = 1000
 """The most states of a world with no map whose values are printed."""
-_OWN_ARROWS = "The arrows are the policy's own. In a cell with a dot, it picks a move at random."
 
 
 @click.command(
@@ -44,6 +44,7 @@ Examples:
   gridtui solve cliff
   gridtui solve cliff --policy epsilon-soft --epsilon 0.1
   gridtui solve snakes-tiny --show matrices
+  gridtui solve windy --plot windy.png
   gridtui solve gym:Taxi-v4
 """
 )
@@ -70,6 +71,7 @@ Examples:
     default="1",
     help="Which map of a level that changes. [1]",
 )
+@click.option("--plot", type=FILE, metavar="FILE", help="Draw the values and arrows, as PNG, SVG or PDF.")
 @rules_option
 @legend_option
 @json_option
@@ -81,6 +83,7 @@ def solve(
     gamma: float | None,
     show: str,
     which: int,
+    plot: Path | None,
     rules: str | None,
     legend: Legend,
     as_json: bool,
@@ -93,6 +96,8 @@ def solve(
     if epsilon is not None and not policy.startswith("epsilon"):
         click.echo(f"The {policy} policy has no epsilon. Try --policy epsilon-greedy or epsilon-soft.", err=True)
     path = level_file(level)
+    check_plot(plot)
+    check_outputs([plot], filter(None, [path]))
     with progress_bar("Solving"):
         solution = gridtui.solve(
             open_world(level, path, rules, legend),
@@ -102,6 +107,8 @@ def solve(
             phase=which - 1,
             **overrides,
         )
+        if plot:
+            _plot(solution, show, plot)
         if as_json:
             from gridtui.experiments.export import solution_json
 
@@ -114,6 +121,16 @@ def solve(
     _print(Printer(ascii), solution, show, which - 1)
 
 
+def _plot(solution: "Solution", show: str, path: Path) -> None:
+    from gridtui.draw.look import Look
+    from gridtui.pictures.raster import save_still
+    from gridtui.pictures.stills import solution_still
+
+    if not solution.world.drawn:
+        raise InputError(f"{solution.world.name} has no map to draw. Use --json to get its values.")
+    save_still(solution_still(solution, Look(dark=False), "q" if show == "q" else "value"), path)
+
+
 def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
     from gridtui.draw.layout import Detail
     from gridtui.draw.scene import solution_scene
@@ -123,20 +140,14 @@ def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
     scene = solution_scene(solution, phase, view="q" if show == "q" else "value") if world.drawn else None
     detail = out.layout(scene, out.width).detail if scene else Detail.PIXELS
     as_table = show == "matrices" or (show == "q" and detail < Detail.Q)
-    facts = [
-        f"{solution.name} policy" if solution.given is None else f"policy {solution.name}",
-        f"gamma {setting(solution.gamma)}",
-    ]
-    facts += [f"epsilon {setting(solution.epsilon)}"] * (solution.name in ("epsilon-greedy", "epsilon-soft"))
-    facts += [f"map {phase + 1} of {len(world.maps)}"] if len(world.maps) > 1 else []
-    facts += [] if as_table else world.space.describe()
+    facts = settings_of(solution) + ([] if as_table else world.space.describe())
     out.say((world.title, out.bold), ("  " + ", ".join(facts), out.muted))
     if as_table:
         _print_matrices(out, solution, show)
     elif scene:
         out.show(out.board(scene, out.width))
         if solution.name != "optimal" and detail > Detail.PIXELS:
-            out.say((_ARROWS.get(solution.name, _OWN_ARROWS), out.muted))
+            out.say((about_arrows(solution), out.muted))
         if not out.holds(solution.level.shape):
             out.say(("That is the map's top left corner; --json has all of it.", out.muted))
     else:
@@ -186,8 +197,7 @@ def _print_states(out: "Printer", solution: "Solution") -> None:
     values, policy = solution.state_values[:MAX_LISTED], solution.state_policy
     out.lines(state_list(solution.world, values, policy, out.look, out.width, missing="none"))
     if solution.name != "optimal":
-        about = _ARROWS.get(solution.name, "The arrows are the policy's own or, where it has several, its likeliest.")
-        out.say((about.replace("The arrows", "The actions listed"), out.muted))
+        out.say((about_arrows(solution), out.muted))
     if len(policy) > MAX_LISTED:
         out.say((f"Those are the first {MAX_LISTED:,} of {len(policy):,} states; --json has them all.", out.muted))
 

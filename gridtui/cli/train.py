@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +11,13 @@ import click
 
 from gridtui.cli.progress import progress_bar
 from gridtui.cli.shared import (
+    FILE,
+    PLOTS,
     Name,
     agent_options,
     ascii_option,
     check_outputs,
+    check_plot,
     json_option,
     legend_option,
     level_argument,
@@ -37,8 +39,7 @@ if TYPE_CHECKING:
     from gridtui.runtime.run import Run
     from gridtui.world.library import WorldSpec
 
-FILE = click.Path(path_type=Path, readable=False)
-SUFFIXES = {"csv": (".csv",), "plot": (".png", ".svg", ".pdf"), "trace": (".jsonl", ".ndjson"), "save": (".run",)}
+SUFFIXES = {"csv": (".csv",), "plot": PLOTS, "trace": (".jsonl", ".ndjson"), "save": (".run",)}
 _NO_TRACE = "A planner sweeps the states and takes no steps, so there is nothing for --trace to write."
 
 
@@ -109,7 +110,7 @@ def train(
     inputs = [*filter(None, [source]), *(split_spec(name)[0] for name in agents if ".py" in name)]
     check_outputs([csv, plot, trace], [*inputs, *filter(None, [save, load])])
     check_outputs([save], inputs)
-    _check_plot(plot)
+    check_plot(plot)
     for kind, path in {"csv": csv, "plot": plot, "trace": trace, "save": save}.items():
         if path and not force and not (kind == "save" and path.is_file() and is_saved_run(path)):
             check_replaceable(path, SUFFIXES[kind], "add --force")
@@ -187,13 +188,6 @@ def _plot(results: list["Result"], measure: str, path: Path) -> None:
     from gridtui.draw.figures import save_figure
 
     save_figure(results, path, measure)
-
-
-def _check_plot(plot: Path | None) -> None:
-    if plot and plot.suffix.lower() not in SUFFIXES["plot"]:
-        raise InputError("A plot's name must end in .png, .svg or .pdf.")
-    if plot and not find_spec("matplotlib"):
-        raise InputError("--plot needs matplotlib. Install it with: pip install matplotlib")
 
 
 def _saved(path: Path, level: "WorldSpec | None", agents: list[str], options: dict[str, list[float]]) -> "Run":

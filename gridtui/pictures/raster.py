@@ -14,8 +14,9 @@ from rich.style import Style
 
 from gridtui.draw.canvas import Canvas
 from gridtui.errors import InputError
-from gridtui.files import writing
+from gridtui.files import write_text, writing
 from gridtui.pictures.glyphs import ink_and_paper, rectangles
+from gridtui.pictures.svg import as_svg
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -71,7 +72,10 @@ def _image(canvas: Canvas, width: int) -> "Image.Image":
 
 
 def save_still(canvas: Canvas, path: Path, width: int = 20) -> None:
-    """Writes a canvas as a PNG or PDF file, by its name."""
+    """Writes a canvas as a PNG, PDF or SVG file, by its name."""
+    if path.suffix.lower() == ".svg":
+        write_text(path, as_svg(canvas))
+        return
     image = _image(canvas, width)
     with writing(path) as stream:
         image.save(stream, path.suffix[1:].upper(), resolution=200, quality=95)

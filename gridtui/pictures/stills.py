@@ -1,6 +1,7 @@
 """Canvases that stand alone, each with its own title: a level, a solution, or some runs at one moment."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -12,11 +13,13 @@ from gridtui.draw.layout import Detail, fit
 from gridtui.draw.look import Look
 from gridtui.draw.panels import heat_legend, tile_legend
 from gridtui.draw.prose import at_most
-from gridtui.draw.scene import Scene, View, learner_scene, level_scene, solution_scene, with_walker
+from gridtui.draw.scene import Scene, View, learner_scene, level_scene, map_scene, solution_scene, with_walker
+from gridtui.draw.solution_words import about_arrows, settings_of
 from gridtui.experiments.result import smooth
 from gridtui.runtime.snapshot import Snapshot
-from gridtui.text import number, setting
+from gridtui.text import number
 from gridtui.world.level import Level
+from gridtui.world.world import World
 
 if TYPE_CHECKING:
     from gridtui.planning.solution import Solution
@@ -62,18 +65,24 @@ def level_still(level: Level, look: Look) -> Canvas:
     return _titled(picture, [title, [(level.about, muted)]], tile_legend(level, look))
 
 
+def state_still(world: World, phase: int, state: int, look: Look, width: int, height: int) -> Canvas:
+    """Draws the map with the agent on it, and nothing else. Every state of a world has the same size."""
+    scene = map_scene(world, phase, world.space.configuration(state))
+    return board(replace(scene, agent=world.space.cell(state)), look, width, height)
+
+
 def solution_still(solution: "Solution", look: Look, view: View = "value") -> Canvas:
     """Draws a solution's values and arrows."""
     muted, scene = look.style(look.palette.muted), solution_scene(solution, solution.phase, view=view)
-    facts = [f"{solution.name} policy" if solution.given is None else f"policy {solution.name}"]
-    facts += [f"gamma {setting(solution.gamma)}", *solution.world.space.describe()]
-    facts += [f"epsilon {setting(solution.epsilon)}"] * (solution.name in ("epsilon-greedy", "epsilon-soft"))
-    facts += [f"map {solution.phase + 1}"] * (len(solution.world.maps) > 1)
+    facts = [*settings_of(solution), *solution.world.space.describe()]
     title = [(solution.level.title, look.style(bold=True)), (f"  {', '.join(facts)}{_corner(solution.level)}", muted)]
     value = "none" if solution.start_value is None else number(solution.start_value, 6)
-    note = "  The arrows are greedy for these values." * (solution.name == "random")
     foot = [("Value at the start ", muted), (f"{value}   ", look.style(bold=True)), *heat_legend(scene.scale, look)]
-    return _titled(board(scene, look, 144 if view == "q" else WIDTH), [title], [[*foot, (note, muted)]])
+    below = [foot, *([(note, muted)] for note in [about_arrows(solution)] if note)]
+    # Cells no bigger than their numbers need, so that those can be read from the back of a room.
+    (rows, columns), (width, height) = solution.level.shape, (16, 4 + solution.level.stay) if view == "q" else (8, 3)
+    picture = board(scene, look, min(width * columns + 1, LARGEST[0]), min(height * rows + 1, LARGEST[1]))
+    return _titled(picture, [title], below)
 
 
 class Side(NamedTuple):
@@ -87,7 +96,7 @@ def run_still(sides: Sequence[Side], look: Look, view: View, marks: Sequence[Mar
     """Draws one or two runs, with a chart of their episodes so far. For one level, every moment has the same size."""
     muted, bold, first = look.style(look.palette.muted), look.style(bold=True), sides[0].snapshot
     pitch = WIDTH // len(sides)
-    boards = [board(_scene(side.snapshot, view), look, pitch, 24) for side in sides]
+    boards = [board(_scene(side.snapshot, view, look.series(i)), look, pitch, 24) for i, side in enumerate(sides)]
     pitch = max(pitch, boards[0].width)
     canvas = Canvas(pitch * len(sides), 2 + boards[0].height + 1 + CHART_ROWS, look)
     which = f"  one run{' each' * (len(sides) > 1)}, seed {first.options['seed']}{_corner(first.level)}"
@@ -106,10 +115,12 @@ def run_still(sides: Sequence[Side], look: Look, view: View, marks: Sequence[Mar
     return canvas
 
 
-def _scene(snapshot: Snapshot, view: View) -> Scene:
+def _scene(snapshot: Snapshot, view: View, color: str) -> Scene:
     step, world = snapshot.step, snapshot.world
     state = int(step.next_state) if step and step.is_last else snapshot.state
     scene = learner_scene(snapshot, view, world.space.configuration(state))
+    if view == "route" and not snapshot.algorithm.predicts and (route := snapshot.greedy_route()).outcome == "goal":
+        scene = replace(scene, route_color=color).with_route(route, world, snapshot.phase)
     return scene if snapshot.algorithm.plans else with_walker(scene, world, snapshot.steps, state, snapshot.trail)
 
 
