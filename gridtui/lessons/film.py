@@ -87,7 +87,7 @@ def _curves(lesson: Lesson, trials: Sequence[Trial], titles: Sequence[str], glim
     curves = []
     for index, trial in enumerate(trials if "chart" in lesson.shows else ()):
         if isinstance(learners := trial.source, Learners):
-            means = learners.steps if lesson.measure == "steps" else learners.returns
+            means = learners.curve
             done, label = _glimpses(len(means))[glimpse] * (glimpse >= 0), titles[index] if titles else ""
             curves.append(Series(label, np.arange(1.0, done + 1), means[:done], index))
     return tuple(curves)
@@ -96,7 +96,7 @@ def _curves(lesson: Lesson, trials: Sequence[Trial], titles: Sequence[str], glim
 def _acts(lesson: Lesson, trial: Trial, index: int) -> tuple[list[Pane], list[Pane], list[Pane]]:
     if not isinstance(learners := trial.source, Learners):
         return [], [], _walk(lesson, trial, index, learners, "") if trial.figures else [_bare(trial)]
-    run, episodes = Run(trial.world, learners.algorithm, learners.options, index), len(learners.returns)
+    run, episodes = Run(trial.world, learners.algorithm, learners.options, index), len(learners.curve)
     run.compile()
     first = [] if run.algorithm.plans else _first_episode(lesson, run, LONE_EPISODE if episodes == 1 else FIRST_STEPS)
     if episodes == 1 and run.episodes:
@@ -106,6 +106,8 @@ def _acts(lesson: Lesson, trial: Trial, index: int) -> tuple[list[Pane], list[Pa
         run.advance(episodes=episode - run.episodes)
         scene = shown(lesson, run.world, run.phase, 0, replace(run.snapshot(), update=None))
         learning.append(Pane(scene, f"after {count(episode, run.algorithm.unit)}"))
+    if run.algorithm.predicts:  # it has learned no route
+        return first, learning, learning[-1:]
     return first, learning, _walk(lesson, trial, index, replace(run.snapshot(), update=None, glow=None), "route: ")
 
 
@@ -130,19 +132,23 @@ def _first_episode(lesson: Lesson, run: Run, most: int) -> list[Pane]:
 
 
 def _walk(lesson: Lesson, trial: Trial, index: int, table: Snapshot | Solution | None, heading: str) -> list[Pane]:
-    """One episode of a run's greedy policy. Its ties and slips are drawn from a fixed seed."""
+    """One episode of a run's greedy policy, or of the chances that it learned. What is random has a fixed seed."""
     world, mdp, policy = trial.world, trial.world.maps[trial.phase], trial.policies[index]
     env_rng, ties = np.zeros(1, np.uint64), np.random.default_rng(0)
     steps: list[Step] = []
     route: dict[int, tuple[int, int]] = {}
     panes = []
-    varies = mdp.varies or find_route(mdp, policy, int(mdp.starts[0])).outcome == "tie"
+    chances = table.q if isinstance(table, Snapshot) and table.algorithm.scores_are_chances else None
+    varies = chances is not None or mdp.varies or find_route(mdp, policy, int(mdp.starts[0])).outcome == "tie"
     heading = "one try: " if varies else heading
     with np.errstate(over="ignore"):
         seed_rng(env_rng, 0, 0)
         state = int(draw_start(mdp, env_rng))
         while len(steps) < LAST_STEPS and not (steps and steps[-1].is_last):
-            action = int(ties.choice(np.flatnonzero(policy[state])))
+            if chances is None:
+                action = int(ties.choice(np.flatnonzero(policy[state])))
+            else:
+                action = int(ties.choice(len(mdp.actions), p=chances[state]))
             steps.append(step := take_step(mdp, state, action, len(steps), world.max_steps, env_rng))
             route[world.space.cell(state)] = action, int(mdp.entered[state, step.move])
             state = int(step.next_state)

@@ -72,7 +72,7 @@ def tell_measure(trial: Trial, measure: str, figures: str) -> str:
 def tell_trial(trial: Trial, sentences: Sequence[str]) -> str:
     """Joins sentences about a trial, and says whose figures they are."""
     if isinstance(learners := trial.source, Learners):
-        length = count(len(learners.returns), learners.algorithm.unit)
+        length = count(len(learners.curve), learners.algorithm.unit)
         return " ".join([f"{count(len(trial.policies), 'agent')} had {length} each.", *sentences])
     return " ".join([sentences[0], *(each.replace(_PERFECT, "It", 1) for each in sentences[1:])])
 

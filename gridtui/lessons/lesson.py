@@ -8,7 +8,7 @@ from gridtui.world.level import Level
 
 MAX_EPISODES = 5000
 
-Settings = Mapping[str, float]
+Settings = Mapping[str, Any]
 """Values for agent options, `slip`, `step_reward` or, under a tile's character, that tile's reward."""
 
 
@@ -27,7 +27,8 @@ MEASURES = {
     "falls": Measure("They fell {} times each", less_is_better=True),
     "greedy": Measure("The routes that they learned score {}"),
     "true": Measure("The true score of their routes is {}", "A perfect player has a true score of {}"),
-    "value": Measure("Their best Q-value at the start is {}", "The start is worth {}"),
+    "value": Measure("They value the start at {}", "The start is worth {}"),
+    "error": Measure("Their values were off by {}", less_is_better=True),
 }
 
 
@@ -86,7 +87,7 @@ class Lesson:
     measure: str = "return"
     requirement: Requirement = field(default_factory=Requirement)
     choices: tuple[Choice, ...] = ()
-    dials: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    dials: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     place: Mapping[str, int] = field(default_factory=dict)
 
     @property

@@ -9,6 +9,7 @@ from gridtui.errors import InputError, LevelError, Problem
 from gridtui.lessons import moves
 from gridtui.lessons.lesson import MAX_EPISODES, MEASURES, Choice, Lesson, Requirement
 from gridtui.options import AGENTS, LARGEST_REWARD, OPTIONS, Option
+from gridtui.options import Choice as Words
 from gridtui.text import quoted
 from gridtui.world.bundled import FOLDER
 from gridtui.world.format.parser import parse_document
@@ -152,7 +153,8 @@ class _Section:
         if "choices" in values:
             values["choices"] = tuple(map(self._choice, values["choices"]))
         if "dials" in values:
-            rungs = {name: _list_of(read, 30, "values to try", least=2) for name, read in self._settings.items()}
+            numbers = {name: read for name, read in self._settings.items() if not isinstance(OPTIONS.get(name), Words)}
+            rungs = {name: _list_of(read, 30, "values to try", least=2) for name, read in numbers.items()}
             values["dials"] = header.read(values["dials"], rungs, "lesson", "dials")
         if "place" in values:
             counts = dict.fromkeys(self._level.tiles, _count(20))

@@ -28,12 +28,11 @@ class Abandoned(Exception):
 
 
 class Learners(NamedTuple):
-    """These are the runs of a trial: what they are, and their mean return in each episode."""
+    """These are the runs of a trial: what they are, and the mean of the figure that is charted, in each episode."""
 
     algorithm: Algorithm
     options: Options
-    returns: Floats
-    steps: Floats
+    curve: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,11 +77,11 @@ def try_solver(level: Level) -> Trial:
     return Trial(world, 0, solution.complete_policy[None], by_run, solution)
 
 
-def try_learners(level: Level, agent: str, runs: int, signals: Signals) -> Trial:
-    """Lets an agent learn a level, `runs` times over."""
+def try_learners(level: Level, agent: str, runs: int, measure: str, signals: Signals) -> Trial:
+    """Lets an agent learn a level, `runs` times over. The chart is of the measure if that has a curve."""
     setup = set_up(world := world_of(level), ALGORITHMS[agent], {})
     episodes = min(int(level.agent.get("episodes", EPISODES.default)), MAX_EPISODES)
-    plan = Plan(episodes, np.zeros(0, np.int64), None, keep_unfinished=False)
+    plan = Plan(episodes, np.zeros(0, np.int64), None, keep_unfinished=False, errors=measure == "error")
     batch = Batch(world, setup.algorithm, setup.options, plan, range(runs), many=True, keep=True, signals=signals)
     if not (done := run_batch(batch)) or done.blocks is None:
         raise Abandoned
@@ -91,6 +90,7 @@ def try_learners(level: Level, agent: str, runs: int, signals: Signals) -> Trial
     values, best = best_actions(
         tables.reshape(-1, len(mdp.actions)), np.tile(mdp.legal, (runs, 1)), setup.algorithm.tie
     )
+    values = values if setup.values is None else setup.across(setup.values, done.blocks)
     figures = {
         "return": counters["banked"] / episodes,
         "steps": done.steps / episodes,
@@ -99,5 +99,6 @@ def try_learners(level: Level, agent: str, runs: int, signals: Signals) -> Trial
         "true": done.greedy["true_total"],
         "value": values.reshape(runs, -1)[:, mdp.starts].mean(axis=1),
     }
-    learners = Learners(setup.algorithm, setup.options, done.by_episode.mean(0), done.by_episode.mean(1))
+    figures |= {"error": done.finals[:, -1]} if plan.errors else {}
+    learners = Learners(setup.algorithm, setup.options, done.by_episode.mean({"steps": 1, "error": -1}.get(measure, 0)))
     return Trial(world, phase, best.reshape(tables.shape), figures, learners)

@@ -23,12 +23,16 @@ class Tried(Task):
     def prepare(self) -> None:
         for agent in dict.fromkeys([self.lesson.agent, *(each.agent for each in self.lesson.choices)]):
             if agent:
-                try_learners(tuned(self.lesson.level, {"episodes": 1}), agent, 1, self.signals)
+                try_learners(tuned(self.lesson.level, {"episodes": 1}), agent, 1, self.lesson.measure, self.signals)
 
     def trial(self, level: Level, agent: str | None = None) -> Trial:
         """Tries a level out with an agent, the lesson's own, or else the optimal policy."""
         agent = agent or self.lesson.agent
-        return try_learners(level, agent, self.lesson.runs, self.signals) if agent else try_solver(level)
+        return (
+            try_learners(level, agent, self.lesson.runs, self.lesson.measure, self.signals)
+            if agent
+            else try_solver(level)
+        )
 
     def judge(self, level: Level) -> None:
         """Try a level out against the lesson's requirement, and film a typical run."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
+from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.experiments.batch import Signals
 from gridtui.lessons.film import Pane, Shot, shown
 from gridtui.lessons.kinds.tried import Tried, bare
@@ -12,6 +13,7 @@ from gridtui.lessons.trial import world_of
 from gridtui.options import OPTIONS
 from gridtui.planning.route import find_route, first_choices
 from gridtui.planning.solution import solve
+from gridtui.runtime.setup import settle_options
 from gridtui.text import setting
 from gridtui.world.level import Level
 
@@ -26,7 +28,7 @@ class Tune(Tried):
 
     def __init__(self, lesson: Lesson, signals: Signals) -> None:
         super().__init__(lesson, signals)
-        self._values = {name: _own_value(lesson.level, name) for name in lesson.dials}
+        self._values = {name: _own_value(lesson.level, lesson.agent, name) for name in lesson.dials}
         self._rungs = {name: sorted({*values, self._values[name]}) for name, values in lesson.dials.items()}
         self._dial = 0
 
@@ -84,9 +86,10 @@ class Tune(Tried):
         return f"Set {' and '.join(parts)}."
 
 
-def _own_value(level: Level, name: str) -> float:
+def _own_value(level: Level, agent: str | None, name: str) -> float:
     if name in level.tiles:
         return fmean(level.tiles[name].reward or level.step_reward)
     if name in ("gamma", "slip", "max_steps", "step_reward"):
         return fmean(level.step_reward) if name == "step_reward" else getattr(level, name)
-    return float(level.agent.get(name, OPTIONS[name].default))
+    options = settle_options(world_of(level), ALGORITHMS[agent], {}) if agent else {}
+    return float(options.get(name, level.agent.get(name, OPTIONS[name].default)))

@@ -25,6 +25,9 @@ TEXT_WIDTH = 92
 ROOMY = 30
 """Rows from which there are blank lines between the parts."""
 
+_CHARTED = {"steps": "Steps", "error": "Error"}
+"""The measures that have a chart of their own. Both fall as an agent learns."""
+
 
 class LessonPage(Picture):
     """The page draws a sitting. A click on a board chooses a cell."""
@@ -171,8 +174,8 @@ def _draw_shot(canvas: Canvas, shot: Shot, lesson: Lesson, last: list[Placement]
         canvas.write(x + start, y, caption, x + width - 1)
     if shot.curves:
         chart = Canvas(min(canvas.width - 2, TEXT_WIDTH), min(canvas.height - rows * height, 14), look)
-        title_words = f"{'Steps' if lesson.measure == 'steps' else 'Score'} by episode, on average"
-        draw_chart(chart, title_words, shot.curves, named=len(shot.curves) > 1, falling=lesson.measure == "steps")
+        title_words = f"{_CHARTED.get(lesson.measure, 'Score')} by episode, on average"
+        draw_chart(chart, title_words, shot.curves, named=len(shot.curves) > 1, falling=lesson.measure in _CHARTED)
         canvas.paste((canvas.width - chart.width) // 2, rows * height, chart)
         return placements, rows * height + chart.height
     return placements, rows * height
