@@ -69,7 +69,8 @@ def _dense_solver(system: Floats) -> Callable[[Floats], Floats]:
 def _sparse_solver(system: sparse.csc_array) -> Callable[[Floats], Floats]:
     from scipy.sparse.linalg import splu
 
-    factors = splu(system, permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    # A map's factors are so sparse that gathering their columns into blocks costs more than it saves.
+    factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=2, options={"SymmetricMode": True})
     return lambda rewards: factors.solve(rewards)
 
 
