@@ -42,6 +42,11 @@ def number(value: float, digits: int = 4) -> str:
     return f"{hedge(value)}{value + 0.0:.{digits}g}"
 
 
+def bracketed(value: float) -> str:
+    """Writes a number so that it can follow a sign."""
+    return f"({number(value)})" if value < 0 else number(value)
+
+
 def setting(value: Any) -> str:
     """Writes an option as it was typed. A computed one, such as a decayed rate, is rounded, but never up to 1."""
     if isinstance(value, bool):

@@ -11,9 +11,10 @@ import numpy as np
 from gridtui.agents.memory import ByAction, Sizes
 from gridtui.compiling import Flag, jitable
 from gridtui.options import ALPHA, ALPHA_DECAY, GAMMA, INITIAL_Q, MAX_STEPS, OPTIONS, SEED, Option
-from gridtui.text import number, setting
+from gridtui.text import bracketed, number, setting
 from gridtui.world.mdp import ROUNDING, Bools, Floats, Ints
 from gridtui.world.sampling import Rng
+from gridtui.world.world import World
 
 Options = Mapping[str, Any]
 Memory = TypeVar("Memory")
@@ -91,6 +92,8 @@ class Update(NamedTuple):
     largest_change: float
     """This and the next are for a planner's sweep."""
     improved: bool
+    details: tuple[float, float] = (0.0, 0.0)
+    """Any other numbers that the algorithm's own explanation needs. To compile, a rule gives them always or never."""
 
 
 @jitable
@@ -120,7 +123,10 @@ def td_update_value(v: Floats, state: int, alpha: float, target: float, next_val
 
 
 class Explanation(NamedTuple):
-    """An explanation is an update in words, in the terms that the book uses for that algorithm."""
+    """An explanation is an update in words, in the terms that the book uses for that algorithm.
+
+    Its formula and remark may hold `{state}` and `{action}`, which are the update's, and `{next_action}`.
+    """
 
     formula: str
     """How the target was made, with its numbers. It is empty if there was no target."""
@@ -128,14 +134,14 @@ class Explanation(NamedTuple):
     target: str = "target"
     error: str = "TD error"
     table: str = "Q"
+    """The table that was moved toward the target. It is empty if there is none."""
 
 
 def one_step_target(name: str, step: Step, update: Update, options: Options) -> str:
     """Writes the formula of a target that is the reward plus a discounted estimate called `name`."""
     if step.terminated:
         return "r (nothing follows an ending)"
-    next_value = f"({number(update.next_value)})" if update.next_value < 0 else number(update.next_value)
-    return f"r + γ × {name} = {number(step.reward)} + {setting(options['gamma'])} × {next_value}"
+    return f"r + γ × {name} = {number(step.reward)} + {setting(options['gamma'])} × {bracketed(update.next_value)}"
 
 
 class Table(NamedTuple):
@@ -201,12 +207,14 @@ class Algorithm:
     scores: Callable[[Any], Floats] = _q
     """It picks from the memory the array, by state and action, whose largest entries are the greedy actions."""
     score_name: str = "Q"
-    values: Callable[[Any], Floats] | None = None
+    values: Callable[[Any], Floats | None] | None = None
     """It picks from the memory each state's value, if that is not its best score."""
     glow: Callable[[Any], tuple[Ints, Floats]] | None = None
     """From the memory, it gives states to light up on the board, and how brightly, from 0 to 1."""
     source: str | Callable[..., Any] | None = None
     """The file or function that a user's rule came from."""
+    defaults: Callable[[World, Options], Options] | None = None
+    """It gives the defaults that depend on the world, or on the options that a user or a level has chosen."""
 
     @cached_property
     def all_options(self) -> dict[str, Option]:

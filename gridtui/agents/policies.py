@@ -176,3 +176,5 @@ EPSILON_GREEDY = Policy(
 )
 GREEDY = Policy(epsilon_greedy, _greedy_chances)
 """A planner's policy. With no epsilon among its options, it never explores."""
+NEVER_EXPLORES = Policy(epsilon_greedy, _top_chances)
+"""The greedy policy of a learner, which acts on the least difference."""

@@ -72,7 +72,7 @@ def _one_agent(figure: Figure, result: Result, measure: str) -> None:
     if q.shape[1] <= 10:  # past that, colours repeat
         table.legend(ncols=2, fontsize=9)
     _board(arrows, result, "Greedy actions", arrows=True)
-    _board(heat, result, "State values" if result.frozen.algorithm.values else f"Best {letter}", arrows=False)
+    _board(heat, result, f"Best {letter}" if result.first_run.setup.values is None else "State values", arrows=False)
     _curves(returns, [result], measure, [_pen(0)])
 
 

@@ -9,7 +9,7 @@ from gridtui.draw.canvas import Span
 from gridtui.draw.look import ARROWS, Look
 from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
-from gridtui.text import count, number, setting
+from gridtui.text import bracketed, count, number, setting
 from gridtui.world.level import DIRECTIONS
 from gridtui.world.mdp import BUMPED, COLLECTED, FELL, HURT, JUMPED, LOST, MDP, ROUNDING, WALKED, WON
 from gridtui.world.movement import OPPOSITE, move_made
@@ -107,26 +107,36 @@ def tell_update(
     """Tells an update's target, error and new value, each in the algorithm's own terms, then any remark."""
     plain, bold, muted = look.style(), look.style(bold=True), look.style(look.palette.muted)
     told = algorithm.explain(step, update, options)
-    formula = told.formula.replace("{next_action}", arrow(world, step.next_action))
-    remarks = [[(told.remark, muted)]] if told.remark else []
+    formula, remark = (_filled_in(text, world, step, update) for text in (told.formula, told.remark))
+    remarks = [[(remark, muted)]] if remark else []
     if update.state < 0:
         return ([[(formula, plain)]] if formula else []) + remarks
-    action = f", {arrow(world, update.action)}" * int(update.action != NO_ACTION)
+    action = f", {arrow(world, update.action)}" * int(update.action != NO_ACTION and told.table != "V")
     entry = f"{told.table}({world.space.name(update.state)}{action})"
     after: Span = (f" {number(update.after)} ", look.chip(look.palette.route))
     if math.isnan(update.target):  # a user's rule: all that can be told is what was seen to change
         change = f" was {number(update.before)}, and after your rule it is "
         return [[(entry, muted), (change, plain), after], *remarks]
+    target = [(f"{told.target} = ", muted), (f"{formula} = ", plain), (number(update.target), bold)]
+    if not told.table:
+        return [target, *remarks]
     error = update.target - update.before
     error = 0.0 if abs(error) < ROUNDING * abs(update.target) else error
     return [
-        [(f"{told.target} = ", muted), (f"{formula} = ", plain), (number(update.target), bold)],
+        target,
         [
             (f"{told.error} = ", muted), (number(error), bold), (f"   {entry} = ", muted),
             (f"{number(update.before)} + {setting(float(update.alpha))} × {bracketed(error)} = ", plain), after,
         ],
         *remarks,
     ]  # fmt: skip
+
+
+def _filled_in(text: str, world: World, step: Step, update: Update) -> str:
+    """An algorithm knows its states and actions only by number, so it leaves gaps for their names."""
+    if update.state >= 0:
+        text = text.replace("{state}", world.space.name(update.state)).replace("{action}", arrow(world, update.action))
+    return text.replace("{next_action}", arrow(world, step.next_action))
 
 
 def tell_route(world: World, route: Route, stats: EpisodeStats | None, mdp: MDP, max_steps: int, *, brief: bool) -> str:
@@ -154,8 +164,3 @@ def tell_greedy(stats: EpisodeStats, *, averaged: bool, brief: bool) -> str:
 def arrow(world: World, action: int) -> str:
     """Gives an action's arrow or, if it is no direction, its name."""
     return ARROWS.get(world.actions[action], world.actions[action])
-
-
-def bracketed(value: float) -> str:
-    """Writes a number so that it can follow a sign."""
-    return f"({number(value)})" if value < 0 else number(value)

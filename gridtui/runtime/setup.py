@@ -165,5 +165,8 @@ def settle_options(world: World, algorithm: Algorithm, given: Options) -> dict[s
     theta = float(f"{THETA.default * world.reward_scale:.1g}")
     known = {"gamma": world.gamma, "max_steps": world.max_steps, "theta": theta, **world.suggested, **given}
     options = algorithm.all_options
+    if algorithm.defaults:
+        chosen = {name: option.check(known[name]) for name, option in options.items() if name in known}
+        known = {**algorithm.defaults(world, chosen), **known}
     values = {name: option.check(known.get(name, option.default)) for name, option in options.items()}
     return {name: value for name, value in values.items() if options[name].counts(values)}

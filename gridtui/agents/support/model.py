@@ -111,23 +111,45 @@ def sample_seen(model: Model, rng: Rng) -> tuple[int, int]:
 
 
 @jitable
-def model_target(agent: RuleContext[Any], model: Model, state: int, action: int, bonus: float) -> tuple[float, float]:
-    """Gives the Q-learning target that the model expects, with `bonus` added, and the next value that is in it."""
-    tries = reward = next_value = 0.0
+def tries(model: Model, state: int, action: int) -> float:
+    """Adds up the counts of an action's outcomes."""
+    total = 0.0
+    for outcome in range(model.counts.shape[2]):
+        total += model.counts[state, action, outcome]
+    return total
+
+
+@jitable
+def expectations(agent: RuleContext[Any], model: Model, state: int, action: int) -> tuple[float, float]:
+    """Gives the model's mean of an action's reward, and of the best Q-value that follows it."""
+    total = reward = next_value = 0.0
     for outcome in range(model.counts.shape[2] if model.chancy else 1):
         at = state, action, outcome
         count = model.counts[at] if model.chancy else 1.0
-        tries, reward = tries + count, reward + count * model.reward[at]
+        total, reward = total + count, reward + count * model.reward[at]
         if count and not model.terminated[at]:
             next_value += count * best_value(agent, agent.memory.q, int(model.next_state[at]))
-    return reward / tries + bonus + agent.gamma * (next_value / tries), next_value / tries
+    return reward / total, next_value / total
+
+
+@jitable
+def model_target(agent: RuleContext[Any], model: Model, state: int, action: int, bonus: float) -> tuple[float, float]:
+    """Gives the Q-learning target that the model expects, with `bonus` added, and the next value that is in it."""
+    reward, next_value = expectations(agent, model, state, action)
+    return reward + bonus + agent.gamma * next_value, next_value
+
+
+@jitable
+def light(model: Model, state: int) -> None:
+    """Notes that a state has been planned in, for `glow`."""
+    model.planned[model.lengths[_PLANNED] % LIT] = state
+    model.lengths[_PLANNED] += 1
 
 
 @jitable
 def plan(agent: RuleContext[Any], model: Model, state: int, action: int, bonus: float) -> Update:
     """Makes one Q-learning update from the model, with `bonus` added to the reward."""
-    model.planned[model.lengths[_PLANNED] % LIT] = state
-    model.lengths[_PLANNED] += 1
+    light(model, state)
     target, next_value = model_target(agent, model, state, action, bonus)
     return td_update(agent.memory.q, state, action, agent.alpha, target, next_value, model.lengths[_PLANNED])
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from gridtui.agents.algorithm import NO_ACTION, Step, Update
 from gridtui.draw.look import ARROWS
-from gridtui.draw.story import bracketed
 from gridtui.errors import InputError
 from gridtui.experiments.batch import Signals
 from gridtui.lessons.judging import findings
@@ -19,7 +18,7 @@ from gridtui.lessons.task import TypedNumber, Verdict, Words, type_number
 from gridtui.lessons.trial import Trial
 from gridtui.planning.route import Route
 from gridtui.runtime.snapshot import Snapshot
-from gridtui.text import count, number, setting
+from gridtui.text import bracketed, count, number, setting
 
 
 class Learning(Steered):
