@@ -108,11 +108,13 @@ LARGEST_REWARD = 10**9
 AGENTS = (
     "q-learning", "sarsa", "expected-sarsa", "double-q", "n-step-sarsa", "sarsa-lambda", "monte-carlo", "dyna-q",
     "dyna-q-plus", "prioritized-sweeping", "value-iteration", "policy-iteration", "td", "td-lambda",
-    "mc-prediction", "policy-evaluation",
+    "mc-prediction", "policy-evaluation", "r-max", "linear-sarsa", "reinforce", "actor-critic",
 )  # fmt: skip
 """The built-in agents. A level can name these and no others, so opening one never runs code."""
 
 ALPHA = Option("alpha", 0.1, 0, 1, "Step size: how far a value moves toward its target.")
+POLICY_ALPHA = Option("policy_alpha", 0.1, 0, 1000, "Step size of a policy gradient.")
+VALUE_ALPHA = Option("value_alpha", 0.1, 0, 1, "Step size of a critic or a baseline.", needs=("baseline", True))
 _EPSILON_GREEDY = "explore", "epsilon-greedy"
 EPSILON = Option("epsilon", 0.1, 0, 1, "Chance of exploring with a random action.", needs=_EPSILON_GREEDY)
 TEMPERATURE = Option("temperature", 1.0, 1e-6, 10**6, "How evenly softmax chooses.", needs=("explore", "softmax"))
@@ -124,6 +126,11 @@ PLANNING = Option("planning", 10, 0, 10**4, "Planned updates after each real ste
 KAPPA = Option("kappa", 0.001, 0, 1000, "Bonus for an action that has long gone untried.")
 SWEEPS = Option("sweeps", 10, 1, 10**6, "Most sweeps spent on valuing one policy.", whole=True)
 THETA = Option("theta", 0.0001, 0, 1000, "Changes no bigger than this count as none.")
+KNOWN = Option("known", 10, 1, 10**6, "Tries after which R-max trusts its model of an action.", whole=True)
+TILE = Option("tile", 2, 1, 1000, "Cells along each side of a tile.", whole=True, live=False)
+TILINGS = Option("tilings", 4, 1, 16, "Layers of tiles, each shifted from the last.", whole=True, live=False)
+CLIP = Option("clip", 0.0, 0, 1000, "A limit on each update of REINFORCE. 0 is none, as in the book.")
+BASELINE = Choice("baseline", True, 0, 0, "REINFORCE takes a learned value off each return.", live=False)
 IN_PLACE = Choice("in_place", False, 0, 0, "Sweep in reading order, and use each new value at once.")
 POLICY = PolicyChoice(
     "policy", "random", 0, 0, "The policy to value: random, optimal or a file of arrows.", choices=("random", "optimal")
@@ -138,6 +145,9 @@ EPSILON_DECAY = Option(
 )
 EPSILON_MIN = Option("epsilon_min", 0.0, 0, 1, "Epsilon decays no further than this.", needs=_EPSILON_GREEDY)
 INITIAL_Q = Option("initial_q", 0.0, -LARGEST_REWARD, LARGEST_REWARD, "What every value starts at.", live=False)
+INITIAL_PREFERENCE = Option(
+    "initial_preference", 0.0, -100, 100, "A policy gradient's first preference for the first action.", live=False
+)
 MAX_STEPS = Option("max_steps", 1000, 1, 10**6, "An episode is truncated after this many steps.", whole=True)
 SEED = Option("seed", 0, 0, 10**15, "Fixes every random draw.", whole=True, live=False)
 EPISODES = Option("episodes", 500, 1, 10**7, "Episodes in each run.", whole=True)

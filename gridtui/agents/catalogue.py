@@ -1,10 +1,12 @@
 """The built-in algorithms, by name."""
 
 from gridtui.agents import (
+    actor_critic,
     double_q,
     dyna_q,
     dyna_q_plus,
     expected_sarsa,
+    linear_sarsa,
     mc_prediction,
     monte_carlo,
     n_step_sarsa,
@@ -12,6 +14,8 @@ from gridtui.agents import (
     policy_iteration,
     prioritized_sweeping,
     q_learning,
+    r_max,
+    reinforce,
     sarsa,
     sarsa_lambda,
     td,
@@ -39,5 +43,9 @@ ALGORITHMS: dict[str, Algorithm] = {
         td_lambda,
         mc_prediction,
         policy_evaluation,
+        r_max,
+        linear_sarsa,
+        reinforce,
+        actor_critic,
     )
 }

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gridtui.agents.algorithm import Algorithm, Options
+from gridtui.errors import InputError
 from gridtui.experiments import watchers
 from gridtui.experiments.moments import Moments
 from gridtui.experiments.result import FINAL
@@ -17,6 +18,7 @@ from gridtui.planning.evaluation import STATS, evaluate_policies
 from gridtui.runtime.loop import FOREVER, Until, measures, unwatched
 from gridtui.runtime.run_state import Block
 from gridtui.runtime.setup import Setup, set_up
+from gridtui.runtime.soundness import is_plausible
 from gridtui.world.mdp import Bools, Floats, Ints, best_actions
 from gridtui.world.world import World
 
@@ -103,7 +105,7 @@ def run_batch(batch: Batch) -> BatchResult | None:
     watch, probe_at = _watcher(setup, plan, marks, calm, logs, first_episode)
 
     kernel = setup.kernel(watch)
-    began, steps, stride = time.time(), first_step, 0
+    began, steps, stride, slices = time.time(), first_step, 0, 0
     while (counters["steps"] == steps).any():  # a run that has finished falls behind
         if not kernel.is_compiled and (not batch.tiny or kernel.is_worth_compiling):
             batch.signals.begun = steps > first_step
@@ -122,9 +124,12 @@ def run_batch(batch: Batch) -> BatchResult | None:
         setup.advance(blocks, logs, first_episode, until, watch, probe_at(steps))
         steps, stride = until.steps, max(min(int(stride * SLICE / max(time.time() - sliced, 1e-6)), 8 * stride), 1)
         done = counters["steps"] - first_step if len(plan.marks) else counters["episodes"] - first_episode
-        batch.signals.progress = int(done.sum())
+        batch.signals.progress, slices = int(done.sum()), slices + 1
+        if slices.bit_count() == 1:  # ever more rarely, since a look at a large table takes as long as a slice
+            _check_bounded(setup, blocks)
     learning, lengths = (began, time.time()), counters["episodes"] - first_episode
 
+    _check_bounded(setup, blocks)
     greedy, finals = _evaluate_greedy(setup, blocks, batch.many), final_means(logs, lengths)
     # A lone run's log may be very long, so it is shared and not copied.
     first_log = logs if runs == 1 and lengths[0] == plan.episodes else logs[:1, :, : lengths[0]].copy()
@@ -150,6 +155,14 @@ def final_means(logs: Floats, lengths: Ints) -> Floats:
     return finals
 
 
+def _check_bounded(setup: Setup, blocks: Block) -> None:
+    """Raises `InputError` if any run has a value that no sum of rewards could come to."""
+    tables = (setup.across(table, blocks) for table in (setup.scores, setup.values) if table is not None)
+    if not all(is_plausible(np.array([table.min(), table.max()])) for table in tables):
+        rate = "value_alpha" if "value_alpha" in setup.options else "alpha"
+        raise InputError(f"{setup.algorithm.title}'s values grew without bound. Use a smaller {rate} or gamma.")
+
+
 def _first_stride(setup: Setup, compiled: bool) -> int:
     """Steps for each run that take no more than a slice, even for a slow algorithm. Later strides are timed."""
     slow = setup.algorithm.plans or setup.algorithm.source or not compiled
@@ -161,7 +174,9 @@ def _watcher(
 ) -> tuple[Callable[..., Until], Callable[[int], Any]]:
     """Gives what the loop is to call between episodes, and a function that gives its probe at a step."""
     world, scores = setup.world, setup.scores
-    values = np.zeros(0) if setup.values is None else setup.values
+    # Chances say nothing of what a state is worth.
+    no_values = np.full(len(scores) * setup.algorithm.scores_are_chances, np.nan)
+    values = no_values if setup.values is None else setup.values
 
     def errors_at(steps: int) -> watchers.Errors:
         states, true, epsilon = limit_of(world, setup.algorithm, setup.options, phase := world.phase_at(steps))

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from gridtui.agents.algorithm import Options
-from gridtui.errors import InputError
 from gridtui.experiments.batch import BatchResult, Plan, final_means
 from gridtui.experiments.moments import Moments
 from gridtui.experiments.result import Result
@@ -38,10 +37,8 @@ class Tally:
             self._first_run.take_over(*outcome.first)
 
     def result(self) -> Result:
-        """Gives the result of the runs so far. It raises `InputError` if the first run's scores grew without bound."""
+        """Gives the result of the runs so far."""
         run, outcomes = self._first_run, self._outcomes
-        if not all(np.isfinite(table).all() for table in (run.setup.scores, run.setup.values) if table is not None):
-            raise InputError(f"{self._title}'s values grew without bound. Use a smaller alpha or gamma.")
         by_episode, finals = self._by_episode, np.concatenate([each.finals for each in outcomes])
         steps, first_episode = sum(int(each.steps.sum()) for each in outcomes), self._episodes_before + 1
         episodes = np.concatenate([each.episodes for each in outcomes])

@@ -109,6 +109,7 @@ def compare(
     runs = int(RUNS.check(runs))
     results: list[Result] = []
     errors = _measures_errors(measure, algorithms, steps, until_stable)
+    _check_has_values(measure, [each.options for each in settings])
     plans = [_plan(world, each, episodes, steps, until_stable, lone=runs == 1, errors=errors) for each in settings]
     tiny, progress = _is_tiny(world, len(settings) * runs * plans[0].episodes), _checked(progress)
     with Workers(executor, jobs) as workers:
@@ -150,6 +151,7 @@ def resume(
         _measures_errors(measure, [given], steps, until_stable),
         _Setting(given, given.title, setup.options, {}),
     )
+    _check_has_values(measure, [setup.options])
     plan = _plan(setup.world, setting, episodes, steps, until_stable, lone=True, errors=errors)
     tally, tiny = Tally(run, plan, given.title), not given.source and _is_tiny(setup.world, plan.episodes)
     batch = Batch(setup.world, given, setup.options, plan, range(1), setup.block, tiny)
@@ -183,6 +185,11 @@ def _measures_errors(measure: str | None, algorithms: list[Algorithm], steps: in
     return measure == "error" or (not measure and by_episodes and all(each.predicts for each in algorithms))
 
 
+def _check_has_values(measure: str | None, settings: list[Options]) -> None:
+    if measure in ("error", "value") and not all(options.get("baseline", True) for options in settings):
+        raise InputError(f"With no baseline, REINFORCE learns no values, so it has no {measure} to measure.")
+
+
 def _listed(value: Any) -> list[Any]:
     return list(value) if _is_list(value) else [value]
 
@@ -213,12 +220,13 @@ def _settings(world: World, algorithms: list[Algorithm], sweeps: dict[str, list[
         for values in product(*own.values()):
             given = dict(zip(own, values, strict=True))
             overrides = {name: given.pop(name) for name in OVERRIDES if name in given}
-            setting = _Setting(algorithm, title, settle_options(world, algorithm, given), overrides)
+            options = settle_options(as_world(world, **overrides), algorithm, given)  # slip can change a default
+            setting = _Setting(algorithm, title, options, overrides)
             if setting not in settings:  # a sweep of epsilon leaves softmax as it is
                 settings.append(setting)
     for name in sweeps.keys() - OVERRIDES - {name for setting in settings for name in setting.options}:
         other, value = find_option(name).needs or ("", "")
-        raise InputError(f"The option {name} counts only with --{other} {value}.")
+        raise InputError(f"The option {name} counts only with --{other}{'' if value is True else f' {value}'}.")
     return settings
 
 
