@@ -53,8 +53,8 @@ def play(
     **flags: list[float] | None,
 ) -> int:
     """Watch an agent learn a level, or play it by hand."""
-    from gridtui.session.session import SessionConfig, opening_agents
-    from gridtui.usercode.finding import find_algorithm
+    from gridtui.cli.racers import given_options, racers
+    from gridtui.session.session import SessionConfig
     from gridtui.world.level_file import LevelFile
     from gridtui.world.library import ambiguity, find
 
@@ -66,15 +66,9 @@ def play(
     overrides = {name: value for name, value in {"slip": slip, "step_reward": step_reward}.items() if value is not None}
     if resuming and overrides:
         raise InputError("A saved run opens in its own level. Add --fresh, or change the level with p once it is open.")
-    agents, options = split_agents(agent), {name: values for name, values in flags.items() if values}
-    racers = max([len(agents), *map(len, options.values()), 1])
-    if racers > (1 if resuming else 2):
-        raise InputError(
-            "A saved run is one agent with one setting."
-            if resuming
-            else "A race has two sides. To compare more, use gridtui train."
-        )
-    given = [{name: values[side % len(values)] for name, values in options.items()} for side in range(racers)]
+    agents, given = split_agents(agent), given_options(agent, flags)
+    if resuming and len(given) > 1:
+        raise InputError("A saved run is one agent with one setting.")
     file, run = LevelFile.open(find(level), rules, legend) if level else None, None
     if load:
         from gridtui.runtime.saving import load_run, saved_level
@@ -83,14 +77,8 @@ def play(
             run = load_run(load, file.level if file else None, agents[0] if agents else None, **given[0])
         file = file or LevelFile.unsaved(run.world.level if run else saved_level(load))
     assert file
-    if run:
-        algorithms = [run.algorithm]
-    elif agents:
-        algorithms = list(map(find_algorithm, (agents * 2)[:racers]))
-    else:  # two values of an option are compared on one agent, or the race would have two causes
-        usual = opening_agents(file.level, manual=manual)
-        algorithms = usual if racers == 1 else usual[:1] * 2
-    config = SessionConfig(list(zip(algorithms, given * 2, strict=False)), run, manual, paused, load, overrides)
+    sides = [(run.algorithm, given[0])] if run else racers(file.level, agent, flags, manual=manual)
+    config = SessionConfig(sides, run, manual, paused, load, overrides)
     need_terminal()
     from gridtui.tui.app import GridApp
 

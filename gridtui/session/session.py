@@ -19,6 +19,7 @@ from gridtui.session.director import Director
 from gridtui.session.drawing import allowed, drawing_of, fitted, is_drawing, joined
 from gridtui.session.frame import AgentFrame, Frame, Learning
 from gridtui.session.game import Game
+from gridtui.session.labels import labels_of
 from gridtui.session.modes import Mode, Race, Solo
 from gridtui.session.pace import FOLLOWABLE, SLICE, Pace
 from gridtui.session.seek import Seek
@@ -414,15 +415,9 @@ class Session:
 
     def label(self, slot: AgentSlot) -> str:
         """Gives an agent's title, with whatever sets it apart from its rival."""
-        slots, options = self.mode.slots, slot.run.setup.options
-        rivals = [other.run.setup.options for other in self.mode.shown if other is not slot and slot in self.mode.shown]
-        apart = [
-            f"{name} {setting(value)}"
-            for name, value in options.items()
-            for rival in rivals
-            if rival.get(name, value) != value
-        ]
-        return ", ".join([distinct_titles([each.run.algorithm for each in slots])[slots.index(slot)], *apart])
+        slots, racing = self.mode.slots, isinstance(self.mode, Race)
+        runs = [each.run for each in slots]
+        return (labels_of(runs) if racing else distinct_titles([run.algorithm for run in runs]))[slots.index(slot)]
 
     def _learning(self, slot: AgentSlot) -> Learning:
         history = slot.timeline.furthest.history if slot.run.scored else History()
