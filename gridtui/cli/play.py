@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,12 +12,17 @@ from gridtui.cli.shared import (
     ascii_option,
     legend_option,
     level_argument,
+    open_world,
     override_options,
     rules_option,
     split_agents,
 )
 from gridtui.errors import InputError
 from gridtui.world.format.legend import Legend
+
+if TYPE_CHECKING:
+    from gridtui.world.level_file import LevelFile
+    from gridtui.world.world import World
 
 
 @click.command(
@@ -26,6 +32,7 @@ Two agents, or two values of an option, make a race. Examples:
   gridtui play levels/cliff.txt
   gridtui play cliff --agent q-learning,sarsa
   gridtui play key-and-door --manual
+  gridtui play gym:Taxi-v4
 """
 )
 @level_argument(required=False)
@@ -56,7 +63,8 @@ def play(
     from gridtui.cli.racers import given_options, racers
     from gridtui.session.session import SessionConfig
     from gridtui.world.level_file import LevelFile
-    from gridtui.world.library import ambiguity, find
+    from gridtui.world.library import ambiguity, as_world
+    from gridtui.world.world import World
 
     if not level and not load:
         raise click.UsageError("Missing argument 'LEVEL'. Bare `gridtui` lets you pick one.")
@@ -69,20 +77,39 @@ def play(
     agents, given = split_agents(agent), given_options(agent, flags)
     if resuming and len(given) > 1:
         raise InputError("A saved run is one agent with one setting.")
-    file, run = LevelFile.open(find(level), rules, legend) if level else None, None
+    source, run = _open(level, rules, legend) if level else None, None
     if load:
-        from gridtui.runtime.saving import load_run, saved_level
+        from gridtui.runtime.saving import load_run, saved_world
 
         if resuming:
-            run = load_run(load, file.level if file else None, agents[0] if agents else None, **given[0])
-        file = file or LevelFile.unsaved(run.world.level if run else saved_level(load))
-    assert file
-    sides = [(run.algorithm, given[0])] if run else racers(file.level, agent, flags, manual=manual)
-    config = SessionConfig(sides, run, manual, paused, load, overrides)
+            wanted = source.level if isinstance(source, LevelFile) else source
+            run = load_run(load, wanted, agents[0] if agents else None, **given[0])
+        if not source:
+            world = run.world if run else saved_world(load)
+            source = LevelFile.unsaved(world.drawn) if world.drawn else world
+    assert source
+    drawn = source.level if isinstance(source, LevelFile) else None
+    if isinstance(source, World):
+        as_world(source, **overrides)  # it refuses them
+        if manual:
+            raise InputError(
+                f"Playing by hand needs a map, and {source.name} has none. Leave out --manual to watch it."
+            )
+    sides = [(run.algorithm, given[0])] if run else racers(drawn, agent, flags, manual=manual)
+    config = SessionConfig(sides, run, manual, paused, load, overrides, None if drawn else level)
     need_terminal()
     from gridtui.tui.app import GridApp
 
-    return GridApp(file, config, ascii=ascii, remark=ambiguity(level) if level else "").run_to_exit()
+    return GridApp(source, config, ascii=ascii, remark=ambiguity(level) if level and drawn else "").run_to_exit()
+
+
+def _open(level: str, rules: str | None, legend: Legend) -> "LevelFile | World":
+    from gridtui.world.level_file import LevelFile
+    from gridtui.world.library import as_world, environment_id, find
+
+    if environment_id(level) is None:
+        return LevelFile.open(find(level), rules, legend)
+    return as_world(open_world(level, None, rules, legend))
 
 
 @click.command(epilog="\b\nExamples:\n  gridtui edit mine.txt\n  gridtui edit cliff")
@@ -94,8 +121,9 @@ def edit(file: str, rules: str | None, legend: Legend, ascii: bool) -> int:
     """Draw a level, with its best route solved as you go."""
     from gridtui.cli.shared import check_outputs
     from gridtui.world.level_file import LevelFile
-    from gridtui.world.library import ambiguity, find
+    from gridtui.world.library import ambiguity, find, need_map
 
+    need_map(file)
     try:
         path, remark = find(file), ambiguity(file)
     except InputError:

@@ -21,7 +21,7 @@ def given_options(agent: str | None, flags: Mapping[str, list[Any] | None]) -> l
 
 
 def racers(
-    level: Level, agent: str | None, flags: Mapping[str, list[Any] | None], *, manual: bool = False
+    level: Level | None, agent: str | None, flags: Mapping[str, list[Any] | None], *, manual: bool = False
 ) -> list[tuple[Algorithm, Options]]:
     """Gives each side's algorithm and options. With no `--agent`, the level chooses."""
     given = given_options(agent, flags)

@@ -1,15 +1,17 @@
 """The small panels beside the board: one cell's values, the inspector, the heat legend and the tile legend."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
+from rich.cells import cell_len
 
 from gridtui.draw.canvas import Canvas, Span, compact
-from gridtui.draw.look import ARROWS, Look
+from gridtui.draw.look import ARROWS, Look, name_action
 from gridtui.draw.scene import map_scene
 from gridtui.draw.tiles import tile_look
 from gridtui.runtime.snapshot import Snapshot
-from gridtui.text import percent, setting
+from gridtui.text import count, number, percent, setting
 from gridtui.world.level import DIRECTIONS, Level
 from gridtui.world.mdp import FELL, MDP, is_terminal, outcomes
 from gridtui.world.tiles import Tile, describe_reward
@@ -17,6 +19,9 @@ from gridtui.world.world import World
 
 if TYPE_CHECKING:
     from gridtui.planning.solution import Solution
+
+MOST_INSPECTED = 9
+"""Actions. No map has more, but a table may."""
 
 
 def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int, *, left: bool = False) -> None:
@@ -43,29 +48,34 @@ def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int, *, left: bool =
 
 def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solution | None") -> None:
     """Draws what the agent believes of each action in one state, beside what is true."""
-    look, level, mdp = canvas.look, snapshot.level, snapshot.mdp
+    look, world, mdp = canvas.look, snapshot.world, snapshot.mdp
     muted, bold = look.style(look.palette.muted), look.style(bold=True)
     if state < 0:
         canvas.write(0, 0, [("The agent can never be in this cell while everything else is where it now is.", muted)])
         return
-    row, column = snapshot.world.space.place(state)
-    scene = map_scene(snapshot.world, snapshot.phase, snapshot.world.space.configuration(state))
-    tile = scene.tiles[scene.grid[row, column]]
-    title = [(f" {snapshot.world.space.address(state)} ", look.chip(look.palette.accent)), (f" {tile.name}", bold)]
+    title = [(f" state {state} ", look.chip(look.palette.accent))]
+    dead_end, why = "", "This state is terminal: an episode ends here, so it is worth 0."
+    if world.drawn:
+        scene = map_scene(world, snapshot.phase, world.space.configuration(state))
+        tile = scene.tiles[scene.grid[world.space.place(state)]]
+        title = [(f" {world.space.address(state)} ", title[0][1]), (f" {tile.name}", bold)]
+        dead_end, why = tile.describe(), "The agent never stands here, so it has no values."
     if not mdp.live[state]:
-        canvas.write(0, 0, [*title, (f"  {tile.describe()}", muted)])
-        canvas.write(0, 2, [("The agent never stands here, so it has no values.", muted)])
+        canvas.write(0, 0, [*title, (f"  {dead_end}", muted)])
+        canvas.write(0, 2, [(why, muted)])
         return
-    label = max(map(len, level.actions)) + 3
+    label = min(max(max(map(cell_len, world.actions)) + 3, 7), 20)
     canvas.write(0, 0, title, label + 7)
     heading = f"{snapshot.algorithm.score_name[:1]}{'true Q':>8}{'visits':>8}{'chance':>8}  leads to"
     canvas.write(label + 7, 0, [(heading, muted)])
     legal, known = mdp.legal[state], snapshot.known(state)
     best = snapshot.greedy(slice(state, state + 1))[1][0]
     chances = snapshot.chances(slice(state, state + 1))[0]
-    for action, name in enumerate(level.actions):
+    listed = np.sort(np.argsort(-chances, kind="stable")[:MOST_INSPECTED]).tolist()
+    for y, action in enumerate(listed, 1):
         style = bold if best[action] and known[action] else look.style()
-        spans: list[Span] = [(f"{ARROWS[name]} {name}".ljust(label), style)]
+        canvas.write(0, y, [(name_action(world.actions[action]), style)], label)
+        spans: list[Span] = []
         if legal[action]:
             believed = compact(float(snapshot.q[state, action]), 7) if known[action] else "untried"
             true = "…" if truth is None else compact(float(truth.state_q[state, action]), 7)
@@ -74,12 +84,13 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solut
             spans += [(_leads_to(snapshot.world, mdp, state, action), muted)]
         else:
             spans.append(("  illegal", muted))
-        canvas.write(0, 1 + action, spans)
+        canvas.write(label, y, spans)
     if truth:
         chooses = "its greedy policy chooses" if snapshot.algorithm.plans else "it chooses"
-        canvas.write(
-            0, 1 + len(level.actions), [(f"True Q: {policy_name(truth)}. Chance: how often {chooses} that.", muted)]
-        )
+        note = f"True Q: {policy_name(truth)}. Chance: how often {chooses} that."
+        if len(listed) < len(world.actions):
+            note = f"Its {len(listed)} likeliest actions, of {len(world.actions)}. {note}"
+        canvas.write(0, 1 + len(listed), [(note, muted)])
 
 
 def policy_name(solution: "Solution") -> str:
@@ -115,6 +126,24 @@ def heat_legend(scale: tuple[float, float] | None, look: Look, width: int = 8) -
     muted = look.style(look.palette.muted)
     ramp = [(" ", look.style(None, look.ramp[step])) for step in np.linspace(0, len(look.ramp) - 1, width).astype(int)]
     return [(f"{compact(scale[0], 5)} ", muted), *ramp, (f" {compact(scale[1], 5)}", muted)]
+
+
+@lru_cache(maxsize=1)
+def table_facts(world: World) -> list[str]:
+    """Describes a world that has no map, in a few sentences."""
+    mdp = world.maps[0]
+    rewards, starts = (
+        mdp.reward[mdp.live][np.repeat(mdp.legal[mdp.live], len(mdp.moves) // len(mdp.actions), 1)],
+        mdp.starts,
+    )
+    low, high = number(rewards.min()), number(rewards.max())
+    start = f"state {starts[0]}" if len(starts) == 1 else f"one of {count(len(starts), 'state')}"
+    return [
+        f"It has {count(len(world.space), 'state')} and {count(len(world.actions), 'action')}.",
+        f"An episode starts in {start}.",
+        f"Every reward is {low}." if low == high else f"Rewards run from {low} to {high}.",
+        "An action can have more than one outcome." if mdp.chancy else "An action always has the same outcome.",
+    ]
 
 
 def tile_sample(tile: Tile, level: Level, look: Look) -> Span:

@@ -84,14 +84,13 @@ class Scene:
 
     @cached_property
     def scale(self) -> tuple[float, float] | None:
-        """The values at the two ends of the heat ramp. The lowest few are left out, lest one -100 wash out the rest."""
+        """The values at the two ends of the heat ramp."""
         if not self.read:
             return self.truth.scale if self.truth else None
         reading = self.read(np.arange(0, self.grid.size, self.grid.size // 4000 * 2 + 1))
         if self.truth and self.truth.scale and not reading.only_chances:
             return self.truth.scale
-        values = np.sort(reading.value[np.isfinite(reading.value)])
-        return (float(values[len(values) // 12]), float(values[-1])) if len(values) else None
+        return heat_scale(reading.value)
 
     def with_route(self, route: Route | None, world: World, phase: int) -> "Scene":
         """Gives the scene with a route drawn on it. Where it crosses itself, this configuration's arrow shows."""
@@ -99,6 +98,12 @@ class Scene:
         if len(world.space.parts) > 1:
             legs = tuple(sorted(legs, key=lambda leg: world.space.configuration(leg.state) == self.configuration))
         return replace(self, route={world.space.cell(s): (action, int(entered[s, move])) for s, action, move in legs})
+
+
+def heat_scale(values: Floats) -> tuple[float, float] | None:
+    """Gives the two ends of a heat ramp. The lowest few values are left out, lest one -100 wash out the rest."""
+    values = np.sort(values[np.isfinite(values)])
+    return (float(values[len(values) // 12]), float(values[-1])) if len(values) else None
 
 
 def level_scene(level: Level) -> Scene:
@@ -144,33 +149,38 @@ def solution_scene(solution: "Solution", phase: int = 0, configuration: int = 0,
     )
 
 
+def read_learner(snapshot: Snapshot, states: Ints, view: View, epsilon: float) -> Reading:
+    """Gives an agent's numbers for some states. Nothing is known of state -1."""
+    mdp = snapshot.mdp
+    legal, q = mdp.legal[states], snapshot.q[states]
+    known = snapshot.known(states) & legal & (states >= 0)[:, None]
+    value, best = snapshot.greedy(states)
+    if view == "visits":
+        value = snapshot.visits[states].sum(axis=1).astype(np.float64)
+    elif snapshot.values is not None:
+        value = snapshot.values[states]
+    elif epsilon:
+        value = (epsilon_greedy_chances(best, legal, epsilon) * q).sum(axis=1)
+    seen = known.any(axis=1) & mdp.live[states]
+    earned = None
+    if view != "visits" and "alpha" in snapshot.options and snapshot.algorithm.scores_are_chances:
+        earned = 1 - (1 - max(snapshot.options["alpha"], 0.2)) ** snapshot.visits[states].sum(axis=1)
+    elif view != "visits" and "alpha" in snapshot.options:
+        updates = np.where(best, snapshot.visits[states], 0).max(axis=1)
+        share = 1 - (1 - max(snapshot.options["alpha"], 0.05)) ** updates
+        earned = np.where(value > snapshot.initial_q, 1.0, share)
+    chances = snapshot.algorithm.scores_are_chances
+    kinds = chances, chances and snapshot.values is None and view != "visits"
+    numbers = np.where(legal, q, np.nan), known, best & seen[:, None], np.where(seen, value, np.nan)
+    return Reading(*numbers, earned, *kinds)
+
+
 def learner_scene(snapshot: Snapshot, view: View, configuration: int, epsilon: float = 0.0) -> Scene:
     """Gives the map with an agent's table. A cell is worth its Q-values when exploring with chance `epsilon`."""
-    mdp, space = snapshot.mdp, snapshot.world.space
+    space = snapshot.world.space
 
     def read(cells: Ints) -> Reading:
-        states = space.state(configuration, cells)
-        legal, q = mdp.legal[states], snapshot.q[states]
-        known = snapshot.known(states) & legal & (states >= 0)[:, None]
-        value, best = snapshot.greedy(states)
-        if view == "visits":
-            value = snapshot.visits[states].sum(axis=1).astype(np.float64)
-        elif snapshot.values is not None:
-            value = snapshot.values[states]
-        elif epsilon:
-            value = (epsilon_greedy_chances(best, legal, epsilon) * q).sum(axis=1)
-        seen = known.any(axis=1) & mdp.live[states]
-        earned = None
-        if view != "visits" and "alpha" in snapshot.options and snapshot.algorithm.scores_are_chances:
-            earned = 1 - (1 - max(snapshot.options["alpha"], 0.2)) ** snapshot.visits[states].sum(axis=1)
-        elif view != "visits" and "alpha" in snapshot.options:
-            updates = np.where(best, snapshot.visits[states], 0).max(axis=1)
-            share = 1 - (1 - max(snapshot.options["alpha"], 0.05)) ** updates
-            earned = np.where(value > snapshot.initial_q, 1.0, share)
-        chances = snapshot.algorithm.scores_are_chances
-        kinds = chances, chances and snapshot.values is None and view != "visits"
-        numbers = np.where(legal, q, np.nan), known, best & seen[:, None], np.where(seen, value, np.nan)
-        return Reading(*numbers, earned, *kinds)
+        return read_learner(snapshot, space.state(configuration, cells), view, epsilon)
 
     update, glow, updated = snapshot.update, snapshot.glow, None
     if glow:

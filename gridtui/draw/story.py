@@ -6,7 +6,7 @@ import numpy as np
 
 from gridtui.agents.algorithm import NO_ACTION, Algorithm, Options, Step, Update
 from gridtui.draw.canvas import Span
-from gridtui.draw.look import ARROWS, Look
+from gridtui.draw.look import ARROWS, Look, name_action
 from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.text import bracketed, count, number, setting
@@ -23,9 +23,10 @@ def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str 
     `chooser` names whoever chose, if not the agent. `how` adds whether that was exploring or greedy.
     """
     palette, plain, bold = look.palette, look.style(), look.style(bold=True)
-    level = world.level
-    chosen, (made, gust) = level.actions[step.action], move_made(level, step.move)
-    spans = [(f"{chooser} chose " if chooser else "Chose ", plain), (f"{ARROWS[chosen]} {chosen}", bold)]
+    chosen = world.actions[step.action]
+    made, gust = move_made(world.level, step.move) if world.drawn else (chosen, 0)
+    opening = f"{chooser} chose " if chooser else "Chose " if world.drawn else f"In state {step.state}, chose "
+    spans = [(opening, plain), (name_action(chosen), bold)]
     muted, warning = look.style(palette.muted), look.style(palette.route, bold=True)
     if how:
         spans.append((" (explored)", look.style(palette.glow, bold=True)) if step.explored else (" (greedy)", muted))
@@ -36,7 +37,10 @@ def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str 
         spans.append((f", wind {'stronger' if gust > 0 else 'weaker'}", look.style(palette.route)))
     spans += [(", reward ", plain), (number(step.reward), bold), (". ", plain)]
     colors = {WON: palette.goal, COLLECTED: palette.prize, JUMPED: palette.glow}
-    if news := _news(world, phase, step):
+    if not world.drawn:
+        ended = " The episode ends ", look.chip(palette.goal)
+        spans.append(ended if step.terminated else (f"Now in state {step.next_state}. ", muted))
+    elif news := _news(world, phase, step):
         spans += [(f" {news} ", look.chip(colors.get(step.event, palette.alarm))), (" ", plain)]
     elif remark := _tell_obstacle(world, phase, step, made):
         spans.append((f"{remark} ", muted))

@@ -28,7 +28,7 @@ from gridtui.world.build import build
 from gridtui.world.format.parser import parse
 from gridtui.world.format.policy_file import read_policy
 from gridtui.world.format.writer import write
-from gridtui.world.level import MAX_BYTES, Level
+from gridtui.world.level import MAX_BYTES
 from gridtui.world.library import WorldSpec, as_world
 from gridtui.world.tabular import as_arrays, tabular_world
 from gridtui.world.world import World
@@ -77,7 +77,8 @@ def save_run(run: Run, path: str | os.PathLike[str], *, force: bool = False) -> 
     }
     content = dict(_stored(run), history=run.recent.history.sums)
     if not world.drawn:
-        header["world"] = {name: getattr(world, name) for name in ("name", "actions", "gamma", "max_steps", "pictures")}
+        fields = "name", "actions", "gamma", "max_steps", "pictures", "about"
+        header["world"] = {name: getattr(world, name) for name in fields}
         content |= {f"world.{name}": array for name, array in as_arrays(world).items()}
     if run.every_episode is not None:
         content["every_episode"] = run.every_episode
@@ -114,11 +115,6 @@ def saved_world(path: Path) -> World:
     """Gives the world that a saved run was learned in."""
     with _reading(path) as (header, archive):
         return _world(header, archive)
-
-
-def saved_level(path: Path) -> Level:
-    """Gives the level that a saved run was learned on."""
-    return saved_world(path).level
 
 
 def _read(path: Path, world: World | None, agent: AgentSpec | None) -> Run:

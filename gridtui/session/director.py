@@ -23,6 +23,8 @@ WALK = 4
 """Steps a second."""
 RUN_UP = 6
 """The steps that lead to an event, which are shown again slowly if they went by in a blur."""
+TABLE_PRACTICE = 20_000
+"""Episodes. A world with no map has no route by which to tell that it has been learned."""
 
 # Steps a second, for one second each.
 _SEARCH = 5, 8, 12, 20, 50, 100, 300, 1000, 10**4, 10**5, 10**6
@@ -79,6 +81,7 @@ class Director:
     def _story(self, *, introduce: bool, afresh: bool) -> Script:
         run = self._run
         self._awaited = 0 if run.counters["wins"] else GOALS | FALLS * (not run.counters["falls"])
+        self._awaited *= bool(run.world.drawn)  # a table has neither
         self._began = run.episodes * afresh
         self._next_check = self._began + max(usual_episodes(run.world.suggested) // 2, 1)
         if not run.steps:
@@ -86,7 +89,7 @@ class Director:
             yield from self._stand(2)
         if run.algorithm.plans:
             yield from self._plan()
-        elif afresh or run.episodes < usual_episodes(run.world.suggested):
+        elif afresh or run.episodes < (usual_episodes(run.world.suggested) if run.world.drawn else TABLE_PRACTICE):
             if not run.steps:
                 yield from self._first_steps() if introduce else self._play("opening", [WALK] * 3)
             elif not afresh:
@@ -193,6 +196,8 @@ class Director:
         run = self._run
         if run.algorithm.predicts:  # its route is given
             return run.episodes >= self._began + usual_episodes(run.world.suggested)
+        if not run.world.drawn:
+            return run.episodes >= self._began + TABLE_PRACTICE
         if not self._learned and run.episodes >= self._next_check:
             routes = [slot.run.snapshot().greedy_route() for slot in self.shown]
             found = [(len(each.legs), each.total) for each in routes]

@@ -18,14 +18,14 @@ from gridtui.world.format.legend import write_legend
 from gridtui.world.level_file import LevelFile
 
 
-def save(session: Session, file: LevelFile) -> str:
+def save(session: Session, stem: str) -> str:
     """Save the run in focus under a new name, and give a message about that."""
     from gridtui.runtime.saving import save_run
 
     slot = session.mode.slot
     built_in = slot.name in ALGORITHMS
     slot.score_sweeps(wait=True)
-    path = unused_path(f"{file.stem}-{slot.name if built_in else 'rule'}", ".run")
+    path = unused_path(f"{stem}-{slot.name if built_in else 'rule'}", ".run")
     try:
         save_run(slot.run, path)
     except InputError as error:
@@ -34,7 +34,7 @@ def save(session: Session, file: LevelFile) -> str:
     return f"Saved the run of {session.label(slot)}. To go on from here: {shell_command(command)}"
 
 
-def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tuple[str, str]:
+def repeat_command(frame: Frame, file: LevelFile | None, config: SessionConfig) -> tuple[str, str]:
     """Gives the command, and a warning if it will not give this very run. Raises `InputError` if no command can."""
     sides, saved = frame.sides, ["--load", path_argument(config.saved)]
     agents = ["--agent", ",".join(side.snapshot.algorithm.name for side in sides)]
@@ -42,7 +42,9 @@ def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tupl
         words = [*saved, *agents * (agents[1] not in ALGORITHMS)]
         words += [word for _, given in config.agents for name, value in given.items() for word in _flag(name, [value])]
     else:
-        if file.path and os.path.exists(file.path):
+        if config.environment:
+            words = [config.environment, *agents]
+        elif file and file.path and os.path.exists(file.path):
             words = [file.path.stem if is_bundled(file.path) else path_argument(file.path), *agents]
             words += ["--rules", file.rules] if file.rules else []
             words += ["--legend", write_legend(file.legend)] if file.legend else []
@@ -50,9 +52,10 @@ def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tupl
             words = [*saved, "--fresh", *agents]
         else:
             raise InputError("A command needs a file to open. Save the level first.")
-        level = sides[0].snapshot.level
-        words += _flag("slip", [level.slip]) * (level.slip != file.level.slip)
-        words += _flag("step_reward", level.step_reward) * (level.step_reward != file.level.step_reward)
+        if file:
+            level = sides[0].snapshot.level
+            words += _flag("slip", [level.slip]) * (level.slip != file.level.slip)
+            words += _flag("step_reward", level.step_reward) * (level.step_reward != file.level.step_reward)
         usual = [settle_options(side.snapshot.world, side.snapshot.algorithm, {}) for side in sides]
         for name in OPTIONS:
             pairs = [
@@ -60,7 +63,7 @@ def repeat_command(frame: Frame, file: LevelFile, config: SessionConfig) -> tupl
             ]
             if name == "seed" or any(value != default for value, default in pairs):
                 words += _flag(name, [value for value, _ in pairs])
-    repeats = all(side.untouched for side in sides) and not file.is_edited
+    repeats = all(side.untouched for side in sides) and not (file and file.is_edited)
     caveat = "" if repeats else "It will not repeat this run, which has had moves by hand or live changes."
     return shell_command(["gridtui", "play", *words]), caveat
 
@@ -72,10 +75,10 @@ def _flag(name: str, values: Sequence[Any]) -> list[str]:
     return [flag, ",".join(dict.fromkeys(str(value).removesuffix(".0") for value in values))]
 
 
-def save_policy(session: Session, file: LevelFile) -> str:
+def save_policy(session: Session, stem: str) -> str:
     """Save the policy that is being drawn under a new name, and give a message about that."""
     session.start_drawing()
-    path = unused_path(f"{file.stem}-policy", ".txt")
+    path = unused_path(f"{stem}-policy", ".txt")
     try:
         write_text(path, "".join(f"{''.join(row)}\n" for row in drawing_of(session.mode.slot.run)))
     except InputError as error:

@@ -10,6 +10,7 @@ from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.draw.layout import Detail
 from gridtui.planning.route import Route
 from gridtui.runtime.snapshot import Snapshot
+from gridtui.session import table_narration
 from gridtui.session.director import FALLS, usual_episodes
 from gridtui.session.frame import AgentFrame, Topic
 from gridtui.session.state import PlayState
@@ -60,6 +61,8 @@ def _is_textbook(state: PlayState) -> bool:
 
 def _numbers(state: PlayState, detail: Detail) -> str:
     """Says what the board's cells show."""
+    if not state.world.drawn:
+        return table_narration.numbers(state, detail)
     sides = [side.snapshot for side in state.frame.sides]
     discounted = any(each.options["gamma"] < 1 for each in sides)
     if state.view == "r-matrix":
@@ -189,7 +192,7 @@ def _chart(state: PlayState) -> str:
         return "The chart shows how far the estimates are from the truth: lower is better."
     if state.frame.snapshot.algorithm.plans:
         return "The chart shows how following its arrows would go, after each sweep."
-    if state.level.pays_alike:
+    if state.world.pays_alike:
         return "Practice, sped up. The chart shows how many steps the episodes take."
     return "Practice, sped up. The chart shows what the episodes score: higher is better."
 
@@ -204,6 +207,8 @@ def _route_of(state: PlayState, side: AgentFrame) -> Route | None:
 def _route(state: PlayState) -> str:
     if any(side.snapshot.algorithm.predicts for side in state.frame.sides):
         return _chart(state) if state.predicts else ""
+    if not state.world.drawn:
+        return table_narration.greedy(state)
     if _is_race(state):
         return _race(state)
     side = state.frame.side

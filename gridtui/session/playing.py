@@ -34,8 +34,8 @@ class Playing:
     def change(self, **fields: Any) -> None:
         """Go on to a state that differs in these fields."""
         state = replace(self.state, **fields)
-        (row, column), (rows, columns) = state.cursor, state.level.shape
-        self.state = replace(state, cursor=(min(max(row, 0), rows - 1), min(max(column, 0), columns - 1)))
+        cursor = (min(max(at, 0), size - 1) for at, size in zip(state.cursor, state.world.space.shape, strict=False))
+        self.state = replace(state, cursor=tuple(cursor))
         if not self.state.by_hand:
             self._ask(self.state)
         self.show(self.state)
@@ -63,12 +63,12 @@ class Playing:
     def _ask(self, state: PlayState) -> None:
         frame, snapshot, sides, findings = state.frame, state.frame.snapshot, state.frame.sides, self.findings
         moment = [(side.key, side.snapshot.steps, side.snapshot.update, side.given["max_steps"]) for side in sides]
-        now = moment, snapshot.level, snapshot.phase, frame.running
+        now = moment, snapshot.world, snapshot.phase, frame.running
         findings.routes.ask(now, partial(_for_each, sides, Snapshot.greedy_route), leisurely=frame.running)
         loops = any((route := state.route(side)) and route.outcome == "loop" and route.total > 0 for side in sides)
         learning = any(curve.history.episodes for curve in frame.curves)
         untold = (
-            snapshot.mdp.varies or snapshot.world.has_true_reward or loops or not state.level.has_goal
+            snapshot.mdp.varies or snapshot.world.has_true_reward or loops or not state.world.has_goal
         )  # by one route
         if state.shows_key or (untold and learning):
             findings.greedy.ask(now, partial(_for_each, sides, analysis.greedy_stats), leisurely=frame.running)
@@ -89,7 +89,7 @@ class Playing:
                 solved = list(findings.truths.answer)
                 findings.exploring.ask(solved, lambda: {target: analysis.exploring_return(target) for target in solved})
         if state.panel == "options":
-            question = snapshot.level, [(side.snapshot.algorithm, side.given) for side in sides]
+            question = snapshot.world, [(side.snapshot.algorithm, side.given) for side in sides]
             findings.what_if.ask(question, partial(analysis.what_if, sides, findings.what_if.give_way))
         else:
             findings.what_if.cancel()
@@ -104,4 +104,4 @@ def _usual_view(frame: Frame) -> str:
     """A race is about where each goes, and prediction about what each cell is worth."""
     if all(side.snapshot.algorithm.predicts for side in frame.sides):
         return "value"
-    return "route" if len(frame.sides) > 1 else "q"
+    return "route" if len(frame.sides) > 1 and frame.snapshot.world.drawn else "q"

@@ -29,7 +29,9 @@ from gridtui.text import setting
 from gridtui.usercode.finding import distinct_titles, find_algorithm
 from gridtui.world.build import build
 from gridtui.world.level import Cell, Level
+from gridtui.world.library import as_world
 from gridtui.world.mdp import BUMPED, WALKED
+from gridtui.world.world import World
 
 UNDOABLE_RESETS = 3
 QUICK_SWEEP = 2000
@@ -50,28 +52,30 @@ class SessionConfig(NamedTuple):
     """The saved run that `loaded`, or at least the level, came from."""
     overrides: Mapping[str, float] = {}
     """The slip and the step reward, if they are not to be the level's."""
+    environment: str | None = None
+    """The `gym:ID` that was typed to open the world, if one was."""
 
 
-def opening_agents(level: Level, *, manual: bool = False) -> list[Algorithm]:
+def opening_agents(level: Level | None, *, manual: bool = False) -> list[Algorithm]:
     """Gives the agents that a level opens with. A person who plays it has one onlooker, which must be able to learn."""
-    shown = [ALGORITHMS[name] for name in level.show]
+    shown = [ALGORITHMS[name] for name in (level.show if level else ())]
     return ([each for each in shown if not each.plans][:1] if manual else shown[:2]) or [ALGORITHMS["q-learning"]]
 
 
 class Session:
     """A session's methods are the commands that keys send. If one gives text, that is shown to the user."""
 
-    def __init__(self, level: Level, config: SessionConfig, store: Store) -> None:
+    def __init__(self, source: Level | World, config: SessionConfig, store: Store) -> None:
         self._store, self.pace = store, Pace()
         self.fault = self.printed = ""
         self._until: dict[str, int] | None = None
         self._compiling = False
         self._seek: Seek | None = None
         self._resets: deque[tuple[Solo, Mode]] = deque(maxlen=UNDOABLE_RESETS)
-        self._level, self._overrides = level, dict(config.overrides)
-        self.world = config.loaded.world if config.loaded else build(level.overridden(**self._overrides))
-        seed = {"seed": level.agent.get("seed", draw_seed())}
-        agents = config.agents or [(each, {}) for each in opening_agents(level, manual=config.manual)]
+        self._level, self._overrides = source if isinstance(source, Level) else None, dict(config.overrides)
+        self.world = config.loaded.world if config.loaded else as_world(source, **self._overrides)
+        seed = {"seed": self.world.suggested.get("seed", draw_seed())}
+        agents = config.agents or [(each, {}) for each in opening_agents(self._level, manual=config.manual)]
         runs = (
             [config.loaded] if config.loaded else [Run(self.world, each, {**seed, **given}) for each, given in agents]
         )
@@ -283,14 +287,15 @@ class Session:
         solo, mode = self._resets.pop()
         self.solo = Solo([*self.solo.slots, *solo.slots], self.solo.slot.name)
         self.mode = mode if isinstance(mode, Race) else self.solo
-        self.set_level(self._level)
+        if self._level:
+            self.set_level(self._level)
         return "Undone."
 
     # Changing the rules
 
     def set_option(self, name: str, value: Any, *, both: bool = True) -> str | None:
         """Change an option in mid-run. `both` says whether it is meant for both sides of a race."""
-        if name in OVERRIDES:
+        if name in OVERRIDES and self._level:
             self._set_world(self._level, {**self._overrides, name: value})
             return None
         option = self.mode.slot.run.algorithm.all_options.get(name)

@@ -11,7 +11,9 @@ from gridtui.quantity import Quantity
 from gridtui.session.analysis import Target, Truth, Yardstick
 from gridtui.session.background import Answer, Background, Post
 from gridtui.session.frame import AgentFrame, Frame
-from gridtui.world.level import Cell, Level
+from gridtui.world.level import Level
+from gridtui.world.states import Place
+from gridtui.world.world import World
 
 if TYPE_CHECKING:
     from gridtui.experiments.result import Result
@@ -52,12 +54,21 @@ class PlayState:
     by_hand: bool
     shows_key: bool = False
     panel: Literal["options", "inspector", "policy"] | None = None
-    cursor: Cell = (0, 0)
+    cursor: Place = (0, 0)
     row: int = 0
     """This and the next two are the options form's row, the digits typed so far, and whether both racers are set."""
     typed: str = ""
     both: bool = True
     file_fault: str = ""
+
+    @property
+    def world(self) -> World:
+        return self.frame.snapshot.world
+
+    @property
+    def views(self) -> list[str]:
+        """Those that there are of this world."""
+        return list(VIEWS) if self.world.drawn else ["q", "value", "visits", "r-matrix"]
 
     @property
     def level(self) -> Level:
@@ -75,7 +86,8 @@ class PlayState:
         own = [each for name, each in snapshot.algorithm.all_options.items() if name in snapshot.options]
         own = [each for each in own if each.name not in ("seed", "policy")]
         first = [each for each in own if each.name in _MOST_TURNED]
-        return [*first, *OVERRIDES.values(), *(each for each in own if each not in first)]
+        overrides = OVERRIDES.values() if self.world.drawn else ()
+        return [*first, *overrides, *(each for each in own if each not in first)]
 
     @property
     def option(self) -> Option:
@@ -85,7 +97,7 @@ class PlayState:
     @property
     def shows_best_route(self) -> bool:
         """Whether the optimal route is drawn, as it is while a setting that can change it is in hand."""
-        return self.panel == "options" and self.option.name in ("gamma", *OVERRIDES)
+        return bool(self.world.drawn) and self.panel == "options" and self.option.name in ("gamma", *OVERRIDES)
 
     @property
     def has_curve(self) -> bool:

@@ -33,6 +33,7 @@ from gridtui.tui.themes import AsciiFilter, look_of, theme_for
 from gridtui.tui.widgets.key_bar import active_bindings
 from gridtui.tui.workspace import Workspace
 from gridtui.world.level_file import LevelFile
+from gridtui.world.world import World
 
 if TYPE_CHECKING:
     from gridtui.lessons.lesson import Lesson
@@ -43,6 +44,12 @@ if TYPE_CHECKING:
 
 WATCH_EVERY = 0.25
 """Seconds between looks at the open files."""
+
+
+def _table_screen(workspace: Workspace) -> PlayScreen:
+    from gridtui.tui.screens.table import TableScreen
+
+    return TableScreen(workspace)
 
 
 class GridApp(App[None]):
@@ -57,7 +64,7 @@ class GridApp(App[None]):
 
     def __init__(
         self,
-        file: LevelFile | None = None,
+        file: LevelFile | World | None = None,
         config: SessionConfig | None = None,
         *,
         editing: bool = False,
@@ -185,7 +192,7 @@ class GridApp(App[None]):
 
     @property
     def file(self) -> LevelFile:
-        assert self.workspace
+        assert self.workspace and self.workspace.file
         return self.workspace.file
 
     @property
@@ -205,8 +212,8 @@ class GridApp(App[None]):
         except InputError as error:
             self.notify("\n".join(str(error).split("\n")[:4]), severity="error")
 
-    def open_file(self, file: LevelFile, config: SessionConfig | None = None, *, editing: bool = False) -> None:
-        """Open a level that has been read."""
+    def open_file(self, file: LevelFile | World, config: SessionConfig | None = None, *, editing: bool = False) -> None:
+        """Open a level that has been read, or a world with no map."""
         config = config or SessionConfig()
         self._enter(Workspace(file, config, self.store, self.post, self.notify), manual=config.manual, editing=editing)
 
@@ -235,7 +242,7 @@ class GridApp(App[None]):
             else:
                 self.workspace.play().play_by_hand(False)
                 self.workspace.fog = False
-                self._show(PlayScreen(self.workspace))
+                self._show(PlayScreen(self.workspace) if self.workspace.file else _table_screen(self.workspace))
         except InputError as error:
             self.notify(str(error), severity="error")
 
@@ -312,7 +319,7 @@ class GridApp(App[None]):
         from gridtui.session.level_list import LevelEntry
 
         workspaces = [*self._left, *filter(None, [self.workspace])]
-        return [LevelEntry(each.place, each.file.level) for each in workspaces if each.place]
+        return [LevelEntry(each.place, each.file.level) for each in workspaces if each.place and each.file]
 
     def _show(self, screen: MainScreen) -> None:
         if len(self.screen_stack) > 1:
@@ -346,7 +353,7 @@ class GridApp(App[None]):
                 leave()
 
         # A second ctrl+c leaves at once, and the edits are rescued.
-        if not self.workspace or not self.file.is_edited or isinstance(self.screen, Question):
+        if not self.workspace or not self.workspace.is_edited or isinstance(self.screen, Question):
             leave()
         else:
             self.push_screen(
@@ -376,7 +383,8 @@ class GridApp(App[None]):
         self.clear_notifications()
         try:
             write_text(
-                path := unused_path(self.file.stem if self.workspace else "gridtui", ".svg"), self.export_screenshot()
+                path := unused_path(self.workspace.stem if self.workspace else "gridtui", ".svg"),
+                self.export_screenshot(),
             )
             self.notify(f"Saved {path}")
         except InputError as error:

@@ -15,7 +15,9 @@ from gridtui.session.store import Store
 from gridtui.text import plain
 from gridtui.usercode.rule_file import split_spec
 from gridtui.usercode.watchdog import Watchdog
-from gridtui.world.level_file import LevelFile
+from gridtui.world.level import Level
+from gridtui.world.level_file import LevelFile, stem_for
+from gridtui.world.world import World
 
 if TYPE_CHECKING:
     from gridtui.tui.editing import Editing
@@ -25,9 +27,11 @@ class Workspace:
     """A workspace keeps a level's file, its session and its editor, each from when it is first needed."""
 
     def __init__(
-        self, file: LevelFile, config: SessionConfig, store: Store, post: Post, say: Callable[[str], object]
+        self, source: LevelFile | World, config: SessionConfig, store: Store, post: Post, say: Callable[[str], object]
     ) -> None:
-        self.file = file
+        self._source = source
+        self.file = source if isinstance(source, LevelFile) else None
+        """A world with no map has none."""
         self.playing: Playing | None = None
         self.editing: Editing | None = None
         self.fog = False
@@ -41,7 +45,16 @@ class Workspace:
     @property
     def place(self) -> Path | None:
         """The level's file, or the saved run that it came from."""
-        return self.file.path or self.config.saved
+        return (self.file and self.file.path) or self.config.saved
+
+    @property
+    def stem(self) -> str:
+        """A short name, for naming files after."""
+        return self._source.stem if isinstance(self._source, LevelFile) else stem_for(self._source.name)
+
+    @property
+    def is_edited(self) -> bool:
+        return bool(self.file and self.file.is_edited)
 
     def is_at(self, path: Path) -> bool:
         """Says whether a path leads to this level."""
@@ -50,22 +63,22 @@ class Workspace:
     @property
     def is_test_play(self) -> bool:
         """Whether the level is what its author is working on, so that saving means saving the level."""
-        return self.editing is not None and (self.file.is_edited or self._began_editing)
+        return self.editing is not None and (self.is_edited or self._began_editing)
 
     def come_back(self, *, editing: bool) -> None:
         """Take in what happened to the file while another level was open. Raises `InputError` if it is broken."""
         file = self.file
-        if file.path and file.changed_on_disk():
+        if file and file.path and file.changed_on_disk():
             file.adopt(LevelFile.open(file.path, file.rules, file.legend, draft=editing))
         self._began_editing = editing
 
     def play(self) -> Playing:
         """Bring the agents up to date with the edits. Raises `InputError` if the level cannot be played yet."""
-        level = self.file.playable()
+        level = self._source.playable() if isinstance(self._source, LevelFile) else self._source
         if not self.playing:
             self.playing = Playing(Session(level, self.config, self._store), self.post, self._say)
             self.playing.engine.start()
-        else:
+        elif isinstance(level, Level):
             self.playing.engine.do(partial(Session.set_level, level=level))
             if self._was_running:
                 self.playing.engine.do(Session.go)
@@ -76,6 +89,7 @@ class Workspace:
         """Pause the agents, and give the editor's state."""
         from gridtui.tui.editing import Editing
 
+        assert self.file
         self.editing = self.editing or Editing(self.file, self.post)
         self._began_editing |= not self.playing
         self.pause()
@@ -91,7 +105,7 @@ class Workspace:
     def watch_files(self) -> None:
         """Reload the level or a user's rule, if its file has changed."""
         file = self.file
-        if file.path and file.watch and file.watch.changed():
+        if file and file.path and file.watch and file.watch.changed():
             self.reopening.ask(object(), partial(LevelFile.open, file.path, file.rules, file.legend))
         if self.playing and self._rules:
             self._watchdog.look()
@@ -100,6 +114,7 @@ class Workspace:
                     self.playing.engine.do(partial(Session.reload_rule, name=name))
 
     def _reopened(self) -> None:
+        assert self.file
         reopened, error = self.reopening.answer, self.reopening.error
         if self.playing:
             first = "\n".join(str(error).split("\n")[:2])
@@ -119,7 +134,7 @@ class Workspace:
         self.reopening.cancel()
         if self.playing:
             self.playing.close(patience)
-        if not rescue or not self.file.is_edited:
+        if not (rescue and self.file and self.file.is_edited):
             return ""
         try:
             write_text(path := unused_path(f"{self.file.stem}-unsaved", ".txt"), self.file.draft.text)

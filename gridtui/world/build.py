@@ -46,4 +46,4 @@ def build(level: Level) -> World:
         for ground, scatter, rows in zip(grounds, scatters, phases, strict=True)
     )
     settings = level.gamma, level.max_steps, level.changes_at, level.agent
-    return World(level.name, level.actions, space, maps, *settings, level, tuple(grounds))
+    return World(level.name, level.actions, space, maps, *settings, level, tuple(grounds), about=level.about)

@@ -23,6 +23,12 @@ ACTIONS = {
     "CliffWalkingEnv": ("up", "right", "down", "left"),
 }
 """Gymnasium names these only in its documentation."""
+ABOUT = {
+    "TaxiEnv": "Drive the yellow taxi to the blue letter, pick up the passenger, and drop them off at the magenta one.",
+    "FrozenLakeEnv": "Cross the frozen lake from S to G without falling into a hole, H.",
+    "CliffWalkingEnv": "Walk x to T. A step onto the cliff, C, costs 100 and leads back to the start.",
+}
+"""What their pictures show."""
 ONLOOKERS = {
     "TimeLimit", "OrderEnforcing", "PassiveEnvChecker", "RecordEpisodeStatistics", "RecordVideo", "RenderCollection",
     "HumanRendering",
@@ -130,6 +136,7 @@ def _observed(world: World, inner: Any) -> World:
         names = tuple(plain(str(each)) for each in inner.get_action_meanings())
     if len(names) == len(set(filter(None, names))) == len(world.actions):
         world = replace(world, actions=names)
+    world = replace(world, about=ABOUT.get(type(inner).__name__, ""))
     # What an environment cannot show, because it cannot be copied, stepped or drawn, is done without.
     fault = ""
     with _quietly(), suppress(Exception):

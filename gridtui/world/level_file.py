@@ -20,6 +20,11 @@ from gridtui.world.library import read_text
 UNDO = 500
 
 
+def stem_for(name: str) -> str:
+    """Gives the start of a file's name, for something that is called `name`."""
+    return re.sub(r"\W+", "-", name.lower()).strip("-")[:50] or "level"
+
+
 class LevelFile:
     """A level file is a level that is open in the app, with its unsaved edits and their history."""
 
@@ -77,11 +82,7 @@ class LevelFile:
     @property
     def stem(self) -> str:
         """A short name for the level, for naming files after it."""
-        return (
-            self.path.stem[:100]
-            if self.path
-            else re.sub(r"\W+", "-", self.level.name.lower()).strip("-")[:50] or "level"
-        )
+        return self.path.stem[:100] if self.path else stem_for(self.level.name)
 
     def playable(self) -> Level:
         """Gives the level with its edits, or raises `InputError` if something is missing from it."""

@@ -36,7 +36,7 @@ def check_size(states: int, actions: int, outcomes: int) -> None:
 def tabular_world(
     name: str, actions: Sequence[str], *, starts: ArrayLike, chance: ArrayLike, next_state: ArrayLike,
     reward: ArrayLike, terminated: ArrayLike, start_chances: ArrayLike = (), gamma: float = 1.0, max_steps: int = 1000,
-    pictures: Sequence[str] = (),
+    pictures: Sequence[str] = (), about: str = "",
 ) -> World:  # fmt: skip
     """Makes a world from four arrays by state, action and outcome.
 
@@ -103,7 +103,7 @@ def tabular_world(
     )
     limits = GAMMA.check(gamma), int(MAX_STEPS.check(max_steps))
     names, shown = tuple(map(plain, actions)), tuple(map(cleaned, pictures))
-    return World(plain(name), names, StateSpace((states,)), (mdp,), *limits, pictures=shown)
+    return World(plain(name), names, StateSpace((states,)), (mdp,), *limits, pictures=shown, about=plain(about))
 
 
 def _are_states(numbers: NDArray[Any], states: int) -> bool:

@@ -39,6 +39,8 @@ class World:
     """That level's maps."""
     pictures: tuple[str, ...] = field(default=(), repr=False)
     """By state: a picture in text, if a world with no map has them. Its only escape codes are colours."""
+    about: str = field(default="", repr=False)
+    """A sentence or two that describe it."""
 
     @property
     def level(self) -> Level:
@@ -51,6 +53,16 @@ class World:
     def title(self) -> str:
         """The name, with any preset that is in force."""
         return self.drawn.title if self.drawn else self.name
+
+    @property
+    def has_goal(self) -> bool:
+        """Whether it is meant to be won. A table does not say which of its endings are goals."""
+        return bool(self.drawn and self.drawn.has_goal)
+
+    @property
+    def pays_alike(self) -> bool:
+        """Whether it is a level on which only an episode's length shows what has been learned."""
+        return bool(self.drawn and self.drawn.pays_alike)
 
     @property
     def has_true_reward(self) -> bool:

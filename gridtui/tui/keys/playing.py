@@ -1,12 +1,17 @@
 """The keys of the play screen."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from textual.binding import Binding
+
 from gridtui.tui.keys.common import ARROWS, bind
 
 MOST_WANTED = [
-    "Back to editor", "Back", "Next arrow", "Run", "Choose", "More", "Less", "Close", "Run to this cell", "Help",
-    "Set typed value", "Rub out", "Clear", "Optimal", "Save", "Save level", "Quit", "One side or both", "Auto", "Full",
-    "Agent", "Play", "Step", "View", "Faster", "Answer", "Race", "Parameters", "Rewind", "Step back", "Slower", "Reset",
-    "Inspect", "Edit", "Commands",
+    "Back to editor", "Back", "Next arrow", "Run", "Choose", "More", "Less", "Close", "Run to this cell",
+    "Run to this state", "Help", "Set typed value", "Rub out", "Clear", "Optimal", "Save", "Save level", "Quit",
+    "One side or both", "Auto", "Full", "Agent", "Play", "Step", "View", "Faster", "Answer", "Race", "Parameters",
+    "Rewind", "Step back", "Slower", "Reset", "Inspect", "Edit", "Commands",
 ]  # fmt: skip
 """Every label of the key bar. Where it is short of room, the last go first."""
 
@@ -88,3 +93,17 @@ INSPECTING = (
     bind("enter", "run_to_cell", "", "Run to this cell"),
     bind("escape,i", "close_inspector", "", "Close"),
 )
+
+_NEED_A_MAP = "draw_policy", "app.edit", "app.browse", "app.play(True)", "run_until('fall')", "run_until('goal')"
+"""The home screen lists only levels, so there would be no way back from it."""
+
+
+def _for_a_table(keys: Sequence[Binding]) -> tuple[Binding, ...]:
+    return tuple(
+        replace(key, description=key.description.replace("cell", "state"), tooltip=key.tooltip.replace("cell", "state"))
+        for key in keys
+        if key.action not in _NEED_A_MAP
+    )
+
+
+PLAYING_A_TABLE, WATCHING_A_TABLE, INSPECTING_A_TABLE = map(_for_a_table, (PLAYING, WATCHING, INSPECTING))

@@ -10,6 +10,7 @@ from gridtui.tui.keys.common import EVERYWHERE
 from gridtui.tui.themes import look_of
 from gridtui.tui.widgets.picture import Picture
 from gridtui.world.level import Level
+from gridtui.world.world import World
 
 Topics = dict[str, Sequence[Binding]]
 
@@ -25,8 +26,8 @@ class MainScreen(Screen[None]):
         """Whether the screen is waiting for no answer of its own from the background."""
         return True
 
-    def help_topics(self) -> tuple[Topics, Level | None]:
-        """Gives keys under their headings, and the level whose tiles are to be explained."""
+    def help_topics(self) -> tuple[Topics, Level | World | None]:
+        """Gives keys under their headings, and the level, or the world with no map, that is to be explained."""
         raise NotImplementedError
 
     def redraw(self) -> None:

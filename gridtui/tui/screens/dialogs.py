@@ -16,9 +16,11 @@ from textual.worker import Worker
 from gridtui.agents.algorithm import Algorithm
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.draw.look import Look
+from gridtui.draw.terms import in_terms_of
 from gridtui.text import plain
 from gridtui.tui.keys.common import bind
 from gridtui.tui.widgets.option_list import SafeOptionList
+from gridtui.world.world import World
 
 
 class Question(ModalScreen[str | None]):
@@ -66,10 +68,10 @@ class AgentPicker(ModalScreen[Algorithm | None]):
 
     BINDINGS: ClassVar = [bind("escape,q,A", "dismiss")]
 
-    def __init__(self, current: str, guests: Sequence[Algorithm], look: Look) -> None:
+    def __init__(self, current: str, guests: Sequence[Algorithm], look: Look, world: World | None = None) -> None:
         super().__init__()
         self._agents = ALGORITHMS | {each.name: each for each in guests}
-        self._current, self._look = current, look
+        self._current, self._look, self._world = current, look, world
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog", id="agents") as box:
@@ -83,7 +85,8 @@ class AgentPicker(ModalScreen[Algorithm | None]):
             yield Static(id="about")
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        self.query_one("#about", Static).update(Text(self._agents[event.option_id or ""].about))
+        about = self._agents[event.option_id or ""].about
+        self.query_one("#about", Static).update(Text(in_terms_of(self._world, about)))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if self.is_active:

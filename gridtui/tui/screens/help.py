@@ -14,11 +14,13 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from gridtui.draw.look import Look
-from gridtui.draw.panels import tile_legend
+from gridtui.draw.panels import table_facts, tile_legend
+from gridtui.draw.terms import in_terms_of
 from gridtui.text import percent
 from gridtui.tui.keys.common import bind
 from gridtui.world.level import Level
 from gridtui.world.tiles import describe_reward
+from gridtui.world.world import World
 
 _MARKS = {
     "@": "the agent, or you; dots trail it",
@@ -26,6 +28,14 @@ _MARKS = {
     "→↓": "a tie between those actions",
     "↔ ↕": "a tie between opposite ways",
     "·": "never tried, or too many ties",
+    "✗": "wrong, says the answer key",
+}
+_TABLE_MARKS = {
+    "@": "the state that the agent is in",
+    "…": "a far state that was just updated",
+    "·": "never tried",
+    "–": "not on offer in that state",
+    "+2": "tied with two more actions",
     "✗": "wrong, says the answer key",
 }
 _WORDS = {
@@ -53,7 +63,7 @@ class HelpScreen(ModalScreen[None]):
     BINDINGS: ClassVar = [bind("escape,?,q,enter", "dismiss")]
     AUTO_FOCUS = "VerticalScroll"
 
-    def __init__(self, topics: Mapping[str, Sequence[Binding]], level: Level | None, look: Look) -> None:
+    def __init__(self, topics: Mapping[str, Sequence[Binding]], level: Level | World | None, look: Look) -> None:
         super().__init__()
         self._topics, self._level, self._look = topics, level, look
         self._heading = Style(color=look.palette.accent, bold=True)
@@ -63,7 +73,9 @@ class HelpScreen(ModalScreen[None]):
             box.border_title, box.border_subtitle = "Help", "arrows scroll, esc closes"
             with Horizontal():
                 yield Static(self._keys())
-                if self._level:
+                if isinstance(self._level, World):
+                    yield Static(Group(self._table_legend(self._level), self._glossary(self._level)))
+                elif self._level:
                     yield Static(Group(self._legend(self._level), self._glossary()))
 
     def _keys(self) -> Group:
@@ -77,11 +89,22 @@ class HelpScreen(ModalScreen[None]):
             parts += [Text("\n" * bool(parts) + heading, self._heading), table]
         return Group(*parts)
 
-    def _glossary(self) -> Group:
+    def _glossary(self, world: World | None = None) -> Group:
         table = Table.grid(Column(style="bold", width=10), Column())
         for word, meaning in _WORDS.items():
-            table.add_row(word.lstrip("αεγ ") if self._look.ascii else word, meaning)
+            table.add_row(word.lstrip("αεγ ") if self._look.ascii else word, in_terms_of(world, meaning))
         return Group(Text("\nWords", self._heading), table)
+
+    def _marks(self, marks: Mapping[str, str]) -> Text:
+        text = Text.assemble(("\nMarks\n", self._heading))
+        for mark, meaning in marks.items():
+            text.append(f"{mark:^3} ", "bold").append(f"{meaning}\n")
+        return text
+
+    def _table_legend(self, world: World) -> Text:
+        about = " ".join([world.about, *table_facts(world)]).strip()
+        note = "Lighter numbers are larger, and a row's largest is bold. The number just updated is highlighted."
+        return Text.assemble((f"{world.title}\n", self._heading), f"{about}\n", self._marks(_TABLE_MARKS), note)
 
     def _legend(self, level: Level) -> Text:
         text = Text.assemble((f"{level.title}\n", self._heading), f"{level.about}\n" * bool(level.about))
@@ -93,7 +116,5 @@ class HelpScreen(ModalScreen[None]):
             for word, style in words:
                 text.append(word, Style(color=style.color, bold=style.bold))
             text.append("\n")
-        text.append("\nMarks\n", self._heading)
-        for mark, meaning in _MARKS.items():
-            text.append(f"{mark:^3} ", "bold").append(f"{meaning}\n")
+        text.append(self._marks(_MARKS))
         return text.append("Lighter cells are worth more. The number just updated is highlighted.")

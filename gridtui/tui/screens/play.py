@@ -1,7 +1,7 @@
 """The play screen: it turns keys and clicks into commands for the session, and changes of view."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -14,7 +14,7 @@ from gridtui.session.engine import Command
 from gridtui.session.export import repeat_command, save, save_policy
 from gridtui.session.modes import rival_of
 from gridtui.session.session import Session
-from gridtui.session.state import VIEWS, PlayState
+from gridtui.session.state import PlayState
 from gridtui.tui.keys.common import EVERYWHERE
 from gridtui.tui.keys.playing import (
     DRAWING_A_POLICY,
@@ -31,10 +31,11 @@ from gridtui.tui.themes import look_of
 from gridtui.tui.widgets.form import next_rung, value_of
 from gridtui.tui.widgets.gauges import Gauges
 from gridtui.tui.widgets.key_bar import KeyBar
-from gridtui.tui.widgets.page import Page
+from gridtui.tui.widgets.page import MapPage, Page
 from gridtui.tui.widgets.stage import Stage
 from gridtui.tui.workspace import Workspace
 from gridtui.world.level import DIRECTIONS, Level
+from gridtui.world.world import World
 
 _EVENTS = {"fall": FALLS, "goal": GOALS}
 _NEVER = {
@@ -73,7 +74,7 @@ class PlayScreen(MainScreen):
         self._workspace, self._playing = workspace, workspace.play()
         self._change, self._page, self._key_bar = (
             self._playing.change,
-            Page(self.state),
+            self._make_page(),
             KeyBar(MOST_WANTED, self._label),
         )
         self._key_bar_shows: object = None
@@ -81,6 +82,9 @@ class PlayScreen(MainScreen):
     @property
     def state(self) -> PlayState:
         return self._playing.state
+
+    def _make_page(self) -> Page[Any]:
+        return MapPage(self.state, Stage())
 
     def compose(self) -> ComposeResult:
         yield from (self._page, self._key_bar)
@@ -108,7 +112,7 @@ class PlayScreen(MainScreen):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action not in _ONLY_IN or _ONLY_IN[action] in self._situation()
 
-    def help_topics(self) -> tuple[Topics, Level | None]:
+    def help_topics(self) -> tuple[Topics, Level | World | None]:
         topics: Topics = {"Watching": WATCHING, "Looking closer": PLAYING}
         if self._workspace.is_test_play:
             others = [key for key in PLAYING if key.action not in ("save_run", "app.edit")]
@@ -169,10 +173,10 @@ class PlayScreen(MainScreen):
 
     def action_run_until(self, what: str) -> None:
         state, mdp = self.state, self.state.frame.snapshot.mdp
-        cell = state.cursor[0] * state.level.shape[1] + state.cursor[1]
+        cell = state.world.space.cell_at(state.cursor)
         until = {"episode": {"episodes": 1}, "cell": {"cell": cell}}.get(what) or {"events": _EVENTS[what]}
         if state.frame.snapshot.algorithm.plans:
-            self._do(Session.step if what == "episode" else lambda _: "A planner does not walk the map.")
+            self._do(Session.step if what == "episode" else lambda _: "A planner takes no steps.")
         elif (
             what != "episode"
             and not (mdp.entered == cell if what == "cell" else _EVENTS[what] >> mdp.event & 1)[mdp.live].any()
@@ -205,8 +209,9 @@ class PlayScreen(MainScreen):
             if algorithm:
                 self._do(lambda session: session.choose(algorithm))
 
+        frame = self.state.frame
         self.app.push_screen(
-            AgentPicker(self.state.frame.snapshot.algorithm.name, self.state.frame.guests, look_of(self.app)), chosen
+            AgentPicker(frame.snapshot.algorithm.name, frame.guests, look_of(self.app), self.state.world), chosen
         )
 
     def action_toggle_options(self) -> None:
@@ -225,7 +230,7 @@ class PlayScreen(MainScreen):
         option, both = self.state.option, self.state.both
 
         def turn(session: Session) -> str | None:
-            value = value_of(option, session.mode.slot.run.current_options, session.world.level)
+            value = value_of(option, session.mode.slot.run.current_options, session.world.drawn)
             return None if value is None else session.set_option(option.name, next_rung(option, value, by), both=both)
 
         self._do(turn)
@@ -256,19 +261,19 @@ class PlayScreen(MainScreen):
         self._change(panel=None)
 
     def action_draw_arrow(self, char: str) -> None:
-        cell = self.state.cursor
-        self._do(lambda session: session.draw_arrow(cell, char or None))
+        row, column = self.state.cursor
+        self._do(lambda session: session.draw_arrow((row, column), char or None))
 
     def action_set_policy(self, name: str) -> None:
         self._do(lambda session: session.set_option("policy", name))
 
     def action_save_policy(self) -> None:
-        self._do(lambda session: save_policy(session, self._workspace.file))
+        self._do(lambda session: save_policy(session, self._workspace.stem))
 
     # Looking
 
     def action_next_view(self) -> None:
-        views = list(VIEWS)
+        views = self.state.views
         self._change(view=views[(views.index(self.state.view) + 1) % len(views)])
 
     def action_toggle_key(self) -> None:
@@ -305,7 +310,7 @@ class PlayScreen(MainScreen):
     # Taking it away
 
     def action_save_run(self) -> None:
-        self._do(lambda session: save(session, self._workspace.file))
+        self._do(lambda session: save(session, self._workspace.stem))
 
     action_save_only_the_run = action_save_run
 

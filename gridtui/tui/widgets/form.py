@@ -29,9 +29,10 @@ _RUNGS = (
 )
 
 
-def value_of(option: Option, options: Options, level: Level) -> Any:
+def value_of(option: Option, options: Options, level: Level | None) -> Any:
     """Gives an option's present value. That of a step reward that varies is its mean."""
-    return {"slip": level.slip, "step_reward": fmean(level.step_reward), **options}.get(option.name)
+    own = {"slip": level.slip, "step_reward": fmean(level.step_reward)} if level else {}
+    return {**own, **options}.get(option.name)
 
 
 def rungs(option: Option) -> list[Any]:
@@ -67,7 +68,7 @@ def draw_form(canvas: Canvas, state: PlayState) -> None:
     for y, option in enumerate(names[max(chosen - room + 1, 0) :][:room], 1):
         name = option.name
         value, ladder, active = (
-            value_of(option, frame.snapshot.options, state.level),
+            value_of(option, frame.snapshot.options, state.world.drawn),
             rungs(option),
             option == names[chosen],
         )
@@ -93,7 +94,7 @@ def draw_form(canvas: Canvas, state: PlayState) -> None:
 def draw_what_if(canvas: Canvas, state: PlayState) -> None:
     """Draw the mean curve of fresh runs with the options as they now are."""
     results, series = state.findings.what_if.answer or [], []
-    measure = "steps" if state.level.pays_alike else "return"
+    measure = "steps" if state.world.pays_alike else "return"
     measure = "error" if results and all(each.final_errors is not None for each in results) else measure
     for side, result in zip(state.frame.sides, results, strict=False):
         curve = result.measured(measure)

@@ -12,7 +12,8 @@ from textual.message import Message
 
 from gridtui.draw.canvas import Canvas, RenderCache
 from gridtui.draw.chart import Axis, Mark, Series, draw_chart
-from gridtui.draw.panels import draw_compass, draw_inspector, tile_legend
+from gridtui.draw.panels import MOST_INSPECTED, draw_compass, draw_inspector, table_facts, tile_legend
+from gridtui.draw.prose import at_most
 from gridtui.experiments.result import smooth
 from gridtui.runtime.history import EXACT
 from gridtui.session.analysis import errors, has_values
@@ -66,13 +67,13 @@ class Gauges(Picture):
 
 def has_compass(state: PlayState) -> bool:
     """Says whether the values of the agent's own cell are shown however little room there is."""
-    return not (state.shows_key or state.predicts) and len(state.frame.sides) == 1
+    return bool(state.world.drawn) and not (state.shows_key or state.predicts) and len(state.frame.sides) == 1
 
 
 def rows_needed(state: PlayState) -> int | None:
     """Gives the rows for a panel that must have the whole width, or None if there is no such panel."""
     if state.panel == "inspector":
-        return len(state.level.actions) + 2
+        return min(len(state.world.actions), MOST_INSPECTED) + 2
     return {"options": 9, "policy": 1}.get(state.panel or "")
 
 
@@ -80,7 +81,7 @@ def draw_gauges(canvas: Canvas, state: PlayState, cache: RenderCache, *, upright
     """Draw the charts and panels. `upright` stacks them, and is never asked for when `rows_needed` has an answer."""
     gauges: list[tuple[Gauge, int]]
     if state.panel == "inspector":
-        rows, upright = len(state.level.actions) + 2, True
+        rows, upright = rows_needed(state) or 0, True
         gauges = (
             [(_inspector, rows), (_returns, 0)] if canvas.height > rows + 6 and state.has_curve else [(_inspector, 0)]
         )
@@ -92,9 +93,9 @@ def draw_gauges(canvas: Canvas, state: PlayState, cache: RenderCache, *, upright
         measured = state.shows_key and any(has_values(side.snapshot) for side in state.frame.sides)
         gauges = [(_errors, 0)] if state.predicts else [(_returns, 0), *[(_errors, 0)] * measured]
         if not state.has_curve:
-            gauges = [(_legend, 0)]
+            gauges = [(_legend if state.world.drawn else _facts, 0)]
         roomy = canvas.height >= 24 if upright else canvas.width >= 110
-        if (roomy and not state.predicts) or has_compass(state):
+        if (roomy and state.world.drawn and not state.predicts) or has_compass(state):
             gauges.insert(0, (_compass, COMPASS[upright]))
     return _share(canvas, state, cache, gauges, upright=upright)
 
@@ -154,9 +155,18 @@ def _legend(canvas: Canvas, state: PlayState) -> None:
         canvas.write(0, y, line)
 
 
+def _facts(canvas: Canvas, state: PlayState) -> None:
+    look, world = canvas.look, state.world
+    about = world.about * (canvas.height < 9)  # a taller page has it at the top
+    canvas.write(0, 1, [("This world", look.style(bold=True))])
+    words = [(" ".join([about, *table_facts(world)]).strip(), look.style(look.palette.muted))]
+    for y, line in enumerate(at_most(canvas.height - 2, words, canvas.width, look), 2):
+        canvas.write(0, y, line)
+
+
 def _returns(canvas: Canvas, state: PlayState) -> Axis | None:
     frame, series = state.frame, []
-    by_steps = state.level.pays_alike
+    by_steps = state.world.pays_alike
     units = " or ".join(sorted({curve.unit for curve in frame.curves}))
     smoothed = False
     present: list[int] = []

@@ -1,6 +1,6 @@
 """The play screen's widgets, in their containers, and how much room each gets."""
 
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from textual.app import ComposeResult
 from textual.containers import Grid, Vertical
@@ -8,6 +8,7 @@ from textual.reactive import var
 
 from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.layout import Detail
+from gridtui.draw.terms import in_terms_of
 from gridtui.session.narration import narrate
 from gridtui.session.state import PlayState
 from gridtui.tui.themes import look_of
@@ -31,9 +32,10 @@ class Room(NamedTuple):
 
 ROOMY = 29
 """A page of this height can spare rows for the level's description, and for space between its parts."""
+Shown = TypeVar("Shown", bound=Picture)
 
 
-class Page(Vertical):
+class Page(Vertical, Generic[Shown]):
     """The page is all of the play screen but its key bar. Setting `state` draws it again."""
 
     # The containers have nothing to show, and painting them would take a fifth of each frame.
@@ -44,13 +46,13 @@ class Page(Vertical):
     """
     state: var[PlayState] = var(None, always_update=True, init=False)  # type: ignore[arg-type]
 
-    def __init__(self, state: PlayState) -> None:
+    def __init__(self, state: PlayState, stage: Shown) -> None:
         super().__init__()
         self.set_reactive(Page.state, state)
         self._room: Room | None = None
         self._story: list[list[Span]] = []
         self._story_rows, self._sentence = 3, ""
-        self.stage = Stage()
+        self.stage = stage
         self._status = Picture(lambda canvas: draw_status(canvas, self.state), id="status")
         self._about = Picture(lambda canvas: draw_about(canvas, self.state))
         self._narration = Picture(lambda canvas: draw_sentence(canvas, self._sentence))
@@ -73,10 +75,9 @@ class Page(Vertical):
         state, width, height = self.state, self.app.size.width, self.app.size.height - 1
         self._story = tell_story(state, look_of(self.app), width - 2, about=height < ROOMY)
         self._story_rows = max(self._story_rows, min(len(self._story), 4))  # it only grows, so the boards keep still
-        room, arranged, rows = share_room(state, width, height, max(self._story_rows, len(self._story)))
-        self.stage.subject = state, arranged, rows
+        room, detail = self._share_room(width, height, max(self._story_rows, len(self._story)))
         self._gauges.subject = state, room.upright
-        self._sentence = narrate(state, arranged.layout.detail) if room.sentence else ""
+        self._sentence = in_terms_of(state.world, narrate(state, detail)) if room.sentence else ""
         pictures = self._status, self._about, self._narration, self.stage, self._gauges, self._told
         if room != self._room:
             self._room, grid = room, self._middle.styles
@@ -90,18 +91,37 @@ class Page(Vertical):
         for picture in pictures:
             picture.redraw()
 
+    def _share_room(self, width: int, height: int, story: int) -> tuple[Room, Detail]:
+        """Tell the stage what to draw. It gives the room of the other parts, and how much the stage shows."""
+        raise NotImplementedError
+
     def _draw_story(self, canvas: Canvas) -> None:
         for y, line in enumerate(self._story, bool(self._room and self._room.about)):
             canvas.write(1, y, line)
 
 
+class MapPage(Page[Stage]):
+    """On this page the boards come first, and the gauges go where they fit."""
+
+    def _share_room(self, width: int, height: int, story: int) -> tuple[Room, Detail]:
+        room, arranged, rows = share_room(self.state, width, height, story)
+        self.stage.subject = self.state, arranged, rows
+        return room, arranged.layout.detail
+
+
+def room_for_words(state: PlayState, width: int, height: int, story: int) -> tuple[int, int, int]:
+    """Gives the rows for the description, the sentence, and a story that has that many lines."""
+    roomy, panel = height >= ROOMY, rows_needed(state)
+    about = roomy + (roomy and (height >= 36 or len(state.world.about) > width - 2))
+    if panel and not roomy:
+        return about, 0, story if state.frame.fault or state.file_fault else 0
+    return about, 1 + (height >= 36), story + roomy
+
+
 def share_room(state: PlayState, width: int, height: int, story: int) -> tuple[Room, Arrangement, range]:
     """Shares out a page whose story has that many lines. It also gives the boards' arrangement, and their rows."""
     roomy, panel, shape = height >= ROOMY, rows_needed(state), state.level.shape
-    about = roomy + (roomy and (height >= 36 or len(state.level.about) > width - 2))
-    story, sentence = story + roomy, 0 if panel and not roomy else 1 + (height >= 36)
-    if panel and not roomy and not (state.frame.fault or state.file_fault):
-        story = 0
+    about, sentence, story = room_for_words(state, width, height, story)
     height = max(height - 1 - about - sentence - story, 0)
     least = max(panel or 0, 8 if roomy else 5 if story <= 3 else 4) if height > 11 or panel else 0
     side = min(max(width * 3 // 10, 28), 56)

@@ -5,6 +5,7 @@ import textwrap
 from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.look import Look
 from gridtui.draw.story import tell_step, tell_update
+from gridtui.draw.terms import in_terms_of
 from gridtui.quantity import Quantity
 from gridtui.session.state import PlayState
 from gridtui.text import number, setting
@@ -16,7 +17,7 @@ _UNSHOWN |= {"explore", "policy", "in_place"}
 
 def tell_about(state: PlayState, look: Look, width: int) -> list[list[Span]]:
     """Gives the level's description, in two lines at most."""
-    about = textwrap.wrap(look.words(state.level.about), max(width, 10), max_lines=2, placeholder="…")
+    about = textwrap.wrap(look.words(state.world.about), max(width, 10), max_lines=2, placeholder="…")
     return [[(line, look.style(look.palette.muted))] for line in about]
 
 
@@ -66,8 +67,9 @@ def draw_status(canvas: Canvas, state: PlayState) -> None:
         mode = (" paused ", look.chip(palette.muted))
     canvas.fill(0, 0, canvas.width, 1, " ", label)
     room = canvas.width - canvas.measure([*middle, mode])
-    level = state.level
-    name = level.title if len(level.title) + 2 <= room or not level.rules else f"{level.rules}: {level.name}"
+    name, level = state.world.title, state.world.drawn
+    if level and level.rules and len(name) + 2 > room:
+        name = f"{level.rules}: {level.name}"
     x = canvas.write(0, 0, [(f" {name} ", look.chip(palette.accent))], max(room, 0))
     x = canvas.write(x, 0, middle)
     canvas.write(max(canvas.width - canvas.measure([mode]), x), 0, [mode])
@@ -104,12 +106,15 @@ def tell_story(state: PlayState, look: Look, width: int, *, about: bool = False)
         phase = snapshot.world.phase_at(snapshot.steps - 1)
         lines.append(tell_step(snapshot.world, phase, step, look, how="explore" in snapshot.options))
     elif not lesson:
-        lines.append([(f"{algorithm.title}: ", look.style(bold=True)), (algorithm.about, muted)])
+        lines.append(
+            [(f"{algorithm.title}: ", look.style(bold=True)), (in_terms_of(state.world, algorithm.about), muted)]
+        )
     if lesson:
         lines += tell_update(snapshot.world, algorithm, snapshot.options, *lesson, look)
         if algorithm.plans:
             earns = "earned in one episode" if snapshot.is_sampled else "earns"
-            lines.append([(f"Arrows are greedy for V. Return is what following them {earns}.", muted)])
+            note = f"Arrows are greedy for V. Return is what following them {earns}."
+            lines.append([(in_terms_of(state.world, note), muted)])
     if about and not lesson:
         lines += tell_about(state, look, width)
     if frame.printed:
