@@ -12,7 +12,7 @@ from gridtui.tui.app import GridApp
 from gridtui.tui.widgets.picture import Picture
 from gridtui.usercode.finding import find_algorithm
 from gridtui.world.level_file import LevelFile
-from gridtui.world.library import find
+from gridtui.world.library import as_world, find
 
 SMALL, LARGE = (80, 24), (120, 40)
 PATIENCE = 60
@@ -106,6 +106,13 @@ class Driver:
     async def click(self, cell):
         await self.pilot.click(offset=self.place(cell))
         await self.settle()
+
+
+@asynccontextmanager
+async def opened_table(world, agents="q-learning", *, size=SMALL, paused=True, ascii=False, **options):
+    sides = [(find_algorithm(each), {"seed": 1} | options) for each in agents.split(",")]
+    async with driven(GridApp(as_world(world), SessionConfig(sides, paused=paused), ascii=ascii), size) as driver:
+        yield driver
 
 
 @asynccontextmanager

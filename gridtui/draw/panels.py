@@ -113,8 +113,9 @@ def _leads_to(world: World, mdp: MDP, state: int, action: int) -> str:
     for chance, to, reward, event in outcomes(mdp, state, action):
         where = "end" if is_terminal(event) else start if event == FELL and start else world.space.address(to)
         places[where, reward] = places.get((where, reward), 0) + chance
+    form = "{} {}" if world.drawn else "{} ({})"  # two bare numbers would read as a sum
     return "  ".join(
-        f"{'' if len(places) == 1 else percent(chance, 2) + ' '}{where} {describe_reward((reward,))}"
+        f"{'' if len(places) == 1 else percent(chance, 2) + ' '}{form.format(where, describe_reward((reward,)))}"
         for (where, reward), chance in places.items()
     )
 
@@ -139,7 +140,7 @@ def table_facts(world: World) -> list[str]:
     low, high = number(rewards.min()), number(rewards.max())
     start = f"state {starts[0]}" if len(starts) == 1 else f"one of {count(len(starts), 'state')}"
     return [
-        f"It has {count(len(world.space), 'state')} and {count(len(world.actions), 'action')}.",
+        f"This world has {count(len(world.space), 'state')} and {count(len(world.actions), 'action')}.",
         f"An episode starts in {start}.",
         f"Every reward is {low}." if low == high else f"Rewards run from {low} to {high}.",
         "An action can have more than one outcome." if mdp.chancy else "An action always has the same outcome.",

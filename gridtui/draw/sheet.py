@@ -1,5 +1,6 @@
 """Drawing a sheet: the part of the table that is round the present state, beside that state's picture."""
 
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from gridtui.draw.text_picture import picture_size, text_picture
 from gridtui.text import count
 from gridtui.world.mdp import Ints
 
-GAP = 2
+GAP = 1
 """Columns between the picture and the table."""
 OVERVIEW = 25
 """The width of the overview, which has a dot of colour for every state."""
@@ -32,21 +33,22 @@ class SheetLayout(NamedTuple):
     @property
     def by_action(self) -> bool:
         """Whether there is a number for each action."""
-        return any(column.action is not None for column in self.columns)
+        return _is_by_action(self.columns)
 
 
 def lay_out(sheet: Sheet, width: int, height: int, look: Look) -> SheetLayout:
     """Gives the layout that shows the most. The picture comes before more columns, but not before any at all."""
     (across, down), room = picture_size(sheet.snapshot.world), width - _label_width(sheet)
-    choices = _choices(sheet, look)
-    for with_picture in (True, False) if 0 < down <= height else (False,):
-        for columns in choices:
-            spare, beside = room - _width(columns), with_picture * (max(across, 11) + GAP)
-            if spare >= beside:
-                wider = OVERVIEW + GAP if _overview_rows(sheet, height, look) and spare >= OVERVIEW + GAP else 0
-                return SheetLayout(columns, max(beside, wider))
-            if spare >= 0 and across <= width and height - down > FEWEST_ROWS:
-                return SheetLayout(columns, above=down)
+    choices, picture = _choices(sheet, look), max(across, 11) + GAP
+    overview = (OVERVIEW + 2 + GAP) * bool(_overview_rows(sheet, height, look))
+    for beside in (picture, 0) if 0 < down <= height else (0,):
+        for _, kind in groupby(choices, _is_by_action):
+            fitting = [columns for columns in kind if _width(columns) <= room]
+            for columns in fitting:
+                if (spare := room - _width(columns)) >= beside:
+                    return SheetLayout(columns, max(beside, overview * (spare >= overview)))
+            if fitting and across <= width and height - down > FEWEST_ROWS:
+                return SheetLayout(fitting[0], above=down)
     return SheetLayout(_some(choices[-1], room, sheet))
 
 
@@ -66,8 +68,12 @@ def _choices(sheet: Sheet, look: Look) -> list[list[Column]]:
 def _some(columns: list[Column], room: int, sheet: Sheet) -> list[Column]:
     """As many columns as fit, of which one is that of the last action."""
     step, most = sheet.snapshot.step, max(room // max(column.width for column in columns), 1)
-    first = int(step.action) // most * most if step and columns[0].action is not None else 0
+    first = max(int(step.action), 0) // most * most if step and _is_by_action(columns) else 0
     return columns[first : first + most]
+
+
+def _is_by_action(columns: list[Column]) -> bool:
+    return columns[0].action is not None
 
 
 def _width(columns: list[Column]) -> int:
@@ -129,7 +135,7 @@ def _draw_table(canvas: Canvas, sheet: Sheet, columns: list[Column]) -> dict[int
         if not sheet.snapshot.mdp.live[state]:
             canvas.put(label, y, " terminal".ljust(x - label), look.style(look.palette.faint))
     if len(window) < total and apart is None:
-        canvas.write(label, len(window) + 1, [(f" and {count(total - len(window), 'more state')}", muted)])
+        canvas.write(2, len(window) + 1, [(f"and {count(total - len(window), 'more state')}", muted)])
     return dict(enumerate(states.tolist(), 1))
 
 

@@ -106,7 +106,7 @@ def value_column(sheet: Sheet, look: Look) -> Column:
     def entries(states: Ints, reading: Reading) -> list[Span]:
         return _heated(reading.value, states >= 0, form, scale, look)
 
-    return Column("chance" if sample.only_chances else "value", NUMBER + 1, entries)
+    return Column("chance" if sample.only_chances else "value", NUMBER, entries)
 
 
 def choice_column(sheet: Sheet, look: Look) -> Column:
@@ -122,10 +122,10 @@ def choice_column(sheet: Sheet, look: Look) -> Column:
             if marked and best.any() and not np.isnan(marked.state_values[state]):
                 wrong = (best & ~(marked.state_loss[state] == 0)).any()
                 text, style = (f"✗ {text}", look.style(look.palette.alarm)) if wrong else (f"✓ {text}", style)
-            spans.append((f" {text}".ljust(width - 1), style))
+            spans.append((f" {text}".ljust(width), style))
         return spans
 
-    return Column(" greedy".ljust(width - 1), width, entries)
+    return Column(" greedy".ljust(width), width, entries)
 
 
 def truth_columns(sheet: Sheet, truth: "Solution", look: Look) -> list[Column]:
@@ -138,21 +138,21 @@ def truth_columns(sheet: Sheet, truth: "Solution", look: Look) -> list[Column]:
 
     def actions(states: Ints, _: Reading) -> list[Span]:
         names = (_names(sheet, state, truth.state_policy[state]) for state in states.tolist())
-        return [(f" {each}".ljust(width - 1), look.style(look.palette.accent)) for each in names]
+        return [(f" {each}".ljust(width), look.style(look.palette.accent)) for each in names]
 
-    columns = [Column("true", NUMBER + 1, values), Column(" best".ljust(width - 1), width, actions)]
+    columns = [Column("true", NUMBER + 1, values), Column(" best".ljust(width), width, actions)]
     return columns[: 1 if sheet.snapshot.algorithm.predicts else 2]
 
 
 def _names_width(sheet: Sheet) -> int:
-    return max(min(max(map(cell_len, sheet.snapshot.world.actions)) + 3, 16), 6) + 2
+    return max(min(max(map(cell_len, sheet.snapshot.world.actions)) + 3, 16), 6) + 1
 
 
 def _names(sheet: Sheet, state: int, marked: Bools) -> str:
     """Of tied actions that have no room, the first is named and the rest are counted."""
     world = sheet.snapshot.world
     names = name_actions(world, state, marked)
-    if cell_len(names) <= _names_width(sheet) - 2 or marked.sum() < 2:
+    if cell_len(names) <= _names_width(sheet) - 1 or marked.sum() < 2:
         return names
     return f"{world.actions[int(marked.argmax())]} +{marked.sum() - 1}"
 

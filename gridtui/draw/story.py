@@ -7,6 +7,7 @@ import numpy as np
 from gridtui.agents.algorithm import NO_ACTION, Algorithm, Options, Step, Update
 from gridtui.draw.canvas import Span
 from gridtui.draw.look import ARROWS, Look, name_action
+from gridtui.draw.terms import in_terms_of
 from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.text import bracketed, count, number, setting
@@ -111,7 +112,7 @@ def tell_update(
     """Tells an update's target, error and new value, each in the algorithm's own terms, then any remark."""
     plain, bold, muted = look.style(), look.style(bold=True), look.style(look.palette.muted)
     told = algorithm.explain(step, update, options)
-    formula, remark = (_filled_in(text, world, step, update) for text in (told.formula, told.remark))
+    formula, remark = (_filled_in(in_terms_of(world, text), world, step, update) for text in (told.formula, told.remark))
     remarks = [[(remark, muted)]] if remark else []
     if update.state < 0:
         return ([[(formula, plain)]] if formula else []) + remarks

@@ -11,13 +11,14 @@ import pytest
 from textual import events
 from textual.binding import Binding
 
+import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.lessons.campaign import campaign
 from gridtui.tui.app import GridApp
 from gridtui.tui.keys import common, editing, game, home, learning, playing
 from gridtui.world.bundled import bundled
 
-from driving import driven, opened
+from driving import driven, opened, opened_table
 from helpers import Q_RULE, written
 
 
@@ -33,6 +34,12 @@ KEYS += [*"#SGK$CX^éIBO=EAZR", *["escape", "enter"] * 4]
 SIZES = [(1, 1), (2, 40), (90, 2), (12, 7), (30, 12), (80, 24), (80, 24), (120, 40), (200, 60)]
 
 
+def _click_anywhere(ui, rng):
+    x, y = rng.randrange(ui.app.size.width), rng.randrange(max(ui.app.size.height - 1, 1))
+    for kind in events.MouseDown, events.MouseUp:
+        ui.app.post_message(kind(None, x, y, 0, 0, rng.choice([1, 3]), False, False, False, x, y))
+
+
 @pytest.mark.parametrize("seed", range(ROUNDS))
 async def test_the_app_survives_a_monkey(seed):
     rng, levels, agents = random.Random(seed), list(bundled().values()), [*ALGORITHMS, written("rule.py", Q_RULE)]
@@ -43,9 +50,7 @@ async def test_the_app_survives_a_monkey(seed):
             if act < 0.05:
                 await ui.pilot.resize_terminal(*rng.choice(SIZES))
             elif act < 0.15:
-                x, y = rng.randrange(ui.app.size.width), rng.randrange(max(ui.app.size.height - 1, 1))
-                for kind in events.MouseDown, events.MouseUp:
-                    ui.app.post_message(kind(None, x, y, 0, 0, rng.choice([1, 3]), False, False, False, x, y))
+                _click_anywhere(ui, rng)
             elif act < 0.16:
                 Path("level.txt").unlink(missing_ok=True)
             elif act < 0.19:
@@ -61,6 +66,40 @@ async def test_the_app_survives_a_monkey(seed):
         if ui.app.workspace and ui.playing:  # the engine still answers
             ui.playing.engine.do(lambda session: session.pause())
             await ui.until(lambda: ui.playing.engine.is_idle)
+
+
+def _odd_table(rng):
+    """It may have one state or many, dozens of actions of which some are not on offer, and awkward names."""
+    states, actions = rng.choice([1, 7, 150]), rng.choice([1, 3, 40])
+    table = [
+        {
+            action: [(0.5, rng.randrange(states), rng.choice([-1, 0, 1e6]), rng.random() < 0.1) for _ in range(2)]
+            for action in range(actions)
+            if not action * state or rng.random() < 0.7
+        }
+        for state in range(states)
+    ]
+    names = [f"{rng.choice(['[b]', '歩く', 'a very long name for an action '])}{each}" for each in range(actions)]
+    pictures = ["\n".join(["\x1b[38;5;200m猫" * (state % 50)] * (state % 9)) for state in range(states)]
+    return gridtui.from_table(table, actions=names, pictures=rng.choice([(), pictures]), gamma=0.9, max_steps=30)
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS * 2 // 3))
+async def test_a_world_with_no_map_survives_a_monkey(seed):
+    rng = random.Random(seed)
+    world = _odd_table(rng) if seed % 2 else rng.choice(["gym:Taxi-v4", "gym:FrozenLake-v1", "gym:CliffWalking-v1"])
+    keys = KEYS + [key.key.split(",")[0] for key in playing.PLAYING_A_TABLE] * 4
+    async with opened_table(world, rng.choice(list(ALGORITHMS)), paused=False, ascii=seed % 4 == 3) as ui:
+        for _ in range(ACTS):
+            act = rng.random()
+            if act < 0.08:
+                await ui.pilot.resize_terminal(*rng.choice(SIZES))
+            elif act < 0.15:
+                _click_anywhere(ui, rng)
+            else:
+                ui.send(rng.choice(keys))
+            await ui.pilot.pause(0.003)
+            assert ui.app._exception is None
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))

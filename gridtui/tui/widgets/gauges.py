@@ -13,7 +13,6 @@ from textual.message import Message
 from gridtui.draw.canvas import Canvas, RenderCache
 from gridtui.draw.chart import Axis, Mark, Series, draw_chart
 from gridtui.draw.panels import MOST_INSPECTED, draw_compass, draw_inspector, table_facts, tile_legend
-from gridtui.draw.prose import at_most
 from gridtui.experiments.result import smooth
 from gridtui.runtime.history import EXACT
 from gridtui.session.analysis import errors, has_values
@@ -156,12 +155,9 @@ def _legend(canvas: Canvas, state: PlayState) -> None:
 
 
 def _facts(canvas: Canvas, state: PlayState) -> None:
-    look, world = canvas.look, state.world
-    about = world.about * (canvas.height < 9)  # a taller page has it at the top
-    canvas.write(0, 1, [("This world", look.style(bold=True))])
-    words = [(" ".join([about, *table_facts(world)]).strip(), look.style(look.palette.muted))]
-    for y, line in enumerate(at_most(canvas.height - 2, words, canvas.width, look), 2):
-        canvas.write(0, y, line)
+    look = canvas.look
+    for y, fact in enumerate(table_facts(state.world), 1):
+        canvas.write(0, y, [(fact, look.style(look.palette.muted))])
 
 
 def _returns(canvas: Canvas, state: PlayState) -> Axis | None:

@@ -47,17 +47,18 @@ class SheetStage(Picture):
         side: int
         state: int
 
-    subject: tuple[PlayState, Sheets]
+    subject: tuple[PlayState, Sheets, int]
+    """What to draw, and on how many rows."""
 
     def __init__(self) -> None:
         super().__init__()
         self._rows: list[dict[int, int]] = []
 
     def draw(self, canvas: Canvas) -> None:
-        (state, sheets), self._rows = self.subject, []
+        (state, sheets, height), self._rows = self.subject, []
         width = _share(state, canvas.width)
         for index, (side, (sheet, layout)) in enumerate(zip(state.frame.sides, sheets, strict=True)):
-            part, x = Canvas(width, canvas.height - 1, canvas.look), index * (width + 1)
+            part, x = Canvas(width, height - 1, canvas.look), index * (width + 1)
             self._rows.append(draw_sheet(part, sheet, layout))
             canvas.paste(x, 1, part)
             caption = _caption(state, side, sheet, layout, canvas.look, width)

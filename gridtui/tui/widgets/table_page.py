@@ -18,7 +18,8 @@ class TablePage(Page[SheetStage]):
         least = min(max(rows_needed(state) or 0, 9 if height >= ROOMY else 6 * (left > 11)), left)
         wanted = 2 + max(len(world.space), picture_size(world)[1]) + (height >= ROOMY)
         gauges = max(least, min(left - wanted, 22))
-        sheets = sheets_of(state, width, left - gauges, look_of(self.app))
-        self.stage.subject = state, sheets
+        rows = left - gauges - (height >= ROOMY)
+        sheets = sheets_of(state, width, rows, look_of(self.app))
+        self.stage.subject = state, sheets, rows
         detail = Detail.Q if all(layout.by_action for _, layout in sheets) else Detail.VALUES
         return Room(False, gauges, story, about, sentence), detail
