@@ -13,10 +13,11 @@ from gridtui.cli.shared import (
     Name,
     agent_options,
     check_outputs,
-    find_level,
     legend_option,
     level_argument,
+    level_file,
     number_option,
+    open_world,
     override_options,
     rules_option,
 )
@@ -47,22 +48,21 @@ def record(
     step_reward: float | None, rules: str | None, legend: Legend, **flags: list[Any] | None,
 ) -> None:  # fmt: skip
     """Record an agent learning, as a GIF. It needs no terminal."""
-    import gridtui
     from gridtui.cli.racers import racers
     from gridtui.draw.look import Look
     from gridtui.pictures import raster, recording
     from gridtui.runtime.run import Run
     from gridtui.session.labels import labels_of
-    from gridtui.world.build import build
+    from gridtui.world.library import as_world
 
     if out.suffix.lower() != ".gif":
         raise InputError("A recording's name must end in .gif.")
-    check_outputs([out], [path := find_level(level)])
+    check_outputs([out], filter(None, [path := level_file(level)]))
     raster.font_folder()
-    loaded = gridtui.load(path, rules=rules, legend=legend).overridden(slip, step_reward)
-    seed = loaded.agent.get("seed", draw_seed())
+    world = as_world(open_world(level, path, rules, legend), slip=slip, step_reward=step_reward)
+    seed = world.suggested.get("seed", draw_seed())
     with progress_bar("Recording") as show, redirect_stdout(sys.stderr):  # a user's rule may print
-        runs = [Run(build(loaded), each, {"seed": seed, **given}) for each, given in racers(loaded, agent, flags)]
-        episodes = episodes or int(loaded.agent.get("episodes", EPISODES.default))
+        runs = [Run(world, each, {"seed": seed, **given}) for each, given in racers(world.drawn, agent, flags)]
+        episodes = episodes or int(world.suggested.get("episodes", EPISODES.default))
         raster.save_gif(recording.record(runs, labels_of(runs), episodes, Look(not light), view, show), out)
     click.echo(f"Wrote {plain(str(out))}, with seed {runs[0].setup.options['seed']}.")

@@ -13,6 +13,7 @@ from gridtui.draw.sheet_columns import Column, Sheet, action_columns, choice_col
 from gridtui.draw.text_picture import picture_size, text_picture
 from gridtui.text import count
 from gridtui.world.mdp import Ints
+from gridtui.world.world import World
 
 GAP = 1
 """Columns between the picture and the table."""
@@ -34,6 +35,11 @@ class SheetLayout(NamedTuple):
     def by_action(self) -> bool:
         """Whether there is a number for each action."""
         return _is_by_action(self.columns)
+
+
+def rows_wanted(world: World) -> int:
+    """Gives the rows in which a sheet would show every state, and its picture."""
+    return 1 + max(len(world.space), picture_size(world)[1])
 
 
 def lay_out(sheet: Sheet, width: int, height: int, look: Look) -> SheetLayout:

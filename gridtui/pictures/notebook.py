@@ -71,7 +71,7 @@ def _result(result: Result) -> str:
         measure, error = "error", result.curve("error")
         columns = {"RMS error at the end": interval(error.mean[-1], error.ci95[-1])}
     else:
-        alike = result.world.drawn and result.level.pays_alike
+        alike = result.world.pays_alike
         measure, columns = "reward" if len(result.marks) else "steps" if alike else "return", {}
     if not result.frozen.algorithm.predicts or not columns:
         last = count(min(int(result.run_episodes.max()), FINAL), result.unit)

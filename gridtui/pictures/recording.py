@@ -27,7 +27,8 @@ def record(
     progress: Callable[[float], object] = lambda share: None,
 ) -> Iterator[Still]:  # fmt: skip
     """Takes fresh runs through that many episodes, and yields pictures of them on the way."""
-    view = view or ("value" if runs[0].algorithm.predicts else "route" if len(runs) > 1 else "q")
+    routes = len(runs) > 1 and runs[0].world.drawn
+    view = view or ("value" if runs[0].algorithm.predicts else "route" if routes else "q")
     for run in runs:
         run.compile()
     for seconds in _moments(runs, episodes):
@@ -40,7 +41,7 @@ def _optimal(run: Run) -> list[Mark]:
     from gridtui.planning.optimum import optimum
 
     stats = optimum(run.world, run.setup.options["gamma"], int(run.setup.options["max_steps"]), run.phase).stats
-    return [Mark("optimal", stats.steps if run.world.level.pays_alike else stats.total)] if stats else []
+    return [Mark("optimal", stats.steps if run.world.pays_alike else stats.total)] if stats else []
 
 
 def _moments(runs: Sequence[Run], episodes: int) -> Iterator[float]:

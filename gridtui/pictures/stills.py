@@ -14,6 +14,8 @@ from gridtui.draw.look import Look
 from gridtui.draw.panels import heat_legend, tile_legend
 from gridtui.draw.prose import at_most
 from gridtui.draw.scene import Scene, View, learner_scene, level_scene, map_scene, solution_scene, with_walker
+from gridtui.draw.sheet import draw_sheet, lay_out, rows_wanted
+from gridtui.draw.sheet_columns import Sheet
 from gridtui.draw.solution_words import about_arrows, settings_of
 from gridtui.experiments.result import smooth
 from gridtui.runtime.snapshot import Snapshot
@@ -53,8 +55,8 @@ def _titled(picture: Canvas, above: Sequence[Sequence[Span]], below: Sequence[Se
     return canvas
 
 
-def _corner(level: Level) -> str:
-    return ", top left corner" * (level.shape[1] > LARGEST[0] or level.shape[0] > 2 * LARGEST[1])
+def _corner(level: Level | None) -> str:
+    return ", top left corner" * bool(level and (level.shape[1] > LARGEST[0] or level.shape[0] > 2 * LARGEST[1]))
 
 
 def level_still(level: Level, look: Look) -> Canvas:
@@ -96,11 +98,11 @@ def run_still(sides: Sequence[Side], look: Look, view: View, marks: Sequence[Mar
     """Draws one or two runs, with a chart of their episodes so far. For one level, every moment has the same size."""
     muted, bold, first = look.style(look.palette.muted), look.style(bold=True), sides[0].snapshot
     pitch = WIDTH // len(sides)
-    boards = [board(_scene(side.snapshot, view, look.series(i)), look, pitch, 24) for i, side in enumerate(sides)]
+    boards = [_learner(side.snapshot, view, look, look.series(i), pitch) for i, side in enumerate(sides)]
     pitch = max(pitch, boards[0].width)
     canvas = Canvas(pitch * len(sides), 2 + boards[0].height + 1 + CHART_ROWS, look)
-    which = f"  one run{' each' * (len(sides) > 1)}, seed {first.options['seed']}{_corner(first.level)}"
-    canvas.write(1, 0, [(first.level.title, bold), (which, muted)])
+    which = f"  one run{' each' * (len(sides) > 1)}, seed {first.options['seed']}{_corner(first.world.drawn)}"
+    canvas.write(1, 0, [(first.world.title, bold), (which, muted)])
     for index, ((label, snapshot), drawn) in enumerate(zip(sides, boards, strict=True)):
         x = index * pitch + (pitch - drawn.width) // 2
         facts = f"Sweep {snapshot.history.episodes}"
@@ -115,18 +117,28 @@ def run_still(sides: Sequence[Side], look: Look, view: View, marks: Sequence[Mar
     return canvas
 
 
-def _scene(snapshot: Snapshot, view: View, color: str) -> Scene:
+def _learner(snapshot: Snapshot, view: View, look: Look, color: str, width: int) -> Canvas:
     step, world = snapshot.step, snapshot.world
     state = int(step.next_state) if step and step.is_last else snapshot.state
+    if not world.drawn:
+        agent = None if snapshot.algorithm.plans else state
+        return _sheet(Sheet(snapshot, "value" if view == "route" else view, agent), look, width)
     scene = learner_scene(snapshot, view, world.space.configuration(state))
     if view == "route" and not snapshot.algorithm.predicts and (route := snapshot.greedy_route()).outcome == "goal":
         scene = replace(scene, route_color=color).with_route(route, world, snapshot.phase)
-    return scene if snapshot.algorithm.plans else with_walker(scene, world, snapshot.steps, state, snapshot.trail)
+    scene = scene if snapshot.algorithm.plans else with_walker(scene, world, snapshot.steps, state, snapshot.trail)
+    return board(scene, look, width, 24)
+
+
+def _sheet(sheet: Sheet, look: Look, width: int) -> Canvas:
+    canvas = Canvas(width, min(rows_wanted(sheet.snapshot.world), 20), look)
+    draw_sheet(canvas, sheet, lay_out(sheet, width, canvas.height, look))
+    return canvas
 
 
 def _draw_returns(canvas: Canvas, sides: Sequence[Side], marks: Sequence[Mark], episodes: int) -> None:
     first, series, width = sides[0].snapshot, [], episodes // 25
-    by_steps = first.level.pays_alike
+    by_steps = first.world.pays_alike
     width = 0 if first.algorithm.plans else width
     for index, (label, snapshot) in enumerate(sides):
         x, returns, steps = snapshot.history.curves()

@@ -28,7 +28,9 @@ def environment_id(spec: object) -> str | None:
 def need_map(spec: object) -> None:
     """Raises `InputError` for `gym:ID`, on behalf of something that works only on a map."""
     if environment_id(spec) is not None:
-        raise InputError(f"This needs a map, and {plain(str(spec))} is a table. It works in solve, train and play.")
+        raise InputError(
+            f"This needs a map, and {plain(str(spec))} is a table. It works in solve, train, play and record."
+        )
 
 
 def find(level: str | os.PathLike[str]) -> Path:

@@ -1,7 +1,7 @@
 """The page of the play screen, for a world with no map."""
 
 from gridtui.draw.layout import Detail
-from gridtui.draw.text_picture import picture_size
+from gridtui.draw.sheet import rows_wanted
 from gridtui.tui.themes import look_of
 from gridtui.tui.widgets.gauges import rows_needed
 from gridtui.tui.widgets.page import ROOMY, Page, Room, room_for_words
@@ -16,7 +16,7 @@ class TablePage(Page[SheetStage]):
         about, sentence, story = room_for_words(state, width, height, story)
         left = max(height - 1 - about - sentence - story, 0)
         least = min(max(rows_needed(state) or 0, 9 if height >= ROOMY else 6 * (left > 11)), left)
-        wanted = 2 + max(len(world.space), picture_size(world)[1]) + (height >= ROOMY)
+        wanted = 1 + rows_wanted(world) + (height >= ROOMY)
         gauges = max(least, min(left - wanted, 22))
         rows = left - gauges - (height >= ROOMY)
         sheets = sheets_of(state, width, rows, look_of(self.app))
