@@ -14,6 +14,7 @@ _WITH_NO_MAP = {
     "following them": "following it",
     ": the arrows": "",
     "where the agent is, and all else that can change": "how things stand; each state has a number",
+    "The board": "The table",
     "cell": "state",
     "cells": "states",
 }

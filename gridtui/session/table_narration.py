@@ -3,7 +3,7 @@
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.draw.layout import Detail
 from gridtui.session.state import PlayState
-from gridtui.text import number
+from gridtui.text import number, reads_larger
 
 
 def numbers(state: PlayState, detail: Detail) -> str:
@@ -32,13 +32,15 @@ def numbers(state: PlayState, detail: Detail) -> str:
 def greedy(state: PlayState) -> str:
     """Says what the greedy policies earn, once that is known."""
     sides, averaged = state.frame.sides, " on average" * state.frame.snapshot.mdp.varies
-    scores = [number(stats.total, 3) for side in sides if (stats := state.greedy_stats(side))]
+    found = [stats for side in sides if (stats := state.greedy_stats(side))]
+    scores = [number(stats.total, 3) for stats in found]
     if len(scores) < len(sides):
         return ""
     if len(sides) > 1:
         return f"Acting greedily, {sides[0].label} scores {scores[0]}{averaged}, and {sides[1].label} {scores[1]}."
     told, optimum = f"Its greedy policy scores {scores[0]}{averaged}", state.optimum(sides[0])
-    if not optimum or not optimum.stats:
+    # The optimal policy knows of no step limit, and so it can be beaten within one.
+    if not optimum or not optimum.stats or reads_larger(found[0].total, optimum.stats.total):
         return f"{told}."
     best = number(optimum.stats.total, 3)
     return f"{told}, as the optimal one does." if best == scores[0] else f"{told}, and the optimal one {best}."

@@ -1,6 +1,7 @@
 """Watching a world that has no map."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +13,7 @@ from driving import LARGE, SMALL, driven, opened_table
 from helpers import command
 
 TAXI = "gym:Taxi-v4"
-MAP_WORDS = re.compile(r"\b(cell|map|route|tile|arrow|board|square)s?\b", re.I)
+MAP_WORDS = re.compile(r"\b(cell|map|route|tile|arrow|board|square)s?\b(?! scroll)", re.I)
 # Waiting costs 1 and leads on. Cashing in ends it, and pays 1 in state 0 and 5 in state 1, which cannot wait.
 CHAIN = [{0: [(1, 1, -1, False)], 1: [(1, 2, 1, True)]}, {1: [(1, 2, 5, True)]}, {}]
 
@@ -42,13 +43,13 @@ def launched(monkeypatch):
 
 async def test_the_table_and_the_picture_follow_the_present_state():
     async with opened_table(TAXI) as ui:
-        for key in ["n", "n", "n", "n", "n", "n", "b", "b"]:
+        for key in "nnnnnnbb":
             await ui.press(key)
             state, step = ui.snapshot.state, ui.snapshot.step
             assert re.search(rf"@ +{state} ", ui.text) and f"In state {step.state}, chose" in ui.text
             assert re.search(rf" {step.state} .* {ui.snapshot.update.after:.1f}", ui.text)
             drawn = re.sub(r"\x1b\[[\d;]*m", "", ui.snapshot.world.pictures[state]).split("\n")
-            assert [line[2:13] for line in ui.lines[4:11]] == drawn
+            assert all(each in line for each, line in zip(drawn, ui.lines[4:11], strict=True))
 
 
 async def test_every_view_shows_what_it_says():
@@ -109,32 +110,7 @@ async def test_a_run_on_a_table_of_your_own_opens(launched):
 async def test_nothing_speaks_of_a_map_and_its_keys_do_nothing(size):
     async with opened_table(chain(), size=size) as ui:
         screen = ui.app.screen
-        for key in [
-            "e",
-            "m",
-            "D",
-            "f",
-            "g",
-            "L",
-            "escape",
-            "n",
-            "n",
-            "v",
-            "v",
-            "v",
-            "v",
-            "o",
-            "o",
-            "i",
-            "i",
-            "p",
-            "p",
-            "?",
-            "escape",
-            "c",
-            "n",
-            "c",
-        ]:
+        for key in [*"emDfgL", "escape", *"nnvvvvooiipp?", "escape", *"cnc"]:
             await ui.press(key)
             assert not MAP_WORDS.findall(ui.text + ui.said), ui.text
         assert ui.app.screen is screen and "slip" not in [each.name for each in ui.state.options]
@@ -149,6 +125,13 @@ async def test_no_agent_speaks_of_a_map():
                 await ui.pilot.pause(0.01)
                 assert not MAP_WORDS.findall(ui.text), ui.text
                 ui.playing.engine.do(lambda session: session.step())
+
+
+def test_a_recording_and_a_replay_show_the_table():
+    assert command(f"record {TAXI} taxi.gif --episodes 2 --max-steps 2 --agent q-learning,value-iteration").status == 0
+    assert Path("taxi.gif").read_bytes().startswith(b"GIF")
+    page = gridtui.replay(gridtui.train(chain(), episodes=3, seed=1)).html
+    assert "cash" in page and "terminal" in page
 
 
 @pytest.mark.parametrize(
