@@ -128,6 +128,8 @@ class Timeline:
 
     def replay(self, since: int) -> None:
         """Take the steps from `since` to here again, and forget how they and any later ones came out before."""
+        if not self._checkpoints:  # no step has been taken
+            return
         here = Moment(self.run.steps)
         self._forget_after(max(since, self.first_step))
         self._restore(self._checkpoints[-1])

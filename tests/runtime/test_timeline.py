@@ -100,3 +100,9 @@ def test_a_rule_that_once_failed_can_be_gone_over_again():
     for steps in 0, 60:
         timeline.go_to(Moment(steps))
     assert failures and (timeline.run.setup.block == block).all()
+
+
+def test_replaying_before_the_first_step_changes_nothing():
+    run = run_of("cliff", "value-iteration")
+    Timeline(run).replay(0)
+    assert run.steps == 0 and not run.setup.scores.any()
