@@ -134,10 +134,13 @@ def _draw_table(canvas: Canvas, sheet: Sheet, columns: list[Column]) -> dict[int
         for y, entry in enumerate(column.entries(states, reading), 1):
             _put(canvas, x, y, column.width, entry)
         x += column.width
+    lit = states[np.isin(states, sheet.snapshot.glow[0] if sheet.snapshot.glow else ())].tolist()
+    marks = dict.fromkeys(lit, ("•", look.style(look.palette.glow, bold=True)))
+    marks |= {apart: ("…", muted), sheet.agent: ("@", look.chip(look.palette.agent))}
+    marks |= {sheet.cursor: ("@" if sheet.cursor == sheet.agent else "▶", look.chip(look.palette.accent))}
     for y, state in enumerate(states.tolist(), 1):
-        mark = "@" if state == sheet.agent else "▶" if state == sheet.cursor else "…" if state == apart else " "
-        chip = look.palette.accent if state == sheet.cursor else look.palette.agent if state == sheet.agent else None
-        canvas.put(0, y, f" {mark}{state:>{label - 3}} ", look.chip(chip) if chip else muted)
+        mark, style = marks.get(state, (" ", muted))
+        canvas.put(0, y, f" {mark}{state:>{label - 3}} ", style)
         if not sheet.snapshot.mdp.live[state]:
             canvas.put(label, y, " terminal".ljust(x - label), look.style(look.palette.faint))
     if len(window) < total and apart is None:

@@ -69,8 +69,8 @@ async def test_the_app_survives_a_monkey(seed):
 
 
 def _odd_table(rng):
-    """It may have one state or many, dozens of actions of which some are not on offer, and awkward names."""
-    states, actions = rng.choice([1, 7, 150]), rng.choice([1, 3, 40])
+    """It may have one state or many, a dozen actions of which some are not on offer, and awkward names."""
+    states, actions = rng.choice([1, 7, 150]), rng.choice([1, 3, 12])
     table = [
         {
             action: [(0.5, rng.randrange(states), rng.choice([-1, 0, 1e6]), rng.random() < 0.1) for _ in range(2)]

@@ -24,7 +24,7 @@ def chain():
 
 def row(ui, state):
     """The words after a state's number, in its row of the table."""
-    return next(found[1].split() for line in ui.lines[3:] if (found := re.match(rf"[ @▶…]+{state} (.*)", line)))
+    return next(found[1].split() for line in ui.lines[3:] if (found := re.match(rf"[ @▶…•]+{state} (.*)", line)))
 
 
 @pytest.fixture
@@ -47,7 +47,8 @@ async def test_the_table_and_the_picture_follow_the_present_state():
             await ui.press(key)
             state, step = ui.snapshot.state, ui.snapshot.step
             assert re.search(rf"@ +{state} ", ui.text) and f"In state {step.state}, chose" in ui.text
-            assert re.search(rf" {step.state} .* {ui.snapshot.update.after:.1f}", ui.text)
+            entries = re.search(rf"[@…] +{step.state} (.*)", ui.text)[1].split()
+            assert float(entries[step.action]) == pytest.approx(ui.snapshot.update.after, abs=0.01)
             drawn = re.sub(r"\x1b\[[\d;]*m", "", ui.snapshot.world.pictures[state]).split("\n")
             assert all(each in line for each, line in zip(drawn, ui.lines[4:11], strict=True))
 
@@ -75,6 +76,13 @@ async def test_the_answer_key_marks_a_wrong_action_and_the_inspector_says_why():
         await ui.press("down enter")
         await ui.press("space down")
         assert "This state is terminal" in ui.text
+
+
+async def test_the_states_that_a_trace_reaches_are_lit():
+    async with opened_table("gym:CliffWalking-v1", "sarsa-lambda", size=(120, 70), epsilon=1) as ui:
+        await ui.press("n " * 12)
+        lit = {int(each) for each in re.findall(r"• +(\d+) ", ui.text)}
+        assert lit and lit == {step.state for step in ui.snapshot.trail} - {ui.snapshot.state}
 
 
 async def test_a_click_inspects_a_racers_state():

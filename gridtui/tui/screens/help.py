@@ -33,6 +33,7 @@ _MARKS = {
 _TABLE_MARKS = {
     "@": "the state that the agent is in",
     "…": "a far state that was just updated",
+    "•": "lit: the update involves it too",
     "·": "never tried",
     "–": "not on offer in that state",
     "+2": "tied with two more actions",
