@@ -42,11 +42,6 @@ _SPELT_OUT = str.maketrans(
 )
 
 
-def name_action(action: str) -> str:
-    """Gives an action's name, after its arrow if it has one."""
-    return f"{ARROWS[action]} {action}" if action in ARROWS else action
-
-
 class Palette(NamedTuple):
     """A palette is the colours of one theme, each named for what it marks."""
 

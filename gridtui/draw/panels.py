@@ -7,8 +7,9 @@ import numpy as np
 from rich.cells import cell_len
 
 from gridtui.draw.canvas import Canvas, Span, compact
-from gridtui.draw.look import ARROWS, Look, name_action
+from gridtui.draw.look import ARROWS, Look
 from gridtui.draw.scene import map_scene
+from gridtui.draw.terms import name_action
 from gridtui.draw.tiles import tile_look
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.text import count, number, percent, setting
@@ -74,7 +75,7 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solut
     listed = np.sort(np.argsort(-chances, kind="stable")[:MOST_INSPECTED]).tolist()
     for y, action in enumerate(listed, 1):
         style = bold if best[action] and known[action] else look.style()
-        canvas.write(0, y, [(name_action(world.actions[action]), style)], label)
+        canvas.write(0, y, [(name_action(world, action), style)], label)
         spans: list[Span] = []
         if legal[action]:
             believed = compact(float(snapshot.q[state, action]), 7) if known[action] else "untried"

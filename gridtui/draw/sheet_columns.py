@@ -101,7 +101,7 @@ def action_columns(sheet: Sheet, look: Look, least: int = NUMBER) -> list[Column
 def value_column(sheet: Sheet, look: Look) -> Column:
     """Gives the column of what the agent believes each state to be worth."""
     sample, scale = sheet.sample, sheet.scale(by_action=False)
-    form = Format(4, 0, percent=True) if sample.only_chances else Format.of(sample.value, NUMBER - 1)
+    form = Format(4, 0, percent=True) if sample.only_chances else Format.of(sample.value, NUMBER - 2)
 
     def entries(states: Ints, reading: Reading) -> list[Span]:
         return _heated(reading.value, states >= 0, form, scale, look)

@@ -6,8 +6,8 @@ import numpy as np
 
 from gridtui.agents.algorithm import NO_ACTION, Algorithm, Options, Step, Update
 from gridtui.draw.canvas import Span
-from gridtui.draw.look import ARROWS, Look, name_action
-from gridtui.draw.terms import in_terms_of
+from gridtui.draw.look import ARROWS, Look
+from gridtui.draw.terms import arrow, in_terms_of, name_action
 from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.text import bracketed, count, number, setting
@@ -27,7 +27,7 @@ def tell_step(world: World, phase: int, step: Step, look: Look, *, chooser: str 
     chosen = world.actions[step.action]
     made, gust = move_made(world.level, step.move) if world.drawn else (chosen, 0)
     opening = f"{chooser} chose " if chooser else "Chose " if world.drawn else f"In state {step.state}, chose "
-    spans = [(opening, plain), (name_action(chosen), bold)]
+    spans = [(opening, plain), (name_action(world, step.action), bold)]
     muted, warning = look.style(palette.muted), look.style(palette.route, bold=True)
     if how:
         spans.append((" (explored)", look.style(palette.glow, bold=True)) if step.explored else (" (greedy)", muted))
@@ -112,7 +112,9 @@ def tell_update(
     """Tells an update's target, error and new value, each in the algorithm's own terms, then any remark."""
     plain, bold, muted = look.style(), look.style(bold=True), look.style(look.palette.muted)
     told = algorithm.explain(step, update, options)
-    formula, remark = (_filled_in(in_terms_of(world, text), world, step, update) for text in (told.formula, told.remark))
+    formula, remark = (
+        _filled_in(in_terms_of(world, text), world, step, update) for text in (told.formula, told.remark)
+    )
     remarks = [[(remark, muted)]] if remark else []
     if update.state < 0:
         return ([[(formula, plain)]] if formula else []) + remarks
@@ -164,8 +166,3 @@ def tell_greedy(stats: EpisodeStats, *, averaged: bool, brief: bool) -> str:
         return f"scores {number(stats.total, 3)}{' on average' * averaged}{'' if stats.ends else ', no end'}"
     ending = "" if stats.ends else ", and never ends"
     return f"following its arrows scores {number(stats.total)}{' on average' * averaged}{ending}"
-
-
-def arrow(world: World, action: int) -> str:
-    """Gives an action's arrow or, if it is no direction, its name."""
-    return ARROWS.get(world.actions[action], world.actions[action])

@@ -86,8 +86,12 @@ class PlayState:
         own = [each for name, each in snapshot.algorithm.all_options.items() if name in snapshot.options]
         own = [each for each in own if each.name not in ("seed", "policy")]
         first = [each for each in own if each.name in _MOST_TURNED]
-        overrides = OVERRIDES.values() if self.world.drawn else ()
-        return [*first, *overrides, *(each for each in own if each not in first)]
+        rows = [*first, *OVERRIDES.values(), *(each for each in own if each not in first)]
+        return [each for each in rows if self.applies(each.name)]
+
+    def applies(self, option: str) -> bool:
+        """Says whether an option means anything in this world. Some do only on a map."""
+        return bool(self.world.drawn) or option not in (*OVERRIDES, "tile", "tilings")
 
     @property
     def option(self) -> Option:

@@ -13,7 +13,7 @@ from driving import LARGE, SMALL, driven, opened_table
 from helpers import command
 
 TAXI = "gym:Taxi-v4"
-MAP_WORDS = re.compile(r"\b(cell|map|route|tile|arrow|board|square)s?\b(?! scroll)", re.I)
+MAP_WORDS = re.compile(r"\b(cell|map|route|tile|tiling|arrow|board|square)s?\b(?! scroll)", re.I)
 # Waiting costs 1 and leads on. Cashing in ends it, and pays 1 in state 0 and 5 in state 1, which cannot wait.
 CHAIN = [{0: [(1, 1, -1, False)], 1: [(1, 2, 1, True)]}, {1: [(1, 2, 5, True)]}, {}]
 
@@ -82,7 +82,7 @@ async def test_the_states_that_a_trace_reaches_are_lit():
     async with opened_table("gym:CliffWalking-v1", "sarsa-lambda", size=(120, 70), epsilon=1) as ui:
         await ui.press("n " * 12)
         lit = {int(each) for each in re.findall(r"• +(\d+) ", ui.text)}
-        assert lit and lit == {step.state for step in ui.snapshot.trail} - {ui.snapshot.state}
+        assert lit and lit == set(ui.snapshot.visits.any(axis=1).nonzero()[0]) - {ui.snapshot.state}
 
 
 async def test_a_click_inspects_a_racers_state():
@@ -136,7 +136,7 @@ async def test_no_agent_speaks_of_a_map():
 
 
 def test_a_recording_and_a_replay_show_the_table():
-    assert command(f"record {TAXI} taxi.gif --episodes 2 --max-steps 2 --agent q-learning,value-iteration").status == 0
+    assert command(f"record {TAXI} taxi.gif --episodes 2 --max-steps 2").status == 0
     assert Path("taxi.gif").read_bytes().startswith(b"GIF")
     page = gridtui.replay(gridtui.train(chain(), episodes=3, seed=1)).html
     assert "cash" in page and "terminal" in page

@@ -2,7 +2,8 @@
 
 from gridtui.draw.canvas import Span
 from gridtui.draw.look import Look
-from gridtui.draw.story import arrow, tell_step
+from gridtui.draw.story import tell_step
+from gridtui.draw.terms import arrow
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.session.frame import Frame, Player
 from gridtui.text import count, number

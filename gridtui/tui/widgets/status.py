@@ -79,6 +79,7 @@ def tell_options(state: PlayState, look: Look) -> list[Span]:
     """Gives the main options, and then the seed."""
     snapshot = state.frame.snapshot
     own = [name for name in snapshot.options if name not in _UNSHOWN and name not in ("alpha", "epsilon", "gamma")]
+    own = list(filter(state.applies, own))
     names = [name for name in ("alpha", "epsilon", "gamma", *own[:1]) if name in snapshot.options]
     facts = [f"{_SYMBOLS.get(name, name)} {setting(snapshot.options[name])}" for name in names]
     muted = look.style(look.palette.muted)
