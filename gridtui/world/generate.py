@@ -3,8 +3,10 @@
 import random
 from collections.abc import Callable
 from itertools import product
+from math import ceil
 
 from gridtui.errors import InputError
+from gridtui.options import LARGEST_REWARD
 from gridtui.world.level import Cell
 
 Grid = list[list[str]]
@@ -78,7 +80,13 @@ KINDS: dict[str, tuple[Callable[[int, int, random.Random], Grid], Cell]] = {
 }
 
 
-def generate(kind: str = "blank", size: Cell | None = None, seed: int = 0) -> str:
+def generate(
+    kind: str = "blank",
+    size: Cell | None = None,
+    seed: int = 0,
+    slip: float | None = None,
+    step_reward: float | None = None,
+) -> str:
     """Makes the text of a starter level of one of the `KINDS`."""
     draw, usual_size = KINDS[kind]
     rows, columns = size or usual_size
@@ -86,13 +94,18 @@ def generate(kind: str = "blank", size: Cell | None = None, seed: int = 0) -> st
         raise InputError("A start and a goal need two cells.")
     grid = draw(rows, columns, random.Random(seed))
     grid[0][0], grid[-1][-1] = "S", "G"
-    about = "" if kind == "blank" else f"Made by: gridtui new --kind {kind} --size {rows}x{columns} --seed {seed}"
-    settings = [f'about = "{about}"', f"slip = {0.2 if kind == 'lake' else 0}"]
+    flags = {"kind": kind, "size": f"{rows}x{columns}", "seed": seed, "slip": slip, "step-reward": step_reward}
+    command = " ".join(f"--{flag} {value}".removesuffix(".0") for flag, value in flags.items() if value is not None)
+    about = "" if kind == "blank" else f"Made by: gridtui new {command}"
+    slip, cost = (0.2 if kind == "lake" else 0) if slip is None else slip, 1 if step_reward is None else -step_reward
+    settings = [f'about = "{about}"', f"slip = {slip}".removesuffix(".0")]
+    if step_reward is not None:
+        settings.append(f"step_reward = {step_reward}".removesuffix(".0"))
     longest = 4 * (rows + columns) if kind in ("blank", "lake") else rows * columns
     if longest > 1000:
         settings.append(f"max_steps = {longest}")
     if kind == "lake":  # on a big lake, a hole must not be a cheaper way out than the walk
-        settings += ["", "[tiles.H]", f"reward = {-max(100, longest)}"]
+        settings += ["", "[tiles.H]", f"reward = {-min(max(100, ceil(longest * cost)), LARGEST_REWARD)}"]
     settings += ["", "[agent]", f"alpha = {0.2 if kind == 'lake' else 0.5}", "---"]
     return _LEGEND + "\n".join([*settings, *map("".join, grid)]) + "\n"
 

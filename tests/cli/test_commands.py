@@ -147,6 +147,16 @@ def test_check_reports_all_at_once_and_the_facts_of_a_sound_level():
     ]
 
 
+def test_new_writes_the_slip_and_the_step_reward_into_the_level():
+    assert command("new a.txt --kind lake --slip 0.1 --step-reward -50").status == 0
+    level = gridtui.load("a.txt")
+    assert (level.slip, level.step_reward) == (0.1, (-50,))
+    assert command("check a.txt").status == 0 and gridtui.solve(level).stats.wins > 0.99  # no hole is a cheaper way out
+    command(level.about.replace("Made by: gridtui", "") + " b.txt")
+    assert Path("b.txt").read_text() == Path("a.txt").read_text()
+    assert "from 0 to 1" in command("new c.txt --slip 2").err
+
+
 def test_every_bundled_level_is_listed_and_sound():
     assert [each["name"] for each in command("levels --json").json["levels"]] == list(bundled())
     assert command("check", *bundled()).status == 0
