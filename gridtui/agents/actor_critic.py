@@ -21,7 +21,7 @@ from gridtui.agents.support.prediction import values_of
 from gridtui.agents.support.tiles import Tiles, add, glow
 from gridtui.compiling import jitable
 from gridtui.options import POLICY_ALPHA, VALUE_ALPHA
-from gridtui.text import bracketed, setting
+from gridtui.text import setting
 
 
 class Memory(NamedTuple):
@@ -57,8 +57,9 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
 def explain(step: Step, update: Update, options: Options) -> Explanation:
     """Puts the critic's update into words, and then the actor's."""
     formula = one_step_target("V(next)", step, update, options)
-    actor = f"{setting(options['policy_alpha'])} × {bracketed(update.target - update.before)}"
-    return Explanation(formula, tell_policy(update, "α × δ", actor), error="TD error δ", table="V")
+    alpha = options["policy_alpha"]
+    remark = tell_policy(update, f"{setting(alpha)} × δ", alpha * (update.target - update.before))
+    return Explanation(formula, remark, error="TD error δ", table="V")
 
 
 def new_memory(sizes: Sizes, options: Options) -> Memory:

@@ -241,6 +241,11 @@ class Algorithm:
         return self.score_name == "π"
 
     @property
+    def learns_chances(self) -> bool:
+        """Whether those chances are what it learns, as a policy gradient does."""
+        return self.scores_are_chances and not self.predicts
+
+    @property
     def unit(self) -> str:
         """The unit that the algorithm's progress is counted in."""
         return "sweep" if self.plans else "episode"

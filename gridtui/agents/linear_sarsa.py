@@ -52,7 +52,7 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     """Puts an update into words, with what each weight got and how many other cells share those."""
     tilings, change = options["tilings"], update.alpha * (update.target - update.before)
     remark = f"{'Its weight' if tilings == 1 else f'Each of its {tilings} weights'} moved by {number(change / tilings)}"
-    others = f", and that moved {count(update.changed - 1, 'other lit cell')}" * (update.changed > 1)
+    others = f", which also moved {count(update.changed - 1, 'cell')} nearby" * (update.changed > 1)
     return sarsa.explain(step, update, options)._replace(remark=f"{remark}{others}.")
 
 

@@ -26,7 +26,7 @@ from gridtui.agents.support.policy_gradient import (
 from gridtui.agents.support.tiles import Tiles, add
 from gridtui.compiling import jitable
 from gridtui.options import BASELINE, CLIP, POLICY_ALPHA, VALUE_ALPHA
-from gridtui.text import bracketed, count, number, setting
+from gridtui.text import count, number, setting
 from gridtui.world.mdp import Floats, Ints
 from gridtui.world.world import World
 
@@ -47,6 +47,11 @@ class Memory(NamedTuple):
     value_alpha: float
     clip: float
     baseline: bool
+
+
+@jitable
+def _clipped(amount: float, clip: float) -> float:
+    return min(max(amount, -clip), clip) if clip else amount
 
 
 @jitable
@@ -74,8 +79,7 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
         before, chance = v[state] if baseline else 0.0, policy[state, action]
         error = target - before
         add(tiles, w, state, value_alpha * error)
-        amount = policy_alpha * error
-        add_log_gradient(agent, state, action, min(max(amount, -clip), clip) if clip else amount)
+        add_log_gradient(agent, state, action, _clipped(policy_alpha * error, clip))
 
         tabulate_around(agent, state)
         if time == 0:
@@ -91,13 +95,12 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
         return Explanation("", f"No update until the episode is over. It remembers {count(step.time + 1, 'step')}.")
     rest = f", then {number(update.next_value)}" * (step.truncated and options["baseline"])
     formula = f"the {'discounted ' * (options['gamma'] < 1)}rewards from {{state}} on{rest}"
-    alpha, error = options["policy_alpha"], update.target - update.before
-    if 0 < options["clip"] < abs(alpha * error):
-        sign = "-" * bool(error < 0)
-        remark = tell_policy(update, f"{sign}clip", f"{sign}{setting(options['clip'])}")
+    amount = float(options["policy_alpha"] * (update.target - update.before))
+    if (clipped := _clipped(amount, options["clip"])) != amount:
+        remark = tell_policy(update, f"{setting(clipped)} (clipped)", clipped)
     else:
-        terms = "α × (G - V)" if options["baseline"] else "α × G"
-        remark = tell_policy(update, terms, f"{number(alpha, 3)} × {bracketed(error)}")
+        error = "(G - V)" if options["baseline"] else "G"
+        remark = tell_policy(update, f"{setting(options['policy_alpha'])} × {error}", amount)
     return Explanation(formula, remark, f"Update 1 of {update.changed:,}: G", "G - V", "V" * options["baseline"])
 
 

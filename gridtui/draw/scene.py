@@ -88,7 +88,9 @@ class Scene:
         if not self.read:
             return self.truth.scale if self.truth else None
         reading = self.read(np.arange(0, self.grid.size, self.grid.size // 4000 * 2 + 1))
-        if self.truth and self.truth.scale and not reading.only_chances:
+        if reading.only_chances:
+            return 1 / reading.q.shape[1], 1.0
+        if self.truth and self.truth.scale:
             return self.truth.scale
         return heat_scale(reading.value)
 
@@ -155,10 +157,12 @@ def read_learner(snapshot: Snapshot, states: Ints, view: View, epsilon: float) -
     legal, q = mdp.legal[states], snapshot.q[states]
     known = snapshot.known(states) & legal & (states >= 0)[:, None]
     value, best = snapshot.greedy(states)
+    # A cell with no room for every action's chance shows the largest. The critic's values have a view of their own.
+    values = None if view == "q" and snapshot.algorithm.learns_chances and snapshot.world.drawn else snapshot.values
     if view == "visits":
         value = snapshot.visits[states].sum(axis=1).astype(np.float64)
-    elif snapshot.values is not None:
-        value = snapshot.values[states]
+    elif values is not None:
+        value = values[states]
     elif epsilon:
         value = (epsilon_greedy_chances(best, legal, epsilon) * q).sum(axis=1)
     seen = known.any(axis=1) & mdp.live[states]
@@ -170,7 +174,7 @@ def read_learner(snapshot: Snapshot, states: Ints, view: View, epsilon: float) -
         share = 1 - (1 - max(snapshot.options["alpha"], 0.05)) ** updates
         earned = np.where(value > snapshot.initial_q, 1.0, share)
     chances = snapshot.algorithm.scores_are_chances
-    kinds = chances, chances and snapshot.values is None and view != "visits"
+    kinds = chances, chances and values is None and view != "visits"
     numbers = np.where(legal, q, np.nan), known, best & seen[:, None], np.where(seen, value, np.nan)
     return Reading(*numbers, earned, *kinds)
 

@@ -75,7 +75,12 @@ def _numbers(state: PlayState, detail: Detail) -> str:
     if state.shows_key and state.view != "q-matrix":
         return "The answer key checks its guesses against values worked out from the map."
     each_move = state.view == "q-matrix" or (state.view == "q" and detail == Detail.Q)
-    if all(each.algorithm.scores_are_chances and (each_move or each.values is None) for each in sides):
+    chances = [_shows_chances(each, state.view, each_move=each_move) for each in sides]
+    if any(chances) and not all(chances) and state.view != "route" and (each_move or detail >= Detail.VALUES):
+        return "A percentage is the chance of a move. Other numbers guess the score to come."
+    if any(chances) and not each_move and detail == Detail.PIXELS:
+        return "The shade of a square shows how sure the agent is of its move." * all(chances)
+    if all(chances):
         if each_move or (state.view != "route" and detail >= Detail.VALUES):
             return f"Each number is the chance that it {'goes that way' if each_move else 'takes its likeliest move'}."
         return "Each arrow is the move that it is likeliest to take from there."
@@ -89,12 +94,20 @@ def _numbers(state: PlayState, detail: Detail) -> str:
         return "The board shows the table that your rule fills in. Higher values win."
     if detail == Detail.PIXELS and not each_move:
         return "The shade of a square shows how well the agent expects to do from there."
+    if all(each.algorithm.name == "r-max" for each in sides):
+        return "Each number is the score it hopes for, assuming the best of what is unknown."
     whose = "a" if _is_race(state) else "its"
     if each_move and discounted:
         return "Each number guesses the score to come that way; later rewards count for less."
     if discounted:
         return "Each number guesses the score to come from there; later rewards count less."
     return f"Each number is {whose} guess at the score still to come {'going that way' if each_move else 'from there'}."
+
+
+def _shows_chances(snapshot: Snapshot, view: str, *, each_move: bool) -> bool:
+    if snapshot.algorithm.learns_chances and view != "value":
+        return True
+    return snapshot.algorithm.scores_are_chances and (each_move or snapshot.values is None)
 
 
 def _opening(state: PlayState) -> str:
@@ -115,6 +128,8 @@ def _rewards(state: PlayState) -> str:
 def _own_update(state: PlayState) -> Update | None:
     """The last update, if it changed the value of the move that was just made."""
     step, update = state.frame.snapshot.step, state.frame.snapshot.update
+    if state.frame.snapshot.algorithm.scores_are_chances:
+        return None
     own = step and update and (update.state, update.action) == (step.state, step.action)
     # Double Q updates one of two tables, and the board shows their mean.
     shown = update and own and update.after == state.frame.snapshot.q[update.state, update.action]
@@ -127,11 +142,23 @@ def _change_of_mind(update: Update) -> str:
     )
 
 
+def _change_of_chance(state: PlayState) -> str:
+    """How the chance of the move that was just made has changed, if that was the only update and it shows."""
+    snapshot = state.frame.snapshot
+    if not snapshot.algorithm.learns_chances or not snapshot.update or snapshot.update.changed != 1:
+        return ""
+    before, after = snapshot.update.details
+    was, now = percent(before, 2), percent(after, 2)
+    return f"{'rises' if after > before else 'drops'} from {was} to {now}" * (was != now)
+
+
 def _update(state: PlayState) -> str:
     step, update = state.frame.snapshot.step, _own_update(state)
+    whose = f"{_who(state)}'s" if _is_race(state) else "its"
+    if step and (change := _change_of_chance(state)):
+        return f"That move earned {number(step.reward)}, and {whose} chance of making it {change}."
     if not step or not update:
         return ""
-    whose = f"{_who(state)}'s" if _is_race(state) else "its"
     return f"That move earned {number(step.reward)}, and {whose} guess for it {_change_of_mind(update)}."
 
 
@@ -148,6 +175,8 @@ def _fall(state: PlayState) -> str:
     if not step or not FALLS >> step.event & 1 or state.predicts:
         return ""
     who = _who(state) if _is_race(state) else "That move"
+    if (change := _change_of_chance(state)).startswith("drops"):
+        return f"Ouch! {who} earned {number(step.reward)}, and its chance {change}."
     if update and update.after < update.before:
         return f"Ouch! {who} earned {number(step.reward)}, and its guess for it {_change_of_mind(update)}."
     return f"Ouch! {who} earned {number(step.reward)}. Mistakes are how it finds out what to avoid."
@@ -176,13 +205,26 @@ def _spread(state: PlayState) -> str:
         return "With alpha at 0 no guess ever changes, so nothing is being learned."
     if all(each.options["gamma"] == 0 for each in sides):
         return "With gamma at 0 only the next reward counts, so no news spreads."
-    if any(each.algorithm.scores_are_chances and not each.algorithm.predicts for each in sides):
-        return "Moves that turn out better than expected become more likely next time."
+    if learners := [each for each in sides if each.algorithm.learns_chances]:
+        return _how_chances_change(learners[0], racing=_is_race(state))
+    if any(each.algorithm.name == "r-max" for each in sides):
+        return "R-max assumes the best of what it has tried too little, and plans a way there."
+    if any(each.algorithm.name == "linear-sarsa" and each.options["tile"] > 1 for each in sides):
+        return "Linear SARSA shares weights, so learning in one cell moves its neighbours too."
     if any(each.algorithm.name in ("monte-carlo", "mc-prediction") for each in sides):
         return "Monte Carlo waits for an episode to end, then learns from what really came."
     if not _is_race(state) and sides[0].options.get("planning"):
         return "It also replays moves from memory, which spreads the news back over the map."
     return "Each guess learns from the guesses after it, so news spreads backwards."
+
+
+def _how_chances_change(snapshot: Snapshot, *, racing: bool) -> str:
+    who = snapshot.algorithm.title if racing else "It"
+    if snapshot.options["policy_alpha"] == 0:
+        return "With policy_alpha at 0 no chance ever changes."
+    if snapshot.values is None:
+        return f"{who} makes a move likelier if a gain follows, and rarer if a loss does."
+    return f"{who} makes a move likelier when it turns out better than expected."
 
 
 def _chart(state: PlayState) -> str:
@@ -244,6 +286,8 @@ def _route(state: PlayState) -> str:
         return f"Its arrows go round and round, which scores {number(stats.total)} in an episode."
     if snapshot.mdp.varies or not state.level.has_goal:
         return ""
+    if snapshot.algorithm.learns_chances:
+        return "Its likeliest moves alone reach no goal, but it draws each move by chance."
     return "It has not settled on a route to a goal" + (". Press t for full speed." if state.frame.running else ".")
 
 
@@ -253,7 +297,7 @@ def _race(state: PlayState) -> str:
         route, stats = _route_of(state, side), state.greedy_stats(side)
         routeless = side.snapshot.mdp.varies or not state.level.has_goal
         if not route and not (stats and routeless):
-            return "" if routeless else f"{side.label} has not settled on a route to a goal."
+            return "" if routeless else _recent_scores(state) or f"{side.label} has not settled on a route to a goal."
         total, steps = (route.total, len(route.legs)) if route else (stats.total, 0) if stats else (0, 0)
         scores.append((total, steps, side))
     (high, fewer, ahead), (low, more, behind) = sorted(scores, key=lambda each: (-each[0], each[1]))
@@ -268,6 +312,16 @@ def _race(state: PlayState) -> str:
     return (
         f"{ahead.label}'s arrows score {number(high)}{' on average' * (not fewer)}, and {behind.label}'s {number(low)}."
     )
+
+
+def _recent_scores(state: PlayState) -> str:
+    """An agent that learns chances can do well with no route at all, so it is judged by what it earns."""
+    sides = state.frame.sides
+    lately = [(side.label, recent[1]) for side in sides if (recent := side.snapshot.history.recent())]
+    if len(lately) < 2 or not any(side.snapshot.algorithm.learns_chances for side in sides):
+        return ""
+    (one, first), (other, second) = lately
+    return f"Lately {one} scores {number(first, 3)} an episode, and {other} {number(second, 3)}."
 
 
 def _explore(state: PlayState) -> str:

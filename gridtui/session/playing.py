@@ -101,7 +101,8 @@ def _for_each(sides: Sequence[AgentFrame], work: Callable[[Snapshot], Answer]) -
 
 
 def _usual_view(frame: Frame) -> str:
-    """A race is about where each goes, and prediction about what each cell is worth."""
+    """A race is about where each goes, prediction about what each cell is worth, and policy gradients about chances."""
     if all(side.snapshot.algorithm.predicts for side in frame.sides):
         return "value"
-    return "route" if len(frame.sides) > 1 and frame.snapshot.world.drawn else "q"
+    chances = any(side.snapshot.algorithm.learns_chances for side in frame.sides)
+    return "route" if len(frame.sides) > 1 and frame.snapshot.world.drawn and not chances else "q"

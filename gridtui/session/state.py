@@ -27,7 +27,18 @@ VIEWS = {
     "q-matrix": "Q matrix",
     "r-matrix": "R matrix",
 }
-_MOST_TURNED = "alpha", "epsilon", "temperature", "bonus", "gamma", "n", "lambda", "planning"
+_MOST_TURNED = (
+    "alpha",
+    "policy_alpha",
+    "value_alpha",
+    "epsilon",
+    "temperature",
+    "bonus",
+    "gamma",
+    "n",
+    "lambda",
+    "planning",
+)
 
 
 class Findings:

@@ -62,11 +62,12 @@ def tabulate_around(agent: RuleContext[Any], state: int) -> None:
         _tabulate(agent, other)
 
 
-def tell_policy(update: Update, terms: str, numbers: str) -> str:
-    """Says how the preference for the action taken moved, and its chance. The gradient's factor is given both ways."""
+def tell_policy(update: Update, formula: str, amount: float) -> str:
+    """Says how `add_log_gradient` moved the preference h for the action taken, given its amount and how that arose."""
     before, after = update.details
-    moved = f"{terms} × (1 - π) = {numbers} × {number(1 - before, 3)}"
-    return f"h({{action}}) += {moved}, so π: {percent(before, 3)} to {percent(after, 3)}"
+    digits = next((digits for digits in range(3, 6) if percent(before, digits) != percent(after, digits)), 3)
+    change = f"{formula} × (1 - π) = {number(amount * (1 - before), 3)}"
+    return f"h({{action}}) += {change}, so π: {percent(before, digits)} to {percent(after, digits)}"
 
 
 def new_weights(sizes: Sizes, options: Options) -> tuple[Floats, Floats, Floats, Floats, Tiles]:

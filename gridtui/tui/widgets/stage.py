@@ -163,7 +163,8 @@ def _learner(state: PlayState, side: AgentFrame, look: Look, slid: float) -> Sce
     frame, snapshot, held = state.frame, side.snapshot, _held(state, side)
     world, racing = snapshot.world, len(frame.sides) > 1
     route, truth = state.route(side), _truth(state, side)
-    scene = learner_scene(snapshot, _view(state), held, truth.solution.epsilon if truth else 0.0)
+    view: View = "value" if truth and snapshot.algorithm.learns_chances and has_values(snapshot) else _view(state)
+    scene = learner_scene(snapshot, view, held, truth.solution.epsilon if truth else 0.0)
     if truth:
         scene = replace(scene, truth=_true_scene(side, truth, held))
     if state.shows_best_route:
@@ -228,7 +229,7 @@ def _view_name(state: PlayState, snapshot: Snapshot, layout: Layout) -> str:
     """What the cells show, which is less than every Q-value where they are small."""
     letter = snapshot.algorithm.score_name
     if state.view == "value" or (state.view == "q" and layout.detail < Detail.Q):
-        if snapshot.values is not None:
+        if snapshot.values is not None and not (state.view == "q" and snapshot.algorithm.learns_chances):
             return "State values"
         if snapshot.algorithm.scores_are_chances:
             return "Largest chance"
