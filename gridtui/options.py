@@ -130,7 +130,9 @@ KNOWN = Option("known", 10, 1, 10**6, "Tries after which R-max trusts its model 
 TILE = Option("tile", 2, 1, 1000, "Cells along each side of a tile.", whole=True, live=False)
 TILINGS = Option("tilings", 4, 1, 16, "Layers of tiles, each shifted from the last.", whole=True, live=False)
 CLIP = Option("clip", 0.0, 0, 1000, "A limit on each update of REINFORCE. 0 is none, as in the book.")
-BASELINE = Choice("baseline", True, 0, 0, "REINFORCE takes a learned value off each return.", live=False)
+BASELINE = Choice(
+    "baseline", True, 0, 0, "REINFORCE takes a learned value off each return, unless this is off.", live=False
+)
 IN_PLACE = Choice("in_place", False, 0, 0, "Sweep in reading order, and use each new value at once.")
 POLICY = PolicyChoice(
     "policy", "random", 0, 0, "The policy to value: random, optimal or a file of arrows.", choices=("random", "optimal")

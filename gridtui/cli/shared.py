@@ -29,6 +29,11 @@ HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
 FILE = click.Path(path_type=Path, readable=False)
 PLOTS = ".png", ".svg", ".pdf"
+_VARYING_DEFAULTS = {
+    "gamma": "the level's", "max_steps": "the level's", "seed": "drawn, and shown", "known": "10; with no chance, 1",
+    "tile": "1; linear-sarsa 2", "tilings": "1; linear-sarsa 4", "policy_alpha": "0.1; reinforce fits it to the level",
+    "clip": "fitted to the level",
+}  # fmt: skip
 
 
 class Numbers(click.ParamType[Any]):
@@ -145,9 +150,7 @@ def agent_options(command: Command) -> Command:
     """Adds `--agent` to a command, and a flag for each option. Those that are not given come through as None."""
     for option in reversed(OPTIONS.values()):
         if option.name != "episodes":
-            default = {"gamma": "the level's", "max_steps": "the level's", "seed": "drawn, and shown"}.get(
-                option.name, setting(option.default)
-            )
+            default = _VARYING_DEFAULTS.get(option.name, setting(option.default))
             command = number_option(option, several=True, default=f"[{default}]")(command)
     help = "An agent's name or FILE.py[:function]; several with commas. An unknown name lists them. [q-learning]"
     return click.option("--agent", metavar="A[,B]", shell_complete=_complete_agent, help=help)(command)

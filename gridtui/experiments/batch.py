@@ -18,7 +18,7 @@ from gridtui.planning.evaluation import STATS, evaluate_policies
 from gridtui.runtime.loop import FOREVER, Until, measures, unwatched
 from gridtui.runtime.run_state import Block
 from gridtui.runtime.setup import Setup, set_up
-from gridtui.runtime.soundness import is_plausible
+from gridtui.runtime.soundness import is_plausible, step_size
 from gridtui.world.mdp import Bools, Floats, Ints, best_actions
 from gridtui.world.world import World
 
@@ -159,7 +159,7 @@ def _check_bounded(setup: Setup, blocks: Block) -> None:
     """Raises `InputError` if any run has a value that no sum of rewards could come to."""
     tables = (setup.across(table, blocks) for table in (setup.scores, setup.values) if table is not None)
     if not all(is_plausible(np.array([table.min(), table.max()])) for table in tables):
-        rate = "value_alpha" if "value_alpha" in setup.options else "alpha"
+        rate = step_size(setup)
         raise InputError(f"{setup.algorithm.title}'s values grew without bound. Use a smaller {rate} or gamma.")
 
 

@@ -169,7 +169,8 @@ def write_csv(results: Sequence[Result], path: str | Path) -> None:
             others = ["value" if by_step else "steps", *["true"] * true, *["error"] * error]
             extras = [result.curve(each).mean.tolist() for each in others]
             for x, mean, ci95, *more in zip(main.x, main.mean, main.ci95, *extras, strict=True):
-                table.writerow([*head, int(x), float(mean), None if math.isnan(ci95) else float(ci95), *more])
+                known = (None if math.isnan(each) else float(each) for each in (ci95, *more))
+                table.writerow([*head, int(x), float(mean), *known])
         text.detach()
 
 

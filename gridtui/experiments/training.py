@@ -211,7 +211,9 @@ def _settings(world: World, algorithms: list[Algorithm], sweeps: dict[str, list[
     for name in sweeps.keys() - OVERRIDES:
         if not any(name in algorithm.all_options for algorithm in algorithms):
             users = ", ".join(algorithm.name for algorithm in ALGORITHMS.values() if name in algorithm.all_options)
-            raise InputError(f"No chosen agent has the option {name}. It is for: {users}.")
+            near = [each for each in algorithms[0].all_options if each.endswith(f"_{name}")]
+            advice = f"{algorithms[0].title} has {' and '.join(near)}." if near else f"It is for: {users}."
+            raise InputError(f"No chosen agent has the option {name}. {advice}")
     settings: list[_Setting] = []
     for algorithm, title in zip(algorithms, distinct_titles(algorithms), strict=True):
         own = {name: values for name, values in sweeps.items() if name in algorithm.all_options or name in OVERRIDES}

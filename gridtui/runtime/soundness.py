@@ -36,6 +36,11 @@ def is_sound(setup: Setup) -> bool:
     )
 
 
-def is_plausible(sums: NDArray[Any]) -> bool:
+def step_size(setup: Setup) -> str:
+    """Names the option to lower when an agent's values have stopped being plausible."""
+    return "value_alpha" if "value_alpha" in setup.options else "alpha"
+
+
+def is_plausible(sums: NDArray[Any] | float) -> bool:
     """Says whether these could be sums of rewards or of steps. Larger ones would overflow when added up."""
     return bool((np.abs(sums) <= FOREVER * LARGEST_REWARD).all())

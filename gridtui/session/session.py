@@ -14,6 +14,7 @@ from gridtui.options import OVERRIDES, draw_seed
 from gridtui.runtime.history import History
 from gridtui.runtime.loop import FOREVER
 from gridtui.runtime.run import Run
+from gridtui.runtime.soundness import is_plausible, step_size
 from gridtui.runtime.timeline import Moment
 from gridtui.session.director import Director
 from gridtui.session.drawing import allowed, drawing_of, fitted, is_drawing, joined
@@ -166,8 +167,12 @@ class Session:
         before, stopped = slot.run.steps, slot.advance(steps, **until)
         for other in self._rivals:
             other.advance(slot.run.steps - before)
-        if any(not abs(update.after) < 1e200 for each in self.mode.shown if (update := each.run.recent.update)):
-            raise InputError("The values have grown without bound. Lower alpha or gamma with p, and reset with r.")
+        for run in (each.run for each in self.mode.shown):
+            if run.recent.update and not is_plausible(run.recent.update.after):
+                rate = step_size(run.setup)
+                raise InputError(
+                    f"The values have grown without bound. Lower {rate} or gamma with p, and reset with r."
+                )
         return stopped
 
     def pause(self) -> None:
