@@ -1,4 +1,4 @@
-"""Each agent compiled and uncompiled, on a small map and a large one, the cost of measuring error, and a user's rule."""
+"""Each agent compiled and uncompiled, on a small map and a large one, and the cost of measuring error."""
 
 import time
 from math import inf
