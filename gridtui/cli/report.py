@@ -9,7 +9,15 @@ from gridtui.cli.printer import Printer
 from gridtui.cli.yardstick import remarks
 from gridtui.draw.canvas import Canvas
 from gridtui.draw.chart import Mark, draw_chart
-from gridtui.draw.comparison import board_caption, chart_of, final_episodes, measure_title, unit_of, yardsticks
+from gridtui.draw.comparison import (
+    board_caption,
+    chart_of,
+    final_episodes,
+    final_mean,
+    measure_title,
+    unit_of,
+    yardsticks,
+)
 from gridtui.draw.scene import learner_scene
 from gridtui.draw.states import learned, state_list
 from gridtui.experiments.moments import mean_and_ci95
@@ -125,7 +133,7 @@ def _rows(results: Sequence[Result], measure: str) -> list[list[str]]:
 
 
 def _prediction_rows(results: Sequence[Result]) -> list[list[str]]:
-    rows = [["", "RMS error at the end", f"mean of the last {_plural(final_episodes(results), unit_of(results))}"]]
+    rows = [["", "RMS error at the end", final_mean(results)]]
     for result in results:
         assert result.final_errors is not None
         rows.append([result.label, _end_of(result.curve("error")), _mean(result.final_errors, exact=True)])
@@ -151,6 +159,11 @@ def _notes(results: Sequence[Result]) -> Iterator[str]:
     for apart, result in needed.items():
         if sentences := remarks(result):
             yield f"With {apart}: " * (len(needed) > 1) + " ".join(sentences)
+    if any(each.params.get("tile", 1) > each.params.get("tilings", 1) for each in results):
+        yield (
+            "With fewer tilings than cells along a tile, some cells look the same to the agent. "
+            "The optimal policy tells them apart, so it may be out of the agent's reach."
+        )
     for result in results:
         if unfinished := int((result.run_episodes == 0).sum()):
             yield f"{result.label} finished no episode in {unfinished:,} of {count(result.runs, 'run')}."

@@ -6,7 +6,7 @@ from itertools import compress
 from gridtui.draw.chart import Mark, Series
 from gridtui.experiments.result import FINAL, Result
 from gridtui.options import OVERRIDES
-from gridtui.text import setting
+from gridtui.text import count, setting
 
 
 def unit_of(results: Sequence[Result]) -> str:
@@ -28,6 +28,13 @@ def measure_title(results: Sequence[Result], measure: str) -> str:
 def final_episodes(results: Sequence[Result]) -> int:
     """Gives the most episodes that any run's final return is the mean of."""
     return min(max(int(result.run_episodes.max()) for result in results), FINAL)
+
+
+def final_mean(results: Sequence[Result]) -> str:
+    """Says which episodes the final figures are the mean of."""
+    last, unit = final_episodes(results), unit_of(results)
+    which = "all" if all((result.run_episodes == last).all() for result in results) and last > 1 else "the last"
+    return f"mean of {which} {count(last, unit.replace(' or', 's or') if last > 1 else unit)}"
 
 
 def board_caption(result: Result) -> str:

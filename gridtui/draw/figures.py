@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gridtui.draw.comparison import board_caption, chart_of, final_episodes, measure_title, unit_of
+from gridtui.draw.comparison import board_caption, chart_of, final_mean, unit_of
 from gridtui.draw.look import LIGHT, Look, ink_on
 from gridtui.draw.numbers import Format
 from gridtui.draw.scene import learner_scene
@@ -93,7 +93,8 @@ def _sweep(figure: Figure, results: Sequence[Result], measure: str) -> None:
     few = len(results) <= len(LIGHT.series)
     figure.set_size_inches(13 if few else 9, 5.5)
     against = figure.add_subplot(1, 1 + few, 1)
-    option, *others = results[0].swept
+    # The option with the most values goes along the axis, which leaves the fewest lines.
+    option, *others = sorted(results[0].swept, key=lambda name: -len({str(each.params.get(name)) for each in results}))
     lines: dict[str, list[Result]] = {}
     for result in results:
         settings = [f"{name} {setting(result.params[name])}" for name in others if name in result.params]
@@ -119,14 +120,25 @@ def _sweep(figure: Figure, results: Sequence[Result], measure: str) -> None:
             against.axhline(y[0], label=label, **pen)
         if by_point:
             against.scatter(x, y, s=90, c=[pens[each]["color"] for each in line], zorder=3)
-    last = count(final_episodes(results), unit_of(results))
-    when = f"mean of the last {last}" if Result.MEASURES[measure][1] == "episode" else "at the end"
-    title = f"{measure_title(results, measure)} against {option}{', with 95% intervals' * (results[0].runs > 1)}"
-    against.set(title=title, xlabel=option, ylabel=f"{_QUANTITIES[measure]}, {when}")
+    when = final_mean(results) if Result.MEASURES[measure][1] == "episode" else "at the end"
+    title = f"{_QUANTITIES[measure]} against {option}{', with 95% intervals' * (results[0].runs > 1)}"
+    against.set(title=title[0].upper() + title[1:], xlabel=option, ylabel=f"{_QUANTITIES[measure]}, {when}")
+    _scale_axis(against, [each.params[option] for each in results if option in each.params])
     against.grid(alpha=0.2)
-    against.legend()
+    against.legend(**{} if len(lines) <= 4 else {"loc": "upper left", "bbox_to_anchor": (1, 1)})
     if few:
         _curves(figure.add_subplot(1, 2, 2), results, measure, [pens[each] for each in results])
+
+
+def _scale_axis(axes: Axes, values: Sequence[Any]) -> None:
+    """Spreads out values such as 0.001, 0.01, 0.1 and 1, which would crowd one end of a linear axis."""
+    if not all(type(each) in (int, float) for each in values):
+        return
+    if min(values) > 0 and max(values) > 30 * min(values):
+        axes.set_xscale("log")
+        axes.xaxis.set_major_formatter("{x:g}")
+    else:
+        axes.locator_params(axis="x", nbins=5)
 
 
 def _outcome(result: Result, measure: str) -> tuple[float, float]:
