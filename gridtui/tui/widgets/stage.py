@@ -181,6 +181,20 @@ def _learner(state: PlayState, side: AgentFrame, look: Look, slid: float) -> Sce
 
 
 def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, width: int) -> list[Span]:
+    """Facts that do not fit are left out whole, and on both sides of a race, so that like stands beside like."""
+    captions = [_title_and_facts(state, each, look, layout, width) for each in state.frame.sides]
+    title, facts = next(caption for caption, each in zip(captions, state.frame.sides, strict=True) if each is side)
+    kept = max(len(own) for _, own in captions)
+    while kept > 1 and any(
+        len(name) + len("  ".join(filter(None, own[:kept]))) + 2 > width for (name, _), own in captions
+    ):
+        kept -= 1
+    return [title, (" " + "  ".join(filter(None, facts[:kept])), look.style(look.palette.muted))]
+
+
+def _title_and_facts(
+    state: PlayState, side: AgentFrame, look: Look, layout: Layout, width: int
+) -> tuple[Span, list[str]]:
     frame, snapshot, held = state.frame, side.snapshot, _held(state, side)
     level, racing, bold = snapshot.level, len(frame.sides) > 1, look.style(bold=True)
     route, stats, marked = state.route(side), state.greedy_stats(side), _truth(state, side) is not None
@@ -189,7 +203,7 @@ def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, wid
         color, recent = look.series(side.color), snapshot.history.recent()
         title = f" {side.label} ", look.chip(color) if side is frame.side else look.style(color, bold=True)
         if not (state.shows_key or snapshot.algorithm.plans or snapshot.algorithm.predicts):
-            record = [f"falls {compact(snapshot.falls, 5)}"] if snapshot.falls else []
+            record = [f"falls {compact(snapshot.falls, 5)}" if snapshot.falls else ""]
             record += [f"last {compact(recent[0], 3)}: {number(recent[1], 3)}"] if recent else []
     else:
         errors = marked and has_values(snapshot) and not state.view.endswith("matrix")
@@ -219,10 +233,7 @@ def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, wid
     facts += snapshot.world.space.describe(held)
     if len(level.maps) > 1:
         facts.append(f"map {snapshot.phase + 1} of {len(level.maps)}, {count(snapshot.steps, 'step')} in all")
-    facts = [fact for fact in (*facts, *record) if fact]
-    while len(facts) > 1 and len(title[0]) + len("  ".join(facts)) + 2 > width:  # half a number would mislead
-        facts.pop()
-    return [title, (" " + "  ".join(facts), look.style(look.palette.muted))]
+    return title, facts + record
 
 
 def _view_name(state: PlayState, snapshot: Snapshot, layout: Layout) -> str:
