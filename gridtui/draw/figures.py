@@ -10,7 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gridtui.draw.comparison import board_caption, chart_of, final_mean, unit_of
+from gridtui.draw.comparison import board_caption, chart_of, final_mean, measure_title, unit_of
 from gridtui.draw.look import LIGHT, Look, ink_on
 from gridtui.draw.numbers import Format
 from gridtui.draw.scene import learner_scene
@@ -121,8 +121,9 @@ def _sweep(figure: Figure, results: Sequence[Result], measure: str) -> None:
         if by_point:
             against.scatter(x, y, s=90, c=[pens[each]["color"] for each in line], zorder=3)
     when = final_mean(results) if Result.MEASURES[measure][1] == "episode" else "at the end"
-    title = f"{_QUANTITIES[measure]} against {option}{', with 95% intervals' * (results[0].runs > 1)}"
-    against.set(title=title[0].upper() + title[1:], xlabel=option, ylabel=f"{_QUANTITIES[measure]}, {when}")
+    what = measure_title(results, measure).partition(" after each")[0]
+    title = f"{what} against {option}{', with 95% intervals' * (results[0].runs > 1)}"
+    against.set(title=title, xlabel=option, ylabel=f"{_QUANTITIES[measure]}, {when}")
     _scale_axis(against, [each.params[option] for each in results if option in each.params])
     against.grid(alpha=0.2)
     against.legend(**{} if len(lines) <= 4 else {"loc": "upper left", "bbox_to_anchor": (1, 1)})

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from gridtui.agents.algorithm import NO_ACTION, Algorithm, Exploration, Options, Policy, RuleContext, Step, Update
 from gridtui.agents.memory import Role, Sizes, arrays
 from gridtui.compiling import Kernel, flag, kernel
+from gridtui.errors import InputError
 from gridtui.options import THETA
 from gridtui.runtime.loop import FOREVER, Task, Until, act, make_loop, unwatched
 from gridtui.runtime.run_state import COUNTERS, Block, RunState, across, pack
@@ -157,7 +158,11 @@ def set_up(world: World, algorithm: Algorithm, given: Options) -> Setup:
         new_scoring(sizes.states, sizes.actions) if algorithm.plans else (),
     )
     state, block = pack(RunState(algorithm.memory(sizes, options), visits, rng, rng, counters, np.zeros(1), scoring))
-    return Setup(world, algorithm, dict(given), options, state, block, float(algorithm.scores(state.memory)[0, 0]))
+    setup = Setup(world, algorithm, dict(given), options, state, block, float(algorithm.scores(state.memory)[0, 0]))
+    # Compiled code reads them where they lie, so a copy would go out of date.
+    if not all(table is None or np.may_share_memory(table, block) for table in (setup.scores, setup.values)):
+        raise InputError(f"{algorithm.title}'s scores and values must be arrays of its memory, not worked out from it.")
+    return setup
 
 
 def settle_options(world: World, algorithm: Algorithm, given: Options) -> dict[str, Any]:

@@ -186,7 +186,8 @@ def _goal(state: PlayState) -> str:
     snapshot = state.frame.snapshot
     if not snapshot.step or snapshot.step.event != WON or snapshot.wins != 1:
         return ""
-    return f"{_who(state)} reaches a goal after {count(snapshot.steps, 'step')}! That ends one try, or episode."
+    news = f"{_who(state)} reaches a goal after {count(snapshot.steps, 'step')}!"
+    return f"{news} That ends one try, or episode." if snapshot.episode == 1 else news
 
 
 def _change(state: PlayState) -> str:

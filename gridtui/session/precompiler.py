@@ -60,9 +60,11 @@ class Precompiler:
 
 
 def _miniature(world: World) -> World:
-    """Only the types of a world's arrays matter to the compiler, so one entry of each is enough."""
+    """Only the types of a world's arrays matter to the compiler, so one entry of each is enough. An index must be 0."""
     arrays = {name: part for name, part in world.maps[0]._asdict().items() if isinstance(part, np.ndarray)}
-    corners: dict[str, Any] = {name: array[(slice(1),) * array.ndim].copy() for name, array in arrays.items()}
+    corners: dict[str, Any] = {
+        name: np.full((1,) * array.ndim, array.dtype.kind in "bf", array.dtype) for name, array in arrays.items()
+    }
     return World("", world.actions, StateSpace((1,)), (world.maps[0]._replace(**corners),), 1.0, 1)
 
 

@@ -4,6 +4,8 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 import gridtui
 from gridtui.agents.algorithm import NO_ACTION, Update
 from gridtui.agents.catalogue import ALGORITHMS
@@ -51,8 +53,13 @@ def test_a_figure_names_the_table():
 
 
 def test_a_heat_map_of_a_learners_own_state_values_says_so():
-    figure = figure_of(trained(replace(H_LEARNER, values=lambda memory: memory.q.mean(axis=1))))
+    figure = figure_of(trained(replace(H_LEARNER, values=lambda memory: memory.q[:, 0])))
     assert "<!-- State values -->" in figure and "<!-- Best H -->" not in figure
+
+
+def test_values_that_would_go_out_of_date_are_refused():
+    with pytest.raises(gridtui.InputError, match="must be arrays of its memory"):
+        trained(replace(H_LEARNER, values=lambda memory: memory.q.mean(axis=1)))
 
 
 def test_the_panels_name_the_table_but_the_truth_is_still_q():

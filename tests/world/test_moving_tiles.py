@@ -199,6 +199,7 @@ def test_every_agent_learns_with_a_box_and_a_random_guard(agent):
     level = level_of("gamma = 0.9|max_steps = 50|" + MOVING + "SB.O|####|R...")
     optimistic = {"initial_q": 10, "epsilon": 0.3} if ALGORITHMS[agent].unit == "episode" else {}
     optimistic = {name: value for name, value in optimistic.items() if name in ALGORITHMS[agent].all_options}
+    optimistic |= {"policy": "optimal"} if ALGORITHMS[agent].predicts else {}
     assert gridtui.train(level, agent, episodes=300, seed=1, **optimistic).greedy_return == pytest.approx(8)
 
 
