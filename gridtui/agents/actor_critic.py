@@ -57,8 +57,7 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
 def explain(step: Step, update: Update, options: Options) -> Explanation:
     """Puts the critic's update into words, and then the actor's."""
     formula = one_step_target("V(next)", step, update, options)
-    alpha = options["policy_alpha"]
-    remark = tell_policy(update, f"{setting(alpha)} × δ", alpha * (update.target - update.before))
+    remark = tell_policy(update, f"{setting(options['policy_alpha'])} × δ")
     return Explanation(formula, remark, error="TD error δ", table="V")
 
 

@@ -202,6 +202,8 @@ class Algorithm:
     """Whether the rule is told the next action, which is then chosen before the update."""
     plans: bool = False
     """Whether it sweeps the true model, and takes no steps."""
+    optimistic: bool = False
+    """Whether the value of an untried action is a hope that it acts on, and so is worth showing."""
     converges_to: Literal["optimal", "epsilon-soft", "given"] = "optimal"
     """The policy whose values it learns in the long run. For prediction, that is the one in its options."""
     scores: Callable[[Any], Floats] = _q

@@ -149,7 +149,8 @@ def _softmax_chances(q: Floats, legal: Bools, options: Options) -> Floats:
         return np.asarray(np.nan_to_num(weights / weights.sum(axis=1, keepdims=True)))
 
 
-def _ucb_bonuses(visits: Ints, options: Options) -> Floats:
+def ucb_bonuses(visits: Ints, options: Options) -> Floats:
+    """Gives what UCB adds to each Q-value. For an untried action that is infinite."""
     tried = np.maximum(visits.sum(axis=1, keepdims=True), 1)
     return np.where(visits > 0, options["bonus"] * np.sqrt(np.log(tried) / np.maximum(visits, 1)), np.inf)
 
@@ -167,7 +168,7 @@ def _greedy_chances(q: Floats, legal: Bools, options: Options) -> Floats:
 
 
 SOFTMAX = Policy(by_preference, _softmax_chances)
-UCB = Policy(by_preference, _top_chances, bonuses=_ucb_bonuses)
+UCB = Policy(by_preference, _top_chances, bonuses=ucb_bonuses)
 EPSILON_GREEDY = Policy(
     epsilon_greedy,
     _epsilon_greedy_chances,

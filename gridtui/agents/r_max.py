@@ -126,6 +126,7 @@ ALGORITHM = Algorithm(
     policy=NEVER_EXPLORES,
     options=(KNOWN, replace(PLANNING, default=100), THETA),
     memory=new_memory,
+    optimistic=True,
     glow=glow,
     defaults=lambda world, chosen: {} if world.maps[0].chancy else {"known": 1},  # one try then tells all
 )

@@ -97,10 +97,10 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     formula = f"the {'discounted ' * (options['gamma'] < 1)}rewards from {{state}} on{rest}"
     amount = float(options["policy_alpha"] * (update.target - update.before))
     if (clipped := _clipped(amount, options["clip"])) != amount:
-        remark = tell_policy(update, f"{setting(clipped)} (clipped)", clipped)
+        remark = tell_policy(update, f"{setting(clipped)} (clipped)")
     else:
         error = "(G - V)" if options["baseline"] else "G"
-        remark = tell_policy(update, f"{setting(options['policy_alpha'])} × {error}", amount)
+        remark = tell_policy(update, f"{setting(options['policy_alpha'])} × {error}")
     return Explanation(formula, remark, f"Update 1 of {update.changed:,}: G", "G - V", "V" * options["baseline"])
 
 

@@ -82,7 +82,7 @@ def explain(step: Step, update: Update, options: Options) -> Explanation:
     """Puts a SARSA(lambda) update into words, and says how many earlier values shared its TD error."""
     formula = one_step_target("Q(next, {next_action})", step, update, options)
     return Explanation(
-        formula, f"The same error moved {count(update.changed - 1, 'earlier value')}, each by its trace."
+        formula, f"The error is shared with {count(update.changed - 1, 'earlier value')}, each by its trace."
     )
 
 

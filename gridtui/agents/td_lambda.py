@@ -19,7 +19,7 @@ from gridtui.agents.sarsa_lambda import FADED
 from gridtui.agents.support.prediction import PREDICTION_OPTIONS, PREDICTS, given_policy, v_table
 from gridtui.compiling import jitable
 from gridtui.options import LAMBDA
-from gridtui.text import count, number
+from gridtui.text import count, number, setting
 from gridtui.world.mdp import Floats, Ints
 
 
@@ -68,9 +68,9 @@ def learn(agent: RuleContext[Memory], step: Step) -> Update:
 
 def explain(step: Step, update: Update, options: Options) -> Explanation:
     """Puts a TD(lambda) update into words, and says how many earlier values shared its TD error."""
-    remark = f"The same error moved {count(update.changed - 1, 'earlier value')}, each by its trace."
-    if options["alpha"] and (own := number(update.alpha / options["alpha"], 3)) != "1" and not step.is_last:
-        remark += f" Its own is {own}."
+    remark = f"The error is shared with {count(update.changed - 1, 'earlier value')}, each by its trace."
+    if options["alpha"] and (own := number(update.alpha / options["alpha"])) != "1":
+        remark = f"α × trace = {setting(options['alpha'])} × {own}. {remark.partition(',')[0]}."
     return Explanation(one_step_target("V(next)", step, update, options), remark, table="V")
 
 

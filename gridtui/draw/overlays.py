@@ -74,6 +74,7 @@ def draw_flash(painter: CellPainter, box: Box, flash: Flash, color: str) -> None
         if painter.layout.gap and painter.look.blocks:
             painter.canvas.put(box.x, box.y - 1, "▄" * painter.width, painter.look.style(color, painter.palette.page))
         cry = "CAUGHT" if flash.caught and flash.event == LOST else _CRIES.get(flash.event, "")
+        cry = "END" if cry == "LOST" and flash.reward >= 0 else cry
         if flash.cell != painter.scene.agent:
             painter.text(box, painter.middle, cry if len(cry) <= painter.width else "!", painter.look.chip(color))
         if painter.height > 1:

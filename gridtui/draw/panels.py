@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from rich.cells import cell_len
 
+from gridtui.agents.policies import ucb_bonuses
 from gridtui.draw.canvas import Canvas, Span, compact
 from gridtui.draw.look import ARROWS, Look
 from gridtui.draw.scene import map_scene
@@ -67,7 +68,9 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solut
         return
     label = min(max(max(map(cell_len, world.actions)) + 3, 7), 20)
     canvas.write(0, 0, title, label + 7)
-    heading = f"{snapshot.algorithm.score_name[:1]}{'true Q':>8}{'visits':>8}{'chance':>8}  leads to"
+    ucb = snapshot.options.get("explore") == "ucb"
+    bonuses, bonus = ucb_bonuses(snapshot.visits[[state]], snapshot.options)[0] if ucb else (), f"{'bonus':>8}" * ucb
+    heading = f"{snapshot.algorithm.score_name[:1]}{'true Q':>8}{'visits':>8}{bonus}{'chance':>8}  leads to"
     canvas.write(label + 7, 0, [(heading, muted)])
     legal, known = mdp.legal[state], snapshot.known(state)
     best = snapshot.greedy(slice(state, state + 1))[1][0]
@@ -81,7 +84,8 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solut
             believed = compact(float(snapshot.q[state, action]), 7) if known[action] else "untried"
             true = "…" if truth is None else compact(float(truth.state_q[state, action]), 7)
             visits = compact(float(snapshot.visits[state, action]), 6)
-            spans += [(f"{believed:>8}{true:>8}{visits:>8}{percent(chances[action], 3):>8}  ", style)]
+            bonus = f"{compact(bonuses[action], 6) if np.isfinite(bonuses[action]) else 'inf':>8}" if ucb else ""
+            spans += [(f"{believed:>8}{true:>8}{visits:>8}{bonus}{percent(chances[action], 3):>8}  ", style)]
             spans += [(_leads_to(snapshot.world, mdp, state, action), muted)]
         else:
             spans.append(("  illegal", muted))
@@ -99,7 +103,7 @@ def policy_name(solution: "Solution") -> str:
     names = {
         "optimal": "optimal policy",
         "random": "random policy",
-        "epsilon-soft": f"best with ε {setting(solution.epsilon)}",
+        "epsilon-soft": f"best with ε {setting(solution.epsilon)}" if solution.epsilon else "optimal policy",
     }
     policy = names.get(solution.name, "your policy")
     return f"{policy}, γ {setting(solution.gamma)}"

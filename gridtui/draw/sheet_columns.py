@@ -149,12 +149,12 @@ def _names_width(sheet: Sheet) -> int:
 
 
 def _names(sheet: Sheet, state: int, marked: Bools) -> str:
-    """Of tied actions that have no room, the first is named and the rest are counted."""
+    """Of tied actions that have no room, only the number is given."""
     world = sheet.snapshot.world
     names = name_actions(world, state, marked)
     if cell_len(names) <= _names_width(sheet) - 1 or marked.sum() < 2:
         return names
-    return f"{world.actions[int(marked.argmax())]} +{marked.sum() - 1}"
+    return f"{marked.sum()} tied"
 
 
 def _heated(

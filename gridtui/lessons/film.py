@@ -156,5 +156,5 @@ def _walk(lesson: Lesson, trial: Trial, index: int, table: Snapshot | Solution |
             scene = with_walker(shown(lesson, world, trial.phase, state, table), world, clock, state, steps[-TRAIL:])
             caption = tell_progress(len(steps), sum(each.reward for each in steps))
             caption += ", and so on" * (len(steps) == LAST_STEPS and not step.is_last)
-            panes.append(Pane(replace(scene, route=dict(route)), heading + caption))
+            panes.append(Pane(replace(scene, route=dict(route)) if chances is None else scene, heading + caption))
     return panes

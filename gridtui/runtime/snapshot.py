@@ -82,7 +82,7 @@ class Snapshot:
         """Says whether each action's value rests on anything. Planning can change a value that was never tried."""
         swept = self.algorithm.plans and self.steps > 0
         known: Bools = (self.visits[states] > 0) | (self.q[states] != self.initial_q)
-        return known | (swept or self.algorithm.scores_are_chances)
+        return known | (swept or self.algorithm.scores_are_chances or self.algorithm.optimistic)
 
     def greedy_route(self) -> Route:
         """Gives the greedy policy's route from the first start, as far as the agent knows anything."""

@@ -62,7 +62,7 @@ def test_actor_critic():
     assert run.setup.values[:2].tolist() == [5, 4]
     assert run.setup.state.memory.theta[0, 0].tolist() == [-0.5, 1.5, -0.5, -0.5]
     assert table(run)[0, RIGHT] == pytest.approx(math.exp(2) / (math.exp(2) + 3))
-    assert "h(→) += 0.5 × δ × (1 - π) = 1.5, so π: 25% to 71.1%" in told(run, *lesson)
+    assert "h += 0.5 × δ × (1 - π for →, -π for others), so π: 25% to 71.1%" in told(run, *lesson)
 
 
 EPISODE = step_of(0, BACK, -1, 0), step_of(0, ON, -1, 1), step_of(1, ON, 4, 3, terminated=True)
@@ -81,7 +81,7 @@ def test_reinforce_goes_through_an_episode_from_its_first_step():
     lead = -0.1 * 2  # of going on over going back: each of the two preferences moves by half of alpha G
     lead += 2 * 0.1 * 3 * (1 - logistic(lead))
     assert table(run)[:3, ON] == pytest.approx([logistic(lead), logistic(0.4), 0.5])
-    assert "Update 1 of 3: G = the rewards from [0,0] on = 2" in words and "0.1 × G × (1 - π) = 0.1," in words
+    assert "Update 1 of 3: G = the rewards from [0,0] on = 2" in words and "0.1 × G × (1 - π for →," in words
 
 
 def test_reinforce_with_a_baseline():
@@ -94,7 +94,7 @@ def test_reinforce_with_a_baseline():
 def test_a_clipped_update_says_so():
     run, words = reinforced(baseline=False, clip=0.05)
     assert table(run)[1, ON] == pytest.approx(logistic(0.05))
-    assert "0.05 (clipped) × (1 - π) = 0.025" in words
+    assert "0.05 (clipped) × (1 - π" in words
 
 
 @pytest.mark.parametrize(("right", "value"), [(0.5, -12), (0.95, -44.21), (0.5858, -11.6569)])

@@ -1,5 +1,7 @@
 """Tile coding and policy gradients, through the real app."""
 
+import math
+
 import numpy as np
 
 from driving import LARGE, opened
@@ -30,3 +32,18 @@ async def test_values_that_diverge_pause_the_app(monkeypatch):
         await ui.press("space")
         await ui.until(lambda: ui.state.frame.fault)
         assert "grown without bound. Lower alpha" in ui.text and not ui.state.frame.running
+
+
+async def test_the_numbers_behind_a_choice_or_an_update_are_on_screen():
+    async with opened("pier", "r-max") as ui:
+        await ui.press("n n n")
+        assert "← 1" in ui.text and "→ 1" in ui.text  # its hopes for a cell that it has never left
+    async with opened("random-walk", "td-lambda") as ui:
+        await ui.press("N")
+        await ui.until_paused()
+        assert "0.5 + 0.123305 × (-0.5)" in ui.text and "α × trace = 0.05 × 2.466." in ui.text
+    async with opened(written("level.txt", "moves = 2\n---\nS.G"), explore="ucb") as ui:
+        await ui.learn(20)
+        await ui.press("i left left")
+        right, left = ui.snapshot.visits[0]
+        assert "bonus" in ui.text and f"{2 * math.sqrt(math.log(right + left) / left):.2f}" in ui.text

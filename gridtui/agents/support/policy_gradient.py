@@ -16,7 +16,7 @@ from gridtui.agents.support.prediction import BY_CHANCES, policy_of, v_table
 from gridtui.agents.support.tiles import Tiles, add, even_weights, list_out_of_date, list_sharing, new_tiles, total
 from gridtui.compiling import jitable
 from gridtui.options import INITIAL_PREFERENCE, INITIAL_Q, TILE, TILINGS
-from gridtui.text import number, percent
+from gridtui.text import percent
 from gridtui.world.mdp import Floats
 
 
@@ -62,12 +62,12 @@ def tabulate_around(agent: RuleContext[Any], state: int) -> None:
         _tabulate(agent, other)
 
 
-def tell_policy(update: Update, formula: str, amount: float) -> str:
-    """Says how `add_log_gradient` moved the preference h for the action taken, given its amount and how that arose."""
+def tell_policy(update: Update, amount: str) -> str:
+    """Says how `add_log_gradient` moved the preferences h, given the formula of its amount."""
     before, after = update.details
     digits = next((digits for digits in range(3, 6) if percent(before, digits) != percent(after, digits)), 3)
-    change = f"{formula} × (1 - π) = {number(amount * (1 - before), 3)}"
-    return f"h({{action}}) += {change}, so π: {percent(before, digits)} to {percent(after, digits)}"
+    change = f"h += {amount} × (1 - π for {{action}}, -π for others)"
+    return f"{change}, so π: {percent(before, digits)} to {percent(after, digits)}"
 
 
 def new_weights(sizes: Sizes, options: Options) -> tuple[Floats, Floats, Floats, Floats, Tiles]:

@@ -1,5 +1,6 @@
 """Predict: bet on a route, a number or a winner, and then watch."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -45,7 +46,9 @@ class Predict(Tried):
             return self._race()
         trial = self._checked(self.trial(lesson.level))
         right, by_run = float(trial.figures[measure].mean()), [trial.figures[measure]]
-        words = [f"{tell_measure(trial, measure, number(right, 3 if lesson.choices else 6))}."]
+        places = 1 - math.floor(math.log10(lesson.within or 1e-6))  # enough to type it in, and no more
+        figure = number(right, 3) if lesson.choices else number(round(right, places), 6)
+        words = [f"{tell_measure(trial, measure, figure)}."]
         if lesson.choices:
             found = [findings(trial, each.requirement, measure) for each in lesson.choices]
             met = [index for index, own in enumerate(found) if all(each.met for each in own)]
@@ -66,6 +69,8 @@ class Predict(Tried):
         *ahead, last = (f"{number(means[index], 3)} ({labels[index]})" for index in order)
         words = tell_trial(trials[0], [f"{tell_measure(trials[0], measure, ', '.join(ahead) + ' and ' + last)}."])
         runs = [typical_run([trial.figures[measure]]) for trial in trials]
+        if measure == "error":  # estimates are best compared on the same episodes
+            runs = [typical_run([trial.figures[measure] for trial in trials])] * len(trials)
         return Outcome(int(order[0]), words, film_of(lesson, trials, runs, labels))
 
     def _checked(self, trial: Trial) -> Trial:

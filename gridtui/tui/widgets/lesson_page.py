@@ -169,7 +169,8 @@ def _draw_shot(canvas: Canvas, shot: Shot, lesson: Lesson, last: list[Placement]
         canvas.paste(x, y + 1, part)
         placements.append(place.moved(x, y + 1))
         title = [(f"{pane.title} ", look.style(look.series(index), bold=True))] * bool(pane.title)
-        caption = [*title, (pane.caption, look.style(look.palette.muted))]
+        fits = canvas.measure(title) + len(pane.caption) < width
+        caption = [*title, (pane.caption if fits else pane.caption.rpartition(": ")[2], look.style(look.palette.muted))]
         start = min(place.x + 1, max(width - canvas.measure(caption) - 1, 0))
         canvas.write(x + start, y, caption, x + width - 1)
     if shot.curves:
