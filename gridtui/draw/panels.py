@@ -84,7 +84,7 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solut
             believed = compact(float(snapshot.q[state, action]), 7) if known[action] else "untried"
             true = "…" if truth is None else compact(float(truth.state_q[state, action]), 7)
             visits = compact(float(snapshot.visits[state, action]), 6)
-            bonus = f"{compact(bonuses[action], 6) if np.isfinite(bonuses[action]) else 'inf':>8}" if ucb else ""
+            bonus = f"{compact(float(bonuses[action]), 6) if np.isfinite(bonuses[action]) else 'inf':>8}" if ucb else ""
             spans += [(f"{believed:>8}{true:>8}{visits:>8}{bonus}{percent(chances[action], 3):>8}  ", style)]
             spans += [(_leads_to(snapshot.world, mdp, state, action), muted)]
         else:
