@@ -155,6 +155,7 @@ def _walk(lesson: Lesson, trial: Trial, index: int, table: Snapshot | Solution |
             clock = (0, *world.changes_at)[trial.phase] + 1  # any step on which that map is in force
             scene = with_walker(shown(lesson, world, trial.phase, state, table), world, clock, state, steps[-TRAIL:])
             caption = tell_progress(len(steps), sum(each.reward for each in steps))
-            caption += ", and so on" * (len(steps) == LAST_STEPS and not step.is_last)
+            if len(steps) == LAST_STEPS and not step.is_last:
+                caption = f"no end in {LAST_STEPS} steps"
             panes.append(Pane(replace(scene, route=dict(route)) if chances is None else scene, heading + caption))
     return panes

@@ -81,7 +81,7 @@ def test_reinforce_goes_through_an_episode_from_its_first_step():
     lead = -0.1 * 2  # of going on over going back: each of the two preferences moves by half of alpha G
     lead += 2 * 0.1 * 3 * (1 - logistic(lead))
     assert table(run)[:3, ON] == pytest.approx([logistic(lead), logistic(0.4), 0.5])
-    assert "Update 1 of 3: G = the rewards from [0,0] on = 2" in words and "0.1 × G × (1 - π for →," in words
+    assert "Update 1 of 3: G = the rewards from [0,0] on = 2" in words and "0.1 × G × (1 - π for ←," in words
 
 
 def test_reinforce_with_a_baseline():

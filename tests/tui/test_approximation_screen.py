@@ -46,4 +46,4 @@ async def test_the_numbers_behind_a_choice_or_an_update_are_on_screen():
         await ui.learn(20)
         await ui.press("i left left")
         right, left = ui.snapshot.visits[0]
-        assert "bonus" in ui.text and f"{2 * math.sqrt(math.log(right + left) / left):.2f}" in ui.text
+        assert "bonus" in ui.text and f"{2 * math.sqrt(math.log(right + left) / left):.3f}" in ui.text
