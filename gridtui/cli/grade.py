@@ -9,7 +9,7 @@ from gridtui.cli.progress import progress_bar
 from gridtui.cli.shared import Name, Numbers, json_option, print_json
 from gridtui.options import Option
 from gridtui.text import number, plain
-from gridtui.usercode.verdict import GRADED, Verdict
+from gridtui.usercode.grading.verdict import GRADED, Verdict
 
 
 @click.command(
@@ -32,7 +32,7 @@ from gridtui.usercode.verdict import GRADED, Verdict
 @json_option
 def grade(files: tuple[str, ...], algorithm: str, time_limit: float, as_json: bool) -> int:
     """Check update rules, and say what is wrong. This runs the files' code."""
-    from gridtui.usercode.grading import grade
+    from gridtui.usercode.grading.processes import grade
 
     verdicts = []
     with progress_bar("Grading") as progress:

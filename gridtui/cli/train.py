@@ -88,7 +88,7 @@ def train(
     from gridtui.experiments import export
     from gridtui.runtime.saving import is_saved_run
     from gridtui.usercode.finding import find_algorithm
-    from gridtui.usercode.rule_file import split_spec
+    from gridtui.usercode.loading.program import split_spec
     from gridtui.usercode.watchdog import Watchdog
 
     agents = split_agents(agent)

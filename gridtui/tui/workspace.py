@@ -13,7 +13,7 @@ from gridtui.session.playing import Playing
 from gridtui.session.session import Session, SessionConfig
 from gridtui.session.store import Store
 from gridtui.text import plain
-from gridtui.usercode.rule_file import split_spec
+from gridtui.usercode.loading.program import split_spec
 from gridtui.usercode.watchdog import Watchdog
 from gridtui.world.level import Level
 from gridtui.world.level_file import LevelFile, stem_for

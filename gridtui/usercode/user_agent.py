@@ -17,8 +17,8 @@ from gridtui.agents.memory import ByAction, Scratch, Sizes
 from gridtui.agents.policies import EPSILON_GREEDY
 from gridtui.compiling import jitable
 from gridtui.text import count, plain
-from gridtui.usercode.rule_file import load_rule
-from gridtui.usercode.user_rule import RuleError, UserRule
+from gridtui.usercode.loading.program import load_rule
+from gridtui.usercode.shapes.learner import RuleError, UserRule
 from gridtui.world.mdp import Floats
 
 _INT, _FLOAT = ctypes.c_int64, ctypes.c_double

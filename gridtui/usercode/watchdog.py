@@ -7,8 +7,8 @@ import time
 import traceback
 from types import FrameType
 
-from gridtui.usercode.rule_file import execute
-from gridtui.usercode.user_rule import Stuck, UserRule
+from gridtui.usercode.loading.program import execute
+from gridtui.usercode.shapes.learner import Stuck, UserRule
 
 
 class Watchdog:

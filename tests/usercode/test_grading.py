@@ -1,6 +1,6 @@
 import pytest
 
-from gridtui.usercode.examiner import examine
+from gridtui.usercode.grading.examiner import examine
 
 from helpers import Q_RULE, command, written
 

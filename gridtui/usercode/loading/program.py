@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from gridtui.text import plain
-from gridtui.usercode.user_rule import RuleError, UserRule, crash, fault_at
+from gridtui.usercode.shapes.learner import RuleError, UserRule, crash, fault_at
 from gridtui.world.mdp import Floats
 
 SHAPE = "def learn(state, action, reward, next_state, value, params)"

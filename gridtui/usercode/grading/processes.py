@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gridtui.text import number
-from gridtui.usercode.verdict import Verdict
+from gridtui.usercode.grading.verdict import Verdict
 
 
 def grade(files: Sequence[str], algorithm: str, time_limit: float) -> Iterator[Verdict]:
@@ -26,7 +26,7 @@ def _grade_one(file: str, algorithm: str, time_limit: float) -> Verdict:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "verdict.json")
         # -P keeps the current folder off the path, where a submission called random.py would spoil every row.
-        command = [sys.executable, "-P", "-m", "gridtui.usercode.examiner", file, algorithm, str(report)]
+        command = [sys.executable, "-P", "-m", "gridtui.usercode.grading.examiner", file, algorithm, str(report)]
         nothing, environment = subprocess.DEVNULL, os.environ | {"MPLBACKEND": "Agg", "OPENBLAS_NUM_THREADS": "1"}
         try:
             subprocess.run(

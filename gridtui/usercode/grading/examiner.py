@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from gridtui.usercode.mistakes import NEXT_VALUE, WRONG_NEXT_VALUE, WRONG_UPDATE, Case, cases
-from gridtui.usercode.rule_file import load_rule
-from gridtui.usercode.user_rule import RuleError, UserRule
-from gridtui.usercode.verdict import Verdict
+from gridtui.usercode.grading.mistakes import NEXT_VALUE, WRONG_NEXT_VALUE, WRONG_UPDATE, Case, cases
+from gridtui.usercode.grading.verdict import Verdict
+from gridtui.usercode.loading.program import load_rule
+from gridtui.usercode.shapes.learner import RuleError, UserRule
 from gridtui.world.mdp import Floats
 
 DRAWS = 1500

@@ -1,0 +1,1 @@
+"""Examining a user's code, and saying whether it is the algorithm that it should be."""

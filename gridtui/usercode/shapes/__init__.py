@@ -1,0 +1,1 @@
+"""Telling what a user's function or class is from its parameters' names, and calling it."""
