@@ -1,5 +1,7 @@
 """Writing a file so that a crash or a full disk leaves the old one whole, and watching one for changes."""
 
+import csv
+import io
 import os
 import shutil
 import stat
@@ -7,7 +9,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from gridtui.errors import InputError
 from gridtui.text import plain, quoted
@@ -105,6 +107,20 @@ def write_text(path: str | Path, text: str, *, overwrite: bool = True) -> None:
     """Writes text to a file as UTF-8, as safely as `writing` does."""
     with writing(path, overwrite=overwrite) as stream:
         stream.write(text.encode())
+
+
+@contextmanager
+def writing_csv(path: str | Path) -> Iterator[Any]:
+    """Gives a `csv.writer` for a file that is written as safely as `writing` does it."""
+    with writing(path) as stream:
+        text = io.TextIOWrapper(stream, "utf-8", newline="")
+        yield csv.writer(text, lineterminator="\n")
+        text.detach()
+
+
+def as_text(cell: str) -> str:
+    """Marks a cell as text if it starts like a formula, which a spreadsheet would run."""
+    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def unused_path(stem: str, suffix: str) -> Path:

@@ -1,7 +1,5 @@
 """Results and solutions for other programs to read: JSON, CSV and a step-by-step trace."""
 
-import csv
-import io
 import json
 import math
 from collections.abc import Sequence
@@ -14,7 +12,7 @@ import numpy as np
 from gridtui.agents.algorithm import NO_ACTION
 from gridtui.experiments.moments import mean_and_ci95
 from gridtui.experiments.result import Result, q_by_cell
-from gridtui.files import writing
+from gridtui.files import as_text, writing, writing_csv
 from gridtui.quantity import with_estimates
 from gridtui.runtime.run import Run
 from gridtui.text import setting
@@ -151,17 +149,15 @@ def write_csv(results: Sequence[Result], path: str | Path) -> None:
     )
     true = results[0].world.has_true_reward and not by_step
     error = results[0].final_errors is not None
-    with writing(path) as stream:
-        text = io.TextIOWrapper(stream, "utf-8", newline="")
-        table = csv.writer(text, lineterminator="\n")
+    with writing_csv(path) as table:
         table.writerow(
             ["level", "agent", *names, "runs", *measures, *["mean_true_return"] * true, *["mean_error"] * error]
         )
         for result in results:
-            params = (_as_text(each) if isinstance(each, str) else each for each in map(_params(result).get, names))
+            params = (as_text(each) if isinstance(each, str) else each for each in map(_params(result).get, names))
             head = [
-                _as_text(result.world.title),
-                _as_text(result.agent),
+                as_text(result.world.title),
+                as_text(result.agent),
                 *params,
                 result.runs,
             ]
@@ -171,12 +167,6 @@ def write_csv(results: Sequence[Result], path: str | Path) -> None:
             for x, mean, ci95, *more in zip(main.x, main.mean, main.ci95, *extras, strict=True):
                 known = (None if math.isnan(each) else float(each) for each in (ci95, *more))
                 table.writerow([*head, int(x), float(mean), *known])
-        text.detach()
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def write_trace(run: Run, steps: int, path: str | Path) -> None:
