@@ -1,0 +1,138 @@
+"""Finding the function or class that a user means, or else saying which lines to add."""
+
+import inspect
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from gridtui.text import plain, quoted
+from gridtui.usercode.faults import NOT_RUN, Misfit, NothingFound, RuleError
+from gridtui.usercode.loading.copying import fresh_copy
+from gridtui.usercode.loading.program import Program
+from gridtui.usercode.loading.source import split_spec
+from gridtui.usercode.shapes.fitting import Fit, Piece, Shape, fit
+from gridtui.usercode.shapes.names import algorithm_named
+
+Code = str | os.PathLike[str] | Callable[..., Any]
+"""`FILE[:name]`, or a function or class itself."""
+
+_UPDATE = "state, action, reward, next_state, done, Q, alpha, gamma"
+_OUTLINES: dict[Shape, tuple[str, str, str]] = {
+    "update": ("learn", _UPDATE, "Q[state, action] = ...  # the new value"),
+    "loop": ("train", "env, episodes, alpha, gamma, epsilon", "return Q  # once it has been learned"),
+    "planner": ("plan", "P, gamma", "return V  # P[state][action] lists (chance, next_state, reward, done)"),
+    "choice": ("choose", "Q, state, epsilon", "return action"),
+}
+
+
+class Found(NamedTuple):
+    """This is what was found in a user's code."""
+
+    best: list[Fit]
+    """There are several if nothing tells them apart."""
+    helpers: list[Fit]
+    """Those that fit too, and that the best ones call."""
+    choices: list[str]
+    """The names of the action choices beside them, which they do not call."""
+    unreadable: list[RuleError]
+
+
+def find(code: Code, shapes: Sequence[Shape], algorithm: str = "") -> Found:
+    """Finds what has one of those shapes. Where there are several, their names may say which is `algorithm`."""
+    if callable(code):
+        name = getattr(code, "__name__", None) or getattr(getattr(code, "func", None), "__name__", "your rule")
+        piece = Piece(plain(str(name)), code, partial(fresh_copy, code))
+        return Found(_fitting([piece], shapes, piece.name), [], [], [])
+    path, name = split_spec(os.fspath(code))
+    program, file = Program(path), plain(str(path))
+    defined = program.script.defined
+    namespace = program.run([*defined, name], to_call=False)
+    pieces = [_piece(program, each, namespace) for each in defined if callable(namespace.get(each))]
+    try:
+        if name and not callable(namespace.get(name)):
+            raise NothingFound(f"{file} has no function or class {quoted(name)}. It has: {_listed(defined)}.")
+        fits = _fitting([_piece(program, name, namespace)] if name else pieces, shapes, file, algorithm)
+    except Misfit:
+        broken = [namespace[NOT_RUN].get(each) for each in defined if each not in namespace]
+        for error in filter(None, [*program.unreadable, *broken]):
+            raise error from None
+        raise
+    fits = [replace(each, piece=_piece(program, each.piece.name)) for each in _as_named(fits, algorithm)]
+    helpers = [each for each in fits if any(_uses(other.piece, each.piece) for other in fits if other is not each)]
+    best = [each for each in fits if each not in helpers] or fits
+    best = [each for each in best if each.shape != "loop"] or best
+    best = [each for each in best if algorithm_named(each.piece.name) == algorithm] or best
+    choices = [each for each in pieces if not isinstance(each.sample, type) and fit(each, "choice")]
+    unused = [each.name for each in choices if not any(_uses(one.piece, each) for one in best)]
+    return Found(best, [each for each in helpers if each not in best], unused, program.unreadable)
+
+
+def _piece(program: Program, name: str, namespace: dict[str, Any] | None = None) -> Piece:
+    sample = (namespace or program.run([name]))[name]
+    return Piece(name, sample, lambda given: program.run([name], given=given)[name])
+
+
+def _uses(user: Piece, used: Piece) -> bool:
+    return any(each.__qualname__ == getattr(used.sample, "__qualname__", None) for each in user.reach)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return plain(", ".join(names)) or "none"
+
+
+def _as_named(fits: list[Fit], algorithm: str) -> list[Fit]:
+    """Leaves out what is named for another algorithm, unless that is all there is."""
+    kept = [each for each in fits if algorithm_named(each.piece.name) in (algorithm, None)]
+    return kept if algorithm and kept else fits
+
+
+def _fitting(pieces: list[Piece], shapes: Sequence[Shape], place: str, algorithm: str = "") -> list[Fit]:
+    near = [found for piece in pieces if (found := next(filter(None, (fit(piece, each) for each in shapes)), None))]
+    if "planner" in shapes and algorithm:
+        near = [each for each in near if each.main.takes("policy") == (algorithm == "policy-evaluation")] or near
+    near = _as_named(near, algorithm)
+    if fits := [each for each in near if not each.unknown and not _lacking(each)]:
+        return fits
+    if near:
+        raise Misfit(_how_to_wrap(near[-1], place))
+    if "loop" not in shapes and "update" in shapes and (loops := [each for each in pieces if fit(each, "loop")]):
+        what = f"{loops[-1].name} is a whole training loop, which gridtui grade can check. To watch it or train with it"
+        raise Misfit(f"{place}: {what}, move its update into a function like this one:{_outline('update')}")
+    name, *_ = _OUTLINES[shapes[0]]
+    wanted = {"learn": "an update rule", "plan": "a planner", "choose": "an action choice"}[name]
+    raise NothingFound(f"Nothing in {place} looks like {wanted}. Add one like this:{_outline(shapes[0])}")
+
+
+def _lacking(found: Fit) -> list[str]:
+    needed = ("state", "action", "reward", "next_state") if found.shape in ("update", "class") else ()
+    return [role for role in needed if not found.main.takes(role)]
+
+
+def _outline(shape: Shape, body: str = "") -> str:
+    name, parameters, usual = _OUTLINES[shape]
+    return f"\n\n    def {name}({parameters}):\n        {plain(body) or usual}"
+
+
+def _how_to_wrap(found: Fit, place: str) -> str:
+    """Writes a function that calls the user's own, with a gap for each parameter whose meaning is not known."""
+    name, unknown = found.piece.name, found.unknown
+    if unknown:
+        why = f"gridtui cannot tell what to pass to {name} as {' and '.join(unknown)}."
+    else:
+        why = f"{name} has no parameter for {' or '.join(_lacking(found))}."
+    opening = plain(why if place == name else f"{place}: {why}")
+    if inspect.isclass(found.piece.sample):
+        lines = "def __init__(self, n_states, n_actions, alpha, gamma, epsilon):", "def act(self, state):"
+        methods = "\n    ".join([*lines, "def learn(self, state, action, reward, next_state, done):"])
+        return f"{opening} Give any other parameter a default, and use these names:\n\n    {methods}"
+    outline, parameters, _ = _OUTLINES[found.shape]
+    offered = {"table": "Q", "terminated": "done", "transitions": "P", "row": "Q[state]"}
+    given = {each: offered.get(role, role) for each, role in found.main.roles.items()}
+    needed = [each.name for each in found.main.parameters if each.name in given or each.name in unknown]
+    more = [each for each in given.values() if each.isidentifier() and each not in parameters.split(", ")]
+    arguments = ", ".join(f"{each}={given.get(each, '...')}" for each in needed)
+    heading = f"def {'my_' * (name == outline)}{outline}({', '.join([parameters, *more])}):"
+    fix = "Add these lines, and fill in the dots" if unknown else "Add these lines, and pass on what is missing"
+    return f"{opening} {fix}:\n\n    {heading}\n        {plain(f'return {name}({arguments})')}"
