@@ -1,0 +1,196 @@
+"""Grading a whole training loop, by replaying the very steps that it took."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from gridtui.text import count
+from gridtui.usercode.faults import Endless, Enough, Misfit, RuleError
+from gridtui.usercode.grading import worlds
+from gridtui.usercode.grading.cases import NEXT_VALUES, Attempt, Case, Experience, Trial
+from gridtui.usercode.grading.recorder import INTERFACES, Recorder
+from gridtui.usercode.grading.updates import failure, trials_for
+from gridtui.usercode.grading.verdict import Verdict
+from gridtui.usercode.shapes.calling import Copy, known_in
+from gridtui.usercode.shapes.fitting import Fit
+from gridtui.usercode.shapes.names import role_of
+from gridtui.usercode.shapes.tables import as_table
+from gridtui.world.mdp import Floats
+
+EPISODES = 100
+"""Fewer would break loops that report every hundred, or every hundredth part."""
+MAX_STEPS = 60
+OWN_DRAW = "It learns from one next action and then takes another. SARSA must take the action that it learned from."
+
+
+@dataclass(frozen=True)
+class Outing:
+    """An outing is one call of a training loop, and what came of it."""
+
+    trial: Trial
+    env: Recorder
+    finished: bool = False
+    """Whether it returned before the trial's steps ran out."""
+    table: Floats | None = None
+    """What it returned, or else kept where its caller could see it."""
+    source: object = None
+    error: RuleError | None = None
+
+    @property
+    def path(self) -> str | None:
+        """Which of the loop's variables is its table."""
+        glimpses = self.env.glimpses
+        paths = [path for path in (glimpses[0].tables if glimpses else ()) if all(path in g.tables for g in glimpses)]
+
+        def likelihood(path: str) -> tuple[bool, ...]:
+            changes = not np.array_equal(glimpses[0].tables[path], glimpses[-1].tables[path])
+            is_named = bool(role_of(path.rpartition(".")[2], ("table",)))
+            return self.env.objects[path] is self.source and changes, is_named and changes, is_named, changes
+
+        return max(paths, key=likelihood, default=None)
+
+
+def examine_loop(found: Fit, algorithm: str) -> Verdict:
+    """Tests each update that a loop makes, how it runs its episodes, what it returns, and how it explores."""
+    trials = trials_for(found, algorithm)
+    first = _first_outing(found, trials[0]._replace(arena=worlds.TINY, steps=2500, limit=12))
+    interface, name = first.env.interface, found.piece.name
+    if first.error:
+        raise first.error
+    if (verdict := _judge_episodes(found, first)) is not None:
+        return verdict
+    if first.finished and first.table is None:
+        raise Misfit(f"{name} does not return its table of states by actions. End it with this line:\n\n    return Q")
+    outings = [_outing(found, trial, interface, seed) for seed, trial in enumerate(trials)]
+    for each in outings:
+        if each.error and not each.trial.excuses(each.error):
+            raise type(each.error)(
+                f"{each.error}\nThat world has {count(each.env.nS, 'state')} and {each.env.nA} actions."
+            )
+    outings = [*(each for each in outings if not each.error), first]
+    if not all(each.path for each in outings):
+        raise Misfit(f"gridtui cannot see {name}'s table while it runs. Keep it in a variable called Q.")
+    if algorithm == "expected-sarsa" and not first.env.glimpses[-1].epsilons and not found.has("epsilon"):
+        raise Misfit(f"{name} has no epsilon that gridtui can see. Keep it in a variable called epsilon.")
+    attempts = [attempt for each in outings for attempt in _attempts(each, algorithm)]
+    if not all(each.is_right(NEXT_VALUES[algorithm]) for each in attempts):
+        verdict = failure(attempts, algorithm)
+        if algorithm == "sarsa" and not verdict.mistake and all(each.is_right(lambda c: c.row) for each in attempts):
+            return replace(verdict, mistake=OWN_DRAW)
+        return verdict
+    return _judge_exploring(found, trials[0], interface)
+
+
+def _outing(found: Fit, trial: Trial, interface: int, seed: int, *, one_episode: bool = False) -> Outing:
+    env = Recorder(trial, interface, seed, one_episode=one_episode)
+    known = known_in(env, trial.alpha, trial.gamma, trial.epsilon) | {"episodes": EPISODES, "max_steps": MAX_STEPS}
+    try:
+        copy = Copy(found, known)
+        result = copy.call()
+    except Enough:
+        return Outing(trial, env)
+    except Endless:
+        raise
+    except RuleError as error:
+        return Outing(trial, env, error=error)
+    home = copy.own_table()
+    kept: list[Any] = [home[0][home[1]]] if home else [known["table"]] if found.takes("table") else []
+    offered = [*(result if isinstance(result, tuple) else [result]), *getattr(result, "__dict__", {}).values()]
+    offered += list(result.values()) if isinstance(result, dict) else []
+    tables = [(each, table) for each in (*offered, *kept) if (table := as_table(each, trial.arena.shape)) is not None]
+    last = env.glimpses[-1].tables.values() if env.glimpses else ()
+    tables.sort(key=lambda pair: min((int((pair[1] != each).sum()) for each in last if each.any()), default=0))
+    source, table = tables[0] if tables else (None, None)
+    return Outing(trial, env, True, table, source)
+
+
+def _first_outing(found: Fit, trial: Trial) -> Outing:
+    """Finds the interface that the loop was written for. If it fails under all, that is where it got furthest."""
+    outings = []
+    for interface in INTERFACES:
+        outings.append(outing := _outing(found, trial, interface, 0))
+        if not outing.error:
+            return outing
+    return max(outings, key=lambda each: (len(each.env.steps), "to unpack" not in str(each.error)))
+
+
+def _judge_episodes(found: Fit, outing: Outing) -> Verdict | None:
+    lasts = list({step.when[0]: step for step in outing.env.steps if step.when}.values())
+    asked = found.takes("episodes") or found.piece.reads_global("episodes")
+    if not lasts or (asked and outing.finished and len(lasts) < EPISODES - 1):
+        return Verdict("fail", f"It ran {count(len(lasts), 'episode')}{f' of the {EPISODES} asked for' * asked}.")
+    for step in lasts[: None if outing.finished else -1]:
+        if step.when and step.when[1] < 10 and not (step.terminated or step.truncated):
+            message = f"It left episode {step.when[0]} after {count(step.when[1], 'step')}, before that had ended."
+            return Verdict("fail", message)
+    return None
+
+
+def _attempts(outing: Outing, algorithm: str) -> list[Attempt]:
+    """Each step's update is the difference between the table when that step was asked for, and when the next was."""
+    trial, steps, glimpses, path = outing.trial, outing.env.steps, outing.env.glimpses, outing.path or ""
+    tables = [each.tables[path] for each in glimpses] + ([] if outing.table is None else [outing.table])
+    attempts, steady = [], len({tuple(each.alphas) for each in glimpses}) == 1
+    for index, (step, before, after) in enumerate(zip(steps, tables, tables[1:], strict=False)):
+        near, goes_on = glimpses[index : index + 2], _goes_on(outing, index)
+        step = step._replace(next_action=glimpses[index + 1].action if goes_on else None)
+        alphas = [alpha for each in near for alpha in each.alphas if not steady] or [trial.alpha]
+        epsilons = [epsilon for each in near for epsilon in each.epsilons] or [trial.epsilon]
+        rates = product(dict.fromkeys(alphas), dict.fromkeys(epsilons))
+        readings = [Attempt(Case(trial.arena, step, before, alpha, trial.gamma, eps), after) for alpha, eps in rates]
+        right = next((each for each in readings if each.is_right(NEXT_VALUES[algorithm])), None)
+        if right or steady or len(near) == 2:  # the last step's own alpha cannot be seen
+            attempts.append(right or readings[0])
+    return _without_tests(attempts)
+
+
+def _goes_on(outing: Outing, index: int) -> bool:
+    """Whether the loop asked for another step in the same episode."""
+    return index + 1 < len(outing.env.glimpses) and outing.env.glimpses[index + 1].time > 0
+
+
+def _without_tests(attempts: list[Attempt]) -> list[Attempt]:
+    """A loop may play an episode now and then without learning, to see how it is doing. They must be extra ones."""
+
+    def episode(step: Experience) -> int:
+        return step.when[0] if step.when else 0
+
+    learned = {episode(each.case.step) for each in attempts if not np.array_equal(each.table, each.case.table)}
+    if max((episode(each.case.step) for each in attempts), default=0) > EPISODES and len(learned) >= 0.8 * EPISODES:
+        return [each for each in attempts if episode(each.case.step) in learned]
+    return attempts
+
+
+def _judge_exploring(found: Fit, usual: Trial, interface: int) -> Verdict:
+    """It looks only at first episodes, before any schedule has had time to change epsilon much."""
+    for epsilon, runs in (0.3, 10), (0.01, 3), (0.95, 6):
+        trial = usual._replace(arena=worlds.CLOSED, epsilon=epsilon, steps=MAX_STEPS, limit=MAX_STEPS)
+        outings = [_outing(found, trial, interface, seed, one_episode=True) for seed in range(runs)]
+        for error in filter(None, (each.error for each in outings)):
+            raise error
+        if not (found.has("epsilon") or outings[0].env.glimpses[-1].epsilons):
+            return Verdict("pass", remark="It has no epsilon that gridtui can see, so its exploring was not graded.")
+        counts = sum(map(_explorations, outings), np.zeros((3, trial.arena.shape[1])))
+        for action, (taken, least, most) in [(None, counts.sum(axis=1)), *enumerate(counts.T)]:
+            if not least - 1 - 4.5 * least**0.5 <= taken <= most + 2 + 4.5 * most**0.5:
+                what = "explored" if action is None else f"explored action {action}"
+                seen = f"it {what} {count(taken, 'time')}, where about {most:.0f} would be right"
+                return Verdict(
+                    "fail", f"Its updates are right, but it is not epsilon-greedy. At epsilon = {epsilon}, {seen}."
+                )
+    return Verdict("pass")
+
+
+def _explorations(outing: Outing) -> Floats:
+    """By action: how often it was taken when it was not a best one, and the least and most that is to be expected."""
+    path, glimpses, counts = outing.path or "", outing.env.glimpses, np.zeros((3, outing.env.nA))
+    for step, earlier, now in zip(outing.env.steps[1:], glimpses, glimpses[1:], strict=False):
+        epsilons = [*earlier.epsilons, *now.epsilons] or [outing.trial.epsilon]
+        # SARSA chooses its action before the last update, so an action must be worse in both tables.
+        rows = np.array([each.tables[path][step.state] for each in (earlier, now)])
+        worse = (rows < rows.max(axis=1, keepdims=True)).all(axis=0)
+        counts[0, step.action] += worse[step.action]
+        counts[1:] += np.outer([min(epsilons), max(epsilons)], worse / len(worse))
+    return counts
