@@ -214,7 +214,9 @@ class Algorithm:
     glow: Callable[[Any], tuple[Ints, Floats]] | None = None
     """From the memory, it gives states to light up on the board, and how brightly, from 0 to 1."""
     source: str | Callable[..., Any] | None = None
-    """The file or function that a user's rule came from."""
+    """The file, function or class that a user's rule came from."""
+    remark: str = ""
+    """What its user should be told about how their code is run."""
     defaults: Callable[[World, Options], Options] | None = None
     """It gives the defaults that depend on the world, or on the options that a user or a level has chosen."""
 
@@ -252,9 +254,9 @@ class Algorithm:
         """The unit that the algorithm's progress is counted in."""
         return "sweep" if self.plans else "episode"
 
-    def afresh(self) -> "Algorithm":
-        """Gives the algorithm for another run. One that keeps anything outside its memory must start again here."""
-        return self
+    def outside(self, memory: Any) -> Callable[[Any], None]:
+        """Copies what a run keeps outside its memory, and gives a function that puts that back for a memory."""
+        return lambda memory: None
 
     def running(self, memory: Any) -> AbstractContextManager[object]:
         """Gives a context that is entered around each spell of learning."""

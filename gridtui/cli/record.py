@@ -53,6 +53,7 @@ def record(
     from gridtui.pictures import raster, recording
     from gridtui.runtime.run import Run
     from gridtui.session.labels import labels_of
+    from gridtui.usercode.watchdog import WATCHDOG
     from gridtui.world.library import as_world
 
     if out.suffix.lower() != ".gif":
@@ -64,5 +65,6 @@ def record(
     with progress_bar("Recording") as show, redirect_stdout(sys.stderr):  # a user's rule may print
         runs = [Run(world, each, {"seed": seed, **given}) for each, given in racers(world.drawn, agent, flags)]
         episodes = episodes or int(world.suggested.get("episodes", EPISODES.default))
-        raster.save_gif(recording.record(runs, labels_of(runs), episodes, Look(not light), view, show), out)
+        frames = recording.record(runs, labels_of(runs), episodes, Look(not light), view, show)
+        WATCHDOG.apart(lambda: raster.save_gif(frames, out))
     click.echo(f"Wrote {plain(str(out))}, with seed {runs[0].setup.options['seed']}.")

@@ -88,8 +88,7 @@ def train(
     from gridtui.experiments import export
     from gridtui.runtime.saving import is_saved_run
     from gridtui.usercode.finding import find_algorithm
-    from gridtui.usercode.loading.program import split_spec
-    from gridtui.usercode.watchdog import Watchdog
+    from gridtui.usercode.loading.source import names_code, split_spec
 
     agents = split_agents(agent)
     options: dict[str, Any] = {name: values for name, values in flags.items() if values}
@@ -104,10 +103,10 @@ def train(
         raise InputError("A saved run goes on in its own level. With --load, leave out --slip and --step-reward.")
     if measure in ("reward", "value") and not steps:
         raise InputError(f"--measure {measure} is measured by step. Add --steps, such as --steps 3000.")
-    if trace and agents and ".py" not in agents[0] and find_algorithm(agents[0]).plans:
+    if trace and agents and not names_code(agents[0]) and find_algorithm(agents[0]).plans:
         raise InputError(_NO_TRACE)
     source = level_file(level) if level else None
-    inputs = [*filter(None, [source]), *(split_spec(name)[0] for name in agents if ".py" in name)]
+    inputs = [*filter(None, [source]), *(split_spec(name)[0] for name in agents if names_code(name))]
     check_outputs([csv, plot, trace], [*inputs, *filter(None, [save, load])])
     check_outputs([save], inputs)
     check_plot(plot)
@@ -118,13 +117,7 @@ def train(
     world = open_world(level, source, rules, legend) if level else None
     length: dict[str, Any] = {"episodes": episodes, "steps": steps, "until_stable": until_stable, "measure": measure}
     interrupted = False
-    with progress_bar("Learning") as show, redirect_stdout(sys.stderr):  # a user's rule may print
-        watchdog = Watchdog()
-
-        def progress(share: float) -> None:
-            watchdog.look()
-            show(share)
-
+    with progress_bar("Learning") as progress, redirect_stdout(sys.stderr):  # a user's rule may print
         from_start = _saved(load, world, agents, options) if load and trace else None
         if from_start and from_start.algorithm.plans:
             raise InputError(_NO_TRACE)
@@ -142,6 +135,8 @@ def train(
     if not results:
         click.echo("Stopped before any run had finished.", err=True)
         return 130
+    for remark in filter(None, dict.fromkeys(result.frozen.algorithm.remark for result in results)):
+        click.echo(remark, err=True)
 
     measure = measure or "error" * (results[0].final_errors is not None)
     drawn = results[0].world.drawn
@@ -201,5 +196,5 @@ def _trace(result: "Result", run: "Run | None", path: Path) -> None:
     from gridtui.experiments.export import write_trace
     from gridtui.runtime.run import Run
 
-    run = run or Run(result.world, result.frozen.algorithm.afresh(), result.params)
+    run = run or Run(result.world, result.frozen.algorithm, result.params)
     write_trace(run, result.first_run.steps - run.steps, path)

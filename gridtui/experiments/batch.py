@@ -90,7 +90,7 @@ class BatchResult:
 
 def run_batch(batch: Batch) -> BatchResult | None:
     """Make a batch's runs. Gives None if it was stopped before it had anything to hand in."""
-    setup, plan, runs = set_up(batch.world, batch.algorithm.afresh(), batch.options), batch.plan, len(batch.runs)
+    setup, plan, runs = set_up(batch.world, batch.algorithm, batch.options), batch.plan, len(batch.runs)
     blocks = np.tile(setup.block, (runs, 1)) if runs > 1 else setup.block[None]
     if batch.resume is None:
         setup.begin(blocks, batch.runs.start)

@@ -1,15 +1,17 @@
 """Handing batches to threads or to an executor, and taking them back in order."""
 
-import os
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from itertools import islice
 
+from gridtui.cores import usable_cores
 from gridtui.errors import InputError
 from gridtui.experiments.batch import Batch, BatchResult, run_batch
 from gridtui.experiments.tally import Tally
 from gridtui.options import JOBS
+from gridtui.usercode.watchdog import WATCHDOG
 
 Progress = Callable[[float], object]
 Pending = tuple[Batch, Future[BatchResult | None]]
@@ -21,8 +23,7 @@ class Workers:
     def __init__(self, executor: Executor | None, jobs: int | None) -> None:
         if executor is not None and not isinstance(executor, Executor):
             raise InputError("executor must be a concurrent.futures.Executor. For Dask, pass client.get_executor().")
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        threads = cores if jobs is None else int(JOBS.check(jobs))
+        threads = usable_cores() if jobs is None else int(JOBS.check(jobs))
         self._own = None if executor else ThreadPoolExecutor(threads, "gridtui")
         self._executor = executor or self._own
         self._ahead = 256 if executor else 2 * threads + 2  # batches under way; it bounds the memory
@@ -38,6 +39,7 @@ class Workers:
         """Run the batches, and add them to the tally in order. `progress` is told how many runs' worth is done."""
         assert self._executor
         pending: deque[Pending] = deque()
+        began = time.monotonic()
         try:
             while True:
                 for batch in islice(batches, self._ahead - len(pending)):
@@ -46,6 +48,7 @@ class Workers:
                     return
                 # Each time this thread wakes, it takes a core from a worker.
                 wait([future for _, future in islice(pending, self._ahead // 2)], timeout=0.02)
+                WATCHDOG.check(began)
                 while pending and pending[0][1].done():
                     tally.add(pending.popleft()[1].result())
                 progress(tally.runs + sum(batch.signals.progress for batch, _ in pending) / tally.plan.episodes)

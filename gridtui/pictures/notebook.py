@@ -146,7 +146,7 @@ def replay(run: Result | Run) -> Replay:
     done = run.first_run if isinstance(run, Result) else run
     if not done.episodes:
         raise InputError("The run has not finished an episode, so there is nothing to replay.")
-    fresh = Run(done.world, done.algorithm.afresh(), done.setup.options)
+    fresh = Run(done.world, done.algorithm, done.setup.options)
     film = list(record([fresh], [title], done.episodes, LOOK))
     fresh.advance(done.steps - fresh.steps)
     if not (fresh.setup.scores == done.setup.scores).all():

@@ -183,6 +183,8 @@ class Run:
         old = self.setup
         self.setup = new = set_up(world or old.world, algorithm or old.algorithm, {**old.given, **options})
         whole = _carry_over(old, new) and new.options["max_steps"] == old.options["max_steps"]
+        if new.algorithm is old.algorithm and new.world is old.world:
+            old.algorithm.outside(old.state.memory)(new.state.memory)
         for name in ("alpha", "epsilon"):
             if name in options or old.options.get(name) != new.options.get(name):
                 self.counters[name] = new.options.get(name, 0)

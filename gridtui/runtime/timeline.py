@@ -49,6 +49,8 @@ class Checkpoint(NamedTuple):
     recent: Recent
     changes: int
     """How many of the journal's changes had been made."""
+    put_back: Callable[[object], None]
+    """It restores what a user's code kept outside the block."""
 
 
 class Timeline:
@@ -138,6 +140,7 @@ class Timeline:
     def _restore(self, checkpoint: Checkpoint) -> None:
         self.run.setup, self._made = checkpoint.setup, checkpoint.changes
         _overwrite(checkpoint.block, checkpoint.recent, self.run)
+        checkpoint.put_back(checkpoint.setup.state.memory)
         self._catch_up()
 
     def _catch_up(self) -> None:
@@ -160,7 +163,8 @@ class Timeline:
         size = block.nbytes + self.furthest.history.sums.nbytes
         while len(checkpoints) >= min(max(MEMORY // size, FEWEST), MOST):
             del checkpoints[self._least_missed()]
-        checkpoint = Checkpoint(run.steps, run.setup, block.copy(), run.recent, self._made)
+        outside = run.algorithm.outside(run.setup.state.memory)
+        checkpoint = Checkpoint(run.steps, run.setup, block.copy(), run.recent, self._made, outside)
         checkpoints.insert(self._count_up_to(run.steps), checkpoint)
 
     def _least_missed(self) -> int:

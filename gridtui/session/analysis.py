@@ -169,7 +169,7 @@ def episodes_needed(side: AgentFrame) -> Needed:
     from gridtui.planning.optimum import optimal_solution
 
     world, algorithm = side.snapshot.world, side.snapshot.algorithm
-    run = Run(world, ALGORITHMS["q-learning"] if algorithm.plans else algorithm.afresh(), side.given)
+    run = Run(world, ALGORITHMS["q-learning"] if algorithm.plans else algorithm, side.given)
     run.compile()
     visits, to_goal, to_best = run.setup.state.visits, None, None
     budget, most = 3_000_000 // (1 + int(side.given.get("planning", 0))), min(EXACT, 100_000_000 // visits.size)

@@ -13,8 +13,7 @@ from gridtui.session.playing import Playing
 from gridtui.session.session import Session, SessionConfig
 from gridtui.session.store import Store
 from gridtui.text import plain
-from gridtui.usercode.loading.program import split_spec
-from gridtui.usercode.watchdog import Watchdog
+from gridtui.usercode.loading.source import split_spec
 from gridtui.world.level import Level
 from gridtui.world.level_file import LevelFile, stem_for
 from gridtui.world.world import World
@@ -39,7 +38,6 @@ class Workspace:
         self.config, self._store, self.post, self._say = config, store, post, say
         self._was_running = self._began_editing = False
         self.reopening: Background[LevelFile] = Background(post, self._reopened)
-        self._watchdog = Watchdog()
         self._rules = {each.name: Watch(split_spec(each.name)[0]) for each, _ in config.agents if each.source}
 
     @property
@@ -108,7 +106,6 @@ class Workspace:
         if file and file.path and file.watch and file.watch.changed():
             self.reopening.ask(object(), partial(LevelFile.open, file.path, file.rules, file.legend))
         if self.playing and self._rules:
-            self._watchdog.look()
             for name, watch in self._rules.items():
                 if watch.changed():
                     self.playing.engine.do(partial(Session.reload_rule, name=name))

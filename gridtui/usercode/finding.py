@@ -8,10 +8,11 @@ from gridtui.agents.algorithm import Algorithm
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.errors import InputError
 from gridtui.text import plain, quoted, suggest
-from gridtui.usercode.user_agent import user_algorithm
+from gridtui.usercode.loading.source import names_code
+from gridtui.usercode.running.user_agent import user_algorithm
 
 AgentSpec = Algorithm | str | os.PathLike[str] | Callable[..., Any]
-"""An algorithm, a built-in one's name, `FILE.py[:function]`, or an update rule as a Python function."""
+"""An algorithm, a built-in one's name, `FILE[:name]`, or an update function or agent class itself."""
 
 
 def find_algorithm(spec: AgentSpec) -> Algorithm:
@@ -22,10 +23,10 @@ def find_algorithm(spec: AgentSpec) -> Algorithm:
     if isinstance(spec, str):
         if algorithm := ALGORITHMS.get(spec.strip().lower().replace("_", "-")):
             return algorithm
-        if not (spec.endswith(".py") or ".py:" in spec):
+        if not names_code(spec):
             raise InputError(f"There is no agent {quoted(spec)}. {suggest(spec, ALGORITHMS)}")
     elif not callable(spec):
-        raise InputError(f"An agent is a name, the path of a Python file or a function, not {quoted(spec)}.")
+        raise InputError(f"An agent is a name, the path of a Python file, a function or a class, not {quoted(spec)}.")
     return user_algorithm(spec)
 
 

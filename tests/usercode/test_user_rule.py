@@ -72,7 +72,6 @@ def test_one_of_several_functions_must_be_named():
         ("np.max(value[next_state])", "exit()", "rule.py:2: It called exit()"),
         ("np.max(value[next_state])", "np.log(-1.0)", "rule.py:2: The rule put nan"),
         ("return value", "return value[state]", "rule.py:4: The rule returned an array of shape (4,)"),
-        ("return value", "pass", "rule.py:4: The rule returned nothing"),
         ("params):", "params)", "rule.py:1: SyntaxError"),
     ],
 )

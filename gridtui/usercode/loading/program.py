@@ -1,97 +1,101 @@
-"""Running a student's file, and finding the rule in it."""
+"""Running the parts of a user's file that one of its functions or classes needs."""
 
-import __future__
-
-import ast
-import inspect
-import linecache
-import re
+import builtins
 import sys
-import tokenize
-from collections.abc import Callable
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-import numpy as np
+from gridtui.usercode.faults import NOT_RUN, Endless, RuleError, fault_at
+from gridtui.usercode.loading.source import read_source
+from gridtui.usercode.loading.stand_ins import ONLY_SHOWS, PROVIDED, Nothing
+from gridtui.usercode.loading.statements import Script, Statement
+from gridtui.usercode.watchdog import WATCHDOG, call
 
-from gridtui.text import plain
-from gridtui.usercode.shapes.learner import RuleError, UserRule, crash, fault_at
-from gridtui.world.mdp import Floats
-
-SHAPE = "def learn(state, action, reward, next_state, value, params)"
-
-# The notebook's cell goes on to train and plot with helpers of its own. Such lines are passed over.
-_NOTEBOOK = re.compile(r"CliffWorld|QuentinsWorld|learn_environment|plot_\w+|plt")
+MODULE = "your_code"
 
 
-def epsilon_greedy(q: Floats, epsilon: float) -> int:
-    """Chooses a random action with chance epsilon, or else a greedy one. Illegal actions, at -inf, are never chosen."""
-    values = np.asarray(q).tolist()
-    least = -sys.float_info.max if np.random.random() < epsilon else max(values)
-    choices = [action for action, value in enumerate(values) if value >= least]
-    return choices[int(np.random.random() * len(choices))]
+class Program:
+    """A program is a user's file, read once. It can be run any number of times, and each starts from nothing."""
 
+    def __init__(self, path: Path, folder: Path | None = None) -> None:
+        source = read_source(path)
+        self.path, self.unreadable = path, source.unreadable
+        self.script = Script([Statement(*each) for each in source.statements])
+        self._folder = folder or path.absolute().parent
+        self._neighbours: dict[str, Program] = {}
+        self._needed: dict[object, list[Statement]] = {}
 
-def split_spec(spec: str) -> tuple[Path, str]:
-    """Splits `FILE.py[:function]` into the file and the function's name, which may be empty."""
-    file, colon, name = spec.rpartition(".py:")
-    return (Path(file + ".py"), name) if colon else (Path(spec), "")
+    def run(
+        self, names: Collection[str], *, to_call: bool = True, given: Mapping[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """Gives a new namespace with those names in it. `given` takes the place of the file's own values."""
+        return vars(self._fill(ModuleType(MODULE), names, to_call, given or {}, {}))
 
+    def _fill(
+        self, module: ModuleType, names: Collection[str], to_call: bool, given: Mapping[str, Any],
+        imported: dict[str, ModuleType],
+    ) -> ModuleType:  # fmt: skip
+        key = tuple(names), to_call, tuple(given)
+        if key not in self._needed:
+            self._needed[key] = self.script.needed_for(names, to_call=to_call, given=given)
+        not_run = {name: _left_out(each, name) for each in self.script.training for name in each.binds}
+        namespace, usual_path = vars(module), sys.path[:]
+        with WATCHDOG.turn():
+            own_builtins = vars(builtins) | PROVIDED | {"__import__": lambda *a, **k: self._import(imported, *a, **k)}
+            namespace.update(given, __file__=str(self.path), __builtins__=own_builtins, **{NOT_RUN: not_run})
+            for statement in self._needed[key]:
+                sys.modules[MODULE] = module  # a dataclass looks its module up
+                try:
+                    call(_execute, (statement, namespace))
+                except RuleError as error:  # it counts only if one of its names is used
+                    not_run |= dict.fromkeys(statement.binds, error)
+                    if isinstance(error, Endless):
+                        raise
+                namespace.update(given)
+            sys.path[:] = usual_path
+        return module
 
-def load_rule(spec: str | Callable[..., Any], prefer: str = "") -> UserRule:
-    """Runs `FILE.py[:function]` and finds the rule in it. Among several, one named `prefer` is taken."""
-    if callable(spec):
+    def _import(
+        self, imported: dict[str, ModuleType], name: str, globals: Any = None, locals: Any = None,
+        fromlist: Any = (), level: int = 0,
+    ) -> Any:  # fmt: skip
+        """A file beside this one is run in the same way as this one, so it too starts afresh."""
+        is_installed = name.partition(".")[0] in (*sys.stdlib_module_names, "numpy", "gridtui")
+        if is_installed and not level:
+            return builtins.__import__(name, globals, locals, fromlist)
+        if (path := self._folder / f"{name}.py").is_file():
+            if name not in imported:
+                if name not in self._neighbours:
+                    shown = self.path.with_name(path.name)
+                    self._neighbours[name] = Program(shown if shown.absolute() == path else path, self._folder)
+                program, imported[name] = self._neighbours[name], ModuleType(MODULE)
+                everything = sorted({bound for each in program.script.statements for bound in each.binds})
+                program._fill(imported[name], everything, True, {}, imported)
+            return imported[name]
+        only_shows = ONLY_SHOWS.search(name) or (fromlist and all(map(ONLY_SHOWS.search, fromlist)))
+        if only_shows and WATCHDOG.hurried:
+            return Nothing(name)
+        sys.path.append(folder := str(self._folder))
         try:
-            inspect.signature(spec)
-        except (TypeError, ValueError):
-            raise RuleError(f"{plain(repr(spec))} is not a rule in this shape: {SHAPE}") from None
-        file = getattr(getattr(spec, "__code__", None), "co_filename", "your rule")
-        return UserRule(spec, file, linecache.getlines(file))
-    path, name = split_spec(spec)
-    file, lines = str(path), []
+            return builtins.__import__(name, globals, locals, fromlist, level)
+        except ImportError:
+            if only_shows:
+                return Nothing(name)
+            raise
+        finally:
+            sys.path.remove(folder)
+
+
+def _execute(statement: Statement, namespace: dict[str, Any]) -> None:
     try:
-        with tokenize.open(path) as stream:
-            lines = stream.read().replace("\xa0", " ").split("\n")
-        tree = ast.parse("\n".join(lines), file)
-    except OSError as error:
-        raise RuleError(f"Cannot read {plain(file)}: {error.strerror}.") from error
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        if not lines:
-            raise RuleError(f"{plain(file)} is not UTF-8 text. Save it again as UTF-8.") from error
-        fault = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
-        raise fault_at(file, lines, getattr(error, "lineno", None) or 1, fault) from error
-    found = execute(tree, file, lines)
-    functions = {key: each for key, each in found.items() if callable(each) and _is_own(each, tree, key)}
-    rules = {key: each for key, each in functions.items() if len(inspect.signature(each).parameters) >= 6}
-    name = name or (prefer if prefer in rules else "")
-    if name and name not in functions:
-        raise RuleError(f"{plain(file)} has no function {plain(name)}. It has: {', '.join(functions) or 'none'}.")
-    if not rules or (name and name not in rules):
-        raise RuleError(f"{plain(file)} has no rule{f' called {plain(name)}' if name else ''} in this shape: {SHAPE}")
-    if not name and len(rules) > 1:
-        raise RuleError(f"{plain(file)} has several rules. Name one: {plain(file)}:{f' or {plain(file)}:'.join(rules)}")
-    return UserRule(rules[name or next(iter(rules))], file, lines)
+        code = statement.code
+    except SyntaxError as error:
+        raise RuleError(f"SyntaxError on line {error.lineno} of {statement.file}: {error.msg}") from error
+    exec(code, namespace)
 
 
-def _is_own(function: object, tree: ast.Module, name: str) -> bool:
-    defined = any(isinstance(node, ast.FunctionDef) and node.name == name for node in tree.body)
-    return defined or (getattr(function, "__module__", None) == "your_rule" and inspect.isfunction(function))
-
-
-def execute(tree: ast.Module, file: str, lines: list[str]) -> dict[str, Any]:
-    """Runs a file's statements, except those that need the notebook's helpers, and gives the names that they define."""
-    names: dict[str, Any] = {"__name__": "your_rule", "__file__": file, "np": np, "epsilon_greedy": epsilon_greedy}
-    passed_over: set[str] = set()
-    future = 0
-    for statement in tree.body:
-        try:
-            code = compile(ast.Module([statement], []), file, "exec", future, dont_inherit=True)
-            future |= code.co_flags & __future__.annotations.compiler_flag
-            exec(code, names)
-        except BaseException as error:
-            missing = error.name or "" if isinstance(error, NameError) else ""
-            if not (missing in passed_over or _NOTEBOOK.fullmatch(missing)):
-                raise crash(file, lines, error) from error
-            stored = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
-            passed_over |= {node.id for node in stored if isinstance(node.ctx, ast.Store)}
-    return names
+def _left_out(statement: Statement, name: str) -> RuleError:
+    fault = f"{name} is set only by this statement, which is not run because it trains. Make {name} a parameter."
+    return fault_at(statement.file, statement.node.lineno, fault)
