@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from gridtui.quantity import Quantity as Quantity
     from gridtui.runtime.saving import load_run as load_run
     from gridtui.runtime.saving import save_run as save_run
+    from gridtui.usercode.grading.examiner import grade as grade
+    from gridtui.usercode.grading.verdict import Verdict as Verdict
     from gridtui.world.environments import from_gymnasium as from_gymnasium
     from gridtui.world.format.parser import parse as parse
     from gridtui.world.level import Level as Level
@@ -40,6 +42,8 @@ _MODULES = {
     "planning.solution": ("Solution", "solve"),
     "pictures.notebook": ("replay",),
     "quantity": ("Quantity",),
+    "usercode.grading.examiner": ("grade",),
+    "usercode.grading.verdict": ("Verdict",),
     "world.environments": ("from_gymnasium",),
     "world.transitions": ("from_table",),
     "world.world": ("World",),

@@ -1,6 +1,6 @@
 import pytest
 
-from gridtui.usercode.grading.examiner import examine
+import gridtui
 
 from helpers import Q_RULE, command, written
 
@@ -14,7 +14,7 @@ def examined(algorithm, *changes):
     for right, wrong in zip(changes[::2], changes[1::2], strict=True):
         assert right in source
         source = source.replace(right, wrong)
-    return examine(written("rule.py", source), algorithm)
+    return gridtui.grade(written("rule.py", source), algorithm)
 
 
 @pytest.mark.parametrize(
