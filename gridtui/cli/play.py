@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gridtui.cli.shared import (
+    AgentCommand,
     agent_options,
     ascii_option,
     legend_option,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 
 @click.command(
+    cls=AgentCommand,
     epilog="""\b
 With no --agent, the level opens with the agents that show its lesson.
 Two agents, or two values of an option, make a race. Examples:
@@ -33,7 +35,7 @@ Two agents, or two values of an option, make a race. Examples:
   gridtui play cliff --agent q-learning,sarsa
   gridtui play key-and-door --manual
   gridtui play gym:Taxi-v4
-"""
+""",
 )
 @level_argument(required=False)
 @click.option("--manual", is_flag=True, help="Start by playing it yourself.")

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import click
+
 from gridtui.agents.algorithm import Algorithm, Options
 from gridtui.cli.shared import split_agents
 from gridtui.errors import InputError
@@ -27,6 +29,8 @@ def racers(
     given = given_options(agent, flags)
     if names := split_agents(agent):
         algorithms = list(map(find_algorithm, (names * 2)[: len(given)]))
+        for remark in filter(None, dict.fromkeys(each.remark for each in algorithms)):
+            click.echo(remark, err=True)
     else:  # two values of an option are compared on one agent, or the race would have two causes
         usual = opening_agents(level, manual=manual)
         algorithms = usual if len(given) == 1 else usual[:1] * 2

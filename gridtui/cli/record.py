@@ -10,6 +10,7 @@ import click
 from gridtui.cli.progress import progress_bar
 from gridtui.cli.shared import (
     FILE,
+    AgentCommand,
     Name,
     agent_options,
     check_outputs,
@@ -28,11 +29,12 @@ from gridtui.world.format.legend import Legend
 
 
 @click.command(
+    cls=AgentCommand,
     epilog="""\b
 Two agents, or two values of an option, are shown side by side. Examples:
   gridtui record cliff cliff.gif --seed 1
   gridtui record cliff race.gif --agent q-learning,sarsa --light
-"""
+""",
 )
 @level_argument()
 @click.argument("out", metavar="OUT.gif", type=FILE)

@@ -4,7 +4,9 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
 from importlib.util import find_spec
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -156,10 +158,37 @@ def agent_options(command: Command) -> Command:
     return click.option("--agent", metavar="A[,B]", shell_complete=_complete_agent, help=help)(command)
 
 
+class AgentCommand(click.Command):
+    """This command also has a flag for each option that a user's own agent defines."""
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        """Lists the usual parameters, and any that `parse_args` has found."""
+        return [*super().get_params(ctx), *ctx.meta.get("own flags", [])]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Looks into the agents only if a flag is unknown, since that runs their code."""
+        try:
+            return super().parse_args(ctx, list(args))
+        except click.NoSuchOption:
+            from gridtui.usercode.finding import find_algorithm
+
+            typed = [part for each in args for part in each.split("=", 1)]
+            agents = next((value for flag, value in pairwise(typed) if flag == "--agent"), None)
+            taken = {flag for each in self.params for flag in each.opts} | {each.name for each in self.params}
+            with redirect_stdout(sys.stderr):  # a user's file may print
+                options = {each.name: each for name in split_agents(agents) for each in find_algorithm(name).options}
+            ctx.meta["own flags"] = [
+                click.Option([each.flag, each.name], type=Numbers(each, several=True), help=each.help)
+                for each in options.values()
+                if not taken & {each.flag, each.name}
+            ]
+            return super().parse_args(ctx, args)
+
+
 def split_agents(agents: str | None) -> list[str]:
     """Splits `--agent` at its commas, unless the whole of it names a file."""
     names = [name.strip() for name in (agents or "").split(",") if name.strip()]
-    return [agents] if agents and len(names) > 1 and Path(agents).is_file() else names
+    return [agents] if agents and len(names) > 1 and os.path.isfile(agents) else names
 
 
 def _read_legend(context: click.Context, parameter: click.Parameter, typed: tuple[str, ...]) -> Legend:

@@ -13,6 +13,7 @@ from gridtui.cli.progress import progress_bar
 from gridtui.cli.shared import (
     FILE,
     PLOTS,
+    AgentCommand,
     Name,
     agent_options,
     ascii_option,
@@ -44,13 +45,14 @@ _NO_TRACE = "A planner sweeps the states and takes no steps, so there is nothing
 
 
 @click.command(
+    cls=AgentCommand,
     epilog="""\b
 A comma list sweeps an option. Examples:
   gridtui train cliff --agent q-learning,sarsa --runs 1000
   gridtui train cliff --alpha 0.1,0.5,1 --runs 100 --plot sweep.png
   gridtui train snakes --until-stable --save snakes.run
   gridtui train gym:Taxi-v4 --episodes 2000
-"""
+""",
 )
 @level_argument(required=False)
 @number_option(RUNS, default="[1]")
