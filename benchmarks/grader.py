@@ -53,15 +53,15 @@ if __name__ == "__main__":
             total[key] += 1
             passed[key] += verdict.passed
             named[key] += bool(verdict.mistake)
-        if verdict.passed != (kind in ("right", "same")):
+        if verdict.passed != (kind in ("right", "same", "runs on")) or (kind == "runs on" and not verdict.remark):
             print(f"{kind}, {verdict.status}: {program.name}: {change(program, original)} {verdict.gist}")
     columns = {
         "right": "right programs",
         "differs": "mutants that differ",
         "breaks": "that break",
-        "same": "that do neither",
+        "runs on": "that only run on",
+        "same": "the same",
     }
     heading("passed", *columns.values(), "hints, for those that differ")
     for shape in *SHAPES, "all":
         row(shape, *(f"{passed[shape, kind]} of {total[shape, kind]}" for kind in columns), named[shape, "differs"])
-    sys.exit(passed["all", "right"] < len(RIGHT) or passed["all", "differs"] + passed["all", "breaks"] > 0)

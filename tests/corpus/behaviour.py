@@ -14,14 +14,15 @@ from types import SimpleNamespace
 import numpy as np
 from gymnasium.spaces import Discrete
 
-PATIENCE = 2.0
+PATIENCE = 1.0
 """Seconds of the processor's time."""
 
 
 class Task:
     """A task is a random MDP with Gymnasium's interface. Its last two states are terminal."""
 
-    def __init__(self, seed, states, actions, rewards, alpha, gamma, eps):
+    def __init__(self, seed, states, actions, rewards, alpha, gamma, eps, limit):
+        self.limit = limit
         self.seed, self.rates = seed, {"alpha": alpha, "gamma": gamma, "epsilon": eps}
         self.rng, self.nS, self.nA, self.rewards = random.Random(seed), states, actions, rewards
         self.observation_space, self.action_space = Discrete(states), Discrete(actions, seed=seed)
@@ -43,7 +44,7 @@ class Task:
             self.rng.random() < 0.3 and self.state < self.nS - 2
         ]
         self.time += 1
-        return self.state, reward, terminated, self.time >= 15 and not terminated, {}
+        return self.state, reward, terminated, self.time >= self.limit and not terminated, {}
 
     def old(self):
         def step(action):
@@ -61,29 +62,35 @@ TASKS = [
 
 
 def compare(mutant, original):
-    """Gives "same", "differs", or "breaks" if the mutant raises an exception or does not end."""
-    expected, actual = _usual(original.shape, original.source, tuple(original.usage.items())), observe(mutant)
-    assert expected is not None, original.name
-    if actual is None:
+    """Gives "same", "differs", or "breaks" if the mutant raises an exception or does not end.
+
+    A loop "runs on" if it does just what the original would do if episodes were never truncated.
+    """
+    usual = original.source, tuple(original.usage.items())
+    if (actual := observe(mutant)) is None:
         return "breaks"
-    alike = (
-        a.shape == e.shape and np.allclose(a, e, 0, slack) for (a, _), (e, slack) in zip(actual, expected, strict=True)
-    )
-    return "same" if all(alike) else "differs"
+    if _alike(actual, _observed(*usual)):
+        return "same"
+    return "runs on" if original.shape == "loop" and _alike(actual, _observed(*usual, limit=np.inf)) else "differs"
+
+
+def _alike(actual, expected):
+    pairs = zip(actual, expected, strict=True)
+    return all(one.shape == other.shape and np.allclose(one, other, 0, slack) for (one, _), (other, slack) in pairs)
 
 
 @cache
-def _usual(shape, source, usage):
-    return observe(SimpleNamespace(shape=shape, source=source, usage=dict(usage)))
+def _observed(source, usage, **limit):
+    return observe(SimpleNamespace(source=source, usage=dict(usage)), **limit)
 
 
-def observe(program):
+def observe(program, limit=15):
     """Gives arrays of what a program does, each with how far another's may be from it and still be the same."""
     usual = signal.signal(signal.SIGVTALRM, _give_up)
     signal.setitimer(signal.ITIMER_VIRTUAL, PATIENCE)
     try:
         with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
-            return [each for task in TASKS for each in _observe(program, Task(*task))]
+            return [each for task in TASKS for each in _observe(program, Task(*task, limit))]
     except Exception:
         return None
     finally:

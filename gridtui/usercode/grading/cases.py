@@ -108,6 +108,8 @@ class Attempt:
     case: Case
     table: Floats
     error: RuleError | None = None
+    aside: float | None = None
+    """A number that it returned as well."""
 
     @cached_property
     def value(self) -> float:

@@ -109,11 +109,21 @@ def examine_choice(found: Fit, learner: Fit | None = None) -> Verdict:
     answers = list(_answers(found, learner))
     wrong = next((each for each in answers if not each.fits(chances)), None)
     if not wrong:
+        if found.takes("min_epsilon") and not _starts_above_its_floor(found, learner):
+            return Verdict("fail", "It explores by the least epsilon from the start, and ignores the first one.")
         return Verdict("pass")
     mistake = next((name for name, policy in MISTAKES.items() if all(each.fits(policy) for each in answers)), None)
     judged = f", to judge by {wrong.draws:,} calls" if wrong.draws < np.inf else ""
     message = f"{f'Its {found.method} is' if found.method else 'It is'} not epsilon-greedy{judged}."
     return Verdict("fail", message, mistake, numbers=compared(*wrong.question[:2], wrong.shares))
+
+
+def _starts_above_its_floor(found: Fit, learner: Fit | None) -> bool:
+    """The other questions set the floor to epsilon itself, which keeps any schedule still but hides this mistake."""
+    question = Question([1, 5, 2, 3], 0.9, 1)
+    trial = Trial(worlds.PLAIN, 0.5, 0.9, question.epsilon)
+    firsts = (_answer(found, learner, trial, question, 0, min_epsilon=1e-6, decay=0.5) for _ in range(200))
+    return any(each.shares[1] < 0.99 for each in firsts)
 
 
 def _answers(found: Fit, learner: Fit | None) -> Iterator[Answer]:
@@ -126,10 +136,11 @@ def _answers(found: Fit, learner: Fit | None) -> Iterator[Answer]:
                 raise
 
 
-def _answer(found: Fit, learner: Fit | None, trial: Trial, question: Question, state: int) -> Answer:
+def _answer(found: Fit, learner: Fit | None, trial: Trial, question: Question, state: int, **settings: float) -> Answer:
     table = np.tile(np.roll(question.row, 1).astype(float), (trial.arena.shape[0], 1))
+    table += 10 * (np.arange(len(table)) % 3 - 1)[:, None]
     table[state] = question.row
-    known = known_in(Environment(trial.arena.world), trial.alpha, trial.gamma, trial.epsilon)
+    known = known_in(Environment(trial.arena.world), trial.alpha, trial.gamma, trial.epsilon) | settings
     copy = Learner(learner, known) if learner else Copy(found, known | {"table": table.copy()})
     copy.known["row"] = copy.known["table"][state]
     home = None if found.main.takes("table") or found.main.takes("row") else copy.own_table()
@@ -141,7 +152,8 @@ def _answer(found: Fit, learner: Fit | None, trial: Trial, question: Question, s
         raise Misfit(f"{found.piece.name} {NO_TABLE}")
     ask, counts, copy.known["state"] = copy.act or copy.call, np.zeros(len(question.row)), state
     for _ in range(question.draws):
-        copy.set("epsilon", trial.epsilon, insist=True) if copy.rate("epsilon") != trial.epsilon else None
+        if copy.rate("epsilon") != trial.epsilon:
+            copy.set("epsilon", trial.epsilon, insist=True)
         action = ask()
         if isinstance(action, np.ndarray | list) and np.shape(action) == counts.shape:
             return Answer(question, np.array(action, float), np.inf)

@@ -22,6 +22,7 @@ from gridtui.world.mdp import Floats
 EPISODES = 100
 """Fewer would break loops that report every hundred, or every hundredth part."""
 MAX_STEPS = 60
+PAST_TRUNCATION = "It goes on after an episode is truncated. That spoils no update, but it should call env.reset then."
 OWN_DRAW = "It learns from one next action and then takes another. SARSA must take the action that it learned from."
 
 
@@ -80,11 +81,14 @@ def examine_loop(found: Fit, algorithm: str) -> Verdict:
         if algorithm == "sarsa" and not verdict.mistake and all(each.is_right(lambda c: c.row) for each in attempts):
             return replace(verdict, mistake=OWN_DRAW)
         return verdict
-    return _judge_exploring(found, trials[0], interface)
+    verdict = _judge_exploring(found, trials[0], interface)
+    if any(step.truncated and _goes_on(each, index) for each in outings for index, step in enumerate(each.env.steps)):
+        return replace(verdict, remark=f"{PAST_TRUNCATION} {verdict.remark or ''}".strip())
+    return verdict
 
 
-def _outing(found: Fit, trial: Trial, interface: int, seed: int, *, one_episode: bool = False) -> Outing:
-    env = Recorder(trial, interface, seed, one_episode=one_episode)
+def _outing(found: Fit, trial: Trial, interface: int, seed: int, episodes: int | None = None) -> Outing:
+    env = Recorder(trial, interface, seed, episodes)
     known = known_in(env, trial.alpha, trial.gamma, trial.epsilon) | {"episodes": EPISODES, "max_steps": MAX_STEPS}
     try:
         copy = Copy(found, known)
@@ -167,7 +171,7 @@ def _judge_exploring(found: Fit, usual: Trial, interface: int) -> Verdict:
     """It looks only at first episodes, before any schedule has had time to change epsilon much."""
     for epsilon, runs in (0.3, 10), (0.01, 3), (0.95, 6):
         trial = usual._replace(arena=worlds.CLOSED, epsilon=epsilon, steps=MAX_STEPS, limit=MAX_STEPS)
-        outings = [_outing(found, trial, interface, seed, one_episode=True) for seed in range(runs)]
+        outings = [_outing(found, trial, interface, seed, episodes=1) for seed in range(runs)]
         for error in filter(None, (each.error for each in outings)):
             raise error
         if not (found.has("epsilon") or outings[0].env.glimpses[-1].epsilons):
@@ -180,13 +184,29 @@ def _judge_exploring(found: Fit, usual: Trial, interface: int) -> Verdict:
                 return Verdict(
                     "fail", f"Its updates are right, but it is not epsilon-greedy. At epsilon = {epsilon}, {seen}."
                 )
+    return _judge_openings(found, usual, interface)
+
+
+def _judge_openings(found: Fit, usual: Trial, interface: int) -> Verdict:
+    """An episode's first action is often chosen by a line of its own. The bounds leave room for a schedule."""
+    for epsilon in 0.01, 0.95:
+        trial = usual._replace(arena=worlds.TINY, epsilon=epsilon, steps=60, limit=4)
+        outings = [_outing(found, trial, interface, seed, episodes=4) for seed in range(20)]
+        taken, least, most = sum(_explorations(each, openings=True) for each in outings).sum(axis=1)  # type: ignore[union-attr]
+        if taken > most + 4 + 4.5 * most**0.5 or (least > 15 and not taken):
+            seen = f"At epsilon = {epsilon}, it explored {count(taken, 'time')}, where about {most:.0f} would be right."
+            return Verdict(
+                "fail", f"Its updates are right, but an episode's first action is not epsilon-greedy. {seen}"
+            )
     return Verdict("pass")
 
 
-def _explorations(outing: Outing) -> Floats:
+def _explorations(outing: Outing, *, openings: bool = False) -> Floats:
     """By action: how often it was taken when it was not a best one, and the least and most that is to be expected."""
     path, glimpses, counts = outing.path or "", outing.env.glimpses, np.zeros((3, outing.env.nA))
     for step, earlier, now in zip(outing.env.steps[1:], glimpses, glimpses[1:], strict=False):
+        if openings and now.time:
+            continue
         epsilons = [*earlier.epsilons, *now.epsilons] or [outing.trial.epsilon]
         # SARSA chooses its action before the last update, so an action must be worse in both tables.
         rows = np.array([each.tables[path][step.state] for each in (earlier, now)])

@@ -19,6 +19,9 @@ from gridtui.usercode.shapes.tables import as_table
 from gridtui.world.mdp import Floats
 
 SWEEPS = 300
+_LEAST_Q = 10
+"""Every problem's Q table has far larger values, so a table with none as large is meant as a policy."""
+_NO_VALUES = "does not return a value for each state. End it with this line:\n\n    return V"
 PROBLEMS = (
     (worlds.MIXED, 0.9), (worlds.UPHILL, 0.85), (worlds.FORK, 0.9), (worlds.FORK, 0.6), (worlds.RICH, 0.8),
     (worlds.COSTLY, 0.5),
@@ -103,7 +106,10 @@ def examine_planner(found: Fit, algorithm: str) -> Verdict:
         raise Misfit(f"{name} has no gamma that gridtui can set. Give it a parameter called gamma, and use that.")
     problems = [Problem(arena, fixed.get("gamma", gamma)) for arena, gamma in PROBLEMS]
     if algorithm != "policy-evaluation":
-        return _judge([_answer(found, problem, "chances") for problem in problems])
+        answers = [_answer(found, problem, "chances") for problem in problems]
+        if algorithm == "value-iteration" and any(each.values is None for each in answers):
+            raise Misfit(f"{name} {_NO_VALUES}")
+        return _judge(answers)
     if not found.main.takes("policy"):
         raise Misfit(f"{name} is given no policy to evaluate. Give it a parameter called policy.")
     errors = []
@@ -136,19 +142,13 @@ def _answer(found: Fit, problem: Problem, form: str) -> Answer:
     parts = [_by_state(each, problem.arena) for each in (result if isinstance(result, tuple) else [result])]
     rows = [each for each in parts if each is not None and each.ndim == 1]
     policies = [np.eye(actions)[each.astype(int)] for each in rows if np.isin(each, range(actions)).all()]
-    policies += [each for each in parts if each is not None and each.ndim == 2 and _is_chances(each, problem.arena)]
+    policies += [each for each in parts if each is not None and each.ndim == 2 and np.abs(each).max() < _LEAST_Q]
     values = [each for each in rows if not np.isin(each, range(actions)).all()]
     if not values and (len(rows) > 1 or problem.policy is not None or not any(each.any() for each in rows)):
         values = sorted(rows, key=np.count_nonzero)[:1]
     if not values and not policies:
-        raise Misfit(
-            f"{found.piece.name} does not return a value for each state. End it with this line:\n\n    return V"
-        )
+        raise Misfit(f"{found.piece.name} {_NO_VALUES}")
     return Answer(problem, values[0] if values else None, policies[0] if policies and problem.policy is None else None)
-
-
-def _is_chances(table: Floats, arena: Arena) -> bool:
-    return bool(((table >= 0) & (table <= 1)).all() and table[arena.live].any())
 
 
 def _by_state(thing: Any, arena: Arena) -> Floats | None:

@@ -38,11 +38,11 @@ class Glimpse(NamedTuple):
 
 
 class Recorder(Environment):
-    """A recorder can be stepped, until the trial's steps are used up. With `one_episode`, it stops after the first."""
+    """A recorder can be stepped, until the trial's steps are used up. It may be limited to so many `episodes` too."""
 
-    def __init__(self, trial: Trial, interface: int, seed: int, *, one_episode: bool = False) -> None:
+    def __init__(self, trial: Trial, interface: int, seed: int, episodes: int | None = None) -> None:
         super().__init__(trial.arena.world)
-        self._trial, self.interface, self._rng, self._one_episode = trial, interface, Random(seed), one_episode
+        self._trial, self.interface, self._rng, self._episodes = trial, interface, Random(seed), episodes
         self._state: int | None = None
         self._time = self._resets = self._episode = 0
         self.steps: list[Experience] = []
@@ -54,7 +54,7 @@ class Recorder(Environment):
     def reset(self, seed: object = None, options: object = None) -> Any:
         """Begins an episode."""
         self._resets += 1
-        if self._resets > 2 * self._trial.steps + 200 or (self._one_episode and self.steps):
+        if self._resets > 2 * self._trial.steps + 200 or self._episode == self._episodes:
             raise Enough
         self._state, self._time = self._trial.arena.start(self._rng), 0
         return (self._state, {}) if self.interface == 5 else self._state

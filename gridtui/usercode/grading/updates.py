@@ -51,6 +51,9 @@ def examine_updates(found: Fit, algorithm: str) -> Verdict:
             remark = OWN_DRAW
         else:
             return failure(attempts, algorithm)
+    if not (remark or found.constructor or found.takes("decay") or _returns_sense(attempts)):
+        fault = "Its update is right, but the number that it returns is neither the new value nor the TD error."
+        return Verdict("fail", f"{fault} Return the table, or nothing.")
     if not found.act:
         return Verdict("pass", remark=remark)
     if not found.has("epsilon"):
@@ -122,11 +125,22 @@ def _attempt(learner: Learner, trial: Trial, step: Experience, before: Floats, a
         raise
     except RuleError as error:
         return Attempt(case, before, error)
-    attempt = Attempt(case, learner.read())
+    attempt = Attempt(case, learner.read(), aside=learner.aside)
     if not attempt.is_right(NEXT_VALUES[algorithm]):  # it may decay a rate first, and then use it
         later = replace(attempt, case=replace(case, alpha=learner.rate("alpha"), epsilon=learner.rate("epsilon")))
         return later if later.is_right(NEXT_VALUES[algorithm]) else attempt
     return attempt
+
+
+def _returns_sense(attempts: list[Attempt]) -> bool:
+    """A function that changes the table may also return a measure of that change, but its caller may want the table."""
+    told = [(each.aside, each.case.before, each.value, each.case.alpha) for each in attempts if each.aside is not None]
+    returned, old, new, alpha = np.reshape(told, (-1, 4)).T
+    error = (new - old) / alpha
+    size, slack = np.abs(returned), 1e-9 + 1e-3 * (np.abs(old) + np.abs(error))
+    readings = [(size, each) for each in (new, new - old, error, old + error)]
+    readings += [(np.sqrt(size), error), (np.sqrt(2 * size), error)]  # a squared error, or half of one
+    return any((np.abs(read - np.abs(due)) <= slack).all() for read, due in readings)
 
 
 def _any_next(case: Case) -> list[float]:

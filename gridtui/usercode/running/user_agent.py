@@ -1,8 +1,9 @@
 """A user's code as an `Algorithm`. The usual loop runs, compiled, and calls back into Python at each step."""
 
+import io
 import math
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, redirect_stdout
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -26,12 +27,17 @@ from gridtui.agents.policies import EPSILON_GREEDY, best_value, by_preference, e
 from gridtui.compiling import jitable
 from gridtui.options import ALPHA, ALPHA_DECAY, EPSILON, EPSILON_DECAY, EPSILON_MIN, OVERRIDES, Option
 from gridtui.text import count, plain
-from gridtui.usercode.faults import Misfit
+from gridtui.usercode.faults import Endless, Misfit, RuleError
 from gridtui.usercode.running.caller import FAILED, TERMINATED, TRUNCATED, Caller, Failed
-from gridtui.usercode.shapes.calling import own_parameters
+from gridtui.usercode.shapes.calling import known_in, own_parameters
 from gridtui.usercode.shapes.choosing import Found, find
+from gridtui.usercode.shapes.environment import Environment
 from gridtui.usercode.shapes.fitting import Fit
+from gridtui.usercode.shapes.learner import Learner
 from gridtui.usercode.shapes.names import algorithm_named
+from gridtui.usercode.watchdog import WATCHDOG
+from gridtui.world.build import build
+from gridtui.world.format.parser import parse
 from gridtui.world.mdp import Bools, Floats
 from gridtui.world.sampling import random_bits
 
@@ -140,11 +146,11 @@ def user_algorithm(spec: str | Callable[..., Any]) -> Algorithm:
         raise Misfit(plain(f"{spec} has several rules. Name one: {named}"))
     name, on_policy, own = fit.piece.name, fit.main.takes("next_action"), _own_options(fit)
     usual = [each for each in TD_OPTIONS if each not in (ALPHA, ALPHA_DECAY) or fit.has("alpha")]
+    origin, remark = f", from {spec}" if isinstance(spec, str) else "", _remark(found)
     return _UserAlgorithm(
         name=spec if isinstance(spec, str) else name,
         title=plain(Path(spec).name) if isinstance(spec, str) else name,
-        about=f"Your {'agent' if fit.constructor else 'rule'}, {name}"
-        + plain(f", from {spec}." if isinstance(spec, str) else "."),
+        about=plain(f"Your {'agent' if fit.constructor else 'rule'}, {name}{origin}. {remark}".strip()),
         rule=learn,
         explain=explain,
         policy=_policy(fit, {each.name for each in own.values()}),
@@ -153,7 +159,7 @@ def user_algorithm(spec: str | Callable[..., Any]) -> Algorithm:
         converges_to="epsilon-soft" if on_policy or "sarsa" in (algorithm_named(name) or "") else "optimal",
         memory=partial(_new_memory, fit, own),
         source=spec,
-        remark=_remark(found),
+        remark=remark,
     )
 
 
@@ -189,6 +195,19 @@ def _new_memory(fit: Fit, own: dict[str, Option], sizes: Sizes, options: Options
 
 
 def _remark(found: Found) -> str:
-    if not found.choices or found.best[0].act:
-        return ""
-    return plain(f"gridtui chose the actions, and not your {found.choices[0]}. To choose them, write a class with act.")
+    fit = found.best[0]
+    if fit.act:
+        lacks = f"{fit.piece.name} has no Q table that gridtui can find, so any values or greedy policy shown"
+        return "" if _has_a_table(fit) else f"{lacks} are those of an empty table."
+    unused = f"gridtui chooses the actions, and not your {' or '.join(found.choices)}."
+    return plain(f"{unused} To choose them, write a class with act.") if found.choices else ""
+
+
+def _has_a_table(fit: Fit) -> bool:
+    with WATCHDOG.turn(hurried=True), redirect_stdout(io.StringIO()):
+        try:
+            return Learner(fit, known_in(Environment(build(parse("S..G"))), 0.1, 0.9, 0.1)).table is not None
+        except Endless:
+            raise
+        except RuleError:  # it may need the real world, and if it fails there too, the run says why
+            return True

@@ -12,7 +12,7 @@ from gridtui.usercode.faults import NOT_RUN, Misfit, NothingFound, RuleError
 from gridtui.usercode.loading.copying import fresh_copy
 from gridtui.usercode.loading.program import Program
 from gridtui.usercode.loading.source import split_spec
-from gridtui.usercode.shapes.fitting import Fit, Piece, Shape, fit
+from gridtui.usercode.shapes.fitting import Fit, Piece, Shape, fit, trains
 from gridtui.usercode.shapes.names import algorithm_named
 
 Code = str | os.PathLike[str] | Callable[..., Any]
@@ -64,7 +64,8 @@ def find(code: Code, shapes: Sequence[Shape], algorithm: str = "") -> Found:
     best = [each for each in fits if each not in helpers] or fits
     best = [each for each in best if each.shape != "loop"] or best
     best = [each for each in best if algorithm_named(each.piece.name) == algorithm] or best
-    choices = [each for each in pieces if not isinstance(each.sample, type) and fit(each, "choice")]
+    functions = [each for each in pieces if not isinstance(each.sample, type)]
+    choices = [each for each in functions if fit(each, "choice") or algorithm_named(each.name) == "epsilon-greedy"]
     unused = [each.name for each in choices if not any(_uses(one.piece, each) for one in best)]
     return Found(best, [each for each in helpers if each not in best], unused, program.unreadable)
 
@@ -100,6 +101,9 @@ def _fitting(pieces: list[Piece], shapes: Sequence[Shape], place: str, algorithm
     if "loop" not in shapes and "update" in shapes and (loops := [each for each in pieces if fit(each, "loop")]):
         what = f"{loops[-1].name} is a whole training loop, which gridtui grade can check. To watch it or train with it"
         raise Misfit(f"{place}: {what}, move its update into a function like this one:{_outline('update')}")
+    if "loop" in shapes and (loops := [each for each in pieces if trains(each, each.name)]):
+        what = f"{loops[-1].name} looks like a training loop, but gridtui cannot give it an environment"
+        raise Misfit(f"{place}: {what}. Take that as a parameter called env, like this:{_outline('loop')}")
     name, *_ = _OUTLINES[shapes[0]]
     wanted = {"learn": "an update rule", "plan": "a planner", "choose": "an action choice"}[name]
     raise NothingFound(f"Nothing in {place} looks like {wanted}. Add one like this:{_outline(shapes[0])}")
@@ -110,9 +114,9 @@ def _lacking(found: Fit) -> list[str]:
     return [role for role in needed if not found.main.takes(role)]
 
 
-def _outline(shape: Shape, body: str = "") -> str:
-    name, parameters, usual = _OUTLINES[shape]
-    return f"\n\n    def {name}({parameters}):\n        {plain(body) or usual}"
+def _outline(shape: Shape) -> str:
+    name, parameters, body = _OUTLINES[shape]
+    return f"\n\n    def {name}({parameters}):\n        {body}"
 
 
 def _how_to_wrap(found: Fit, place: str) -> str:

@@ -162,7 +162,7 @@ def fit(piece: Piece, shape: Shape) -> Fit | None:
         is_one = len(set(_STEP) & set(found.roles.values())) >= 3 or found.takes("reward", "table")
     elif shape == "loop":
         found = match(sample, "loop")
-        is_one = (found.takes("env") or piece.reads_global("env")) and _trains(piece, piece.name)
+        is_one = (found.takes("env") or piece.reads_global("env")) and trains(piece, piece.name)
     elif shape == "planner":
         found = match(sample, "planner")
         has_model = found.takes("transitions") or found.takes("env") or piece.reads_global("transitions")
@@ -178,7 +178,8 @@ def fit(piece: Piece, shape: Shape) -> Fit | None:
     return Fit(piece, shape, found) if is_one else None
 
 
-def _trains(piece: Piece, name: str) -> bool:
+def trains(piece: Piece, name: str) -> bool:
+    """Says whether a function or method of that name steps an environment and fills in a table."""
     stores = any(("STORE_SUBSCR", None) in bytecode.instructions(each.__code__) for each in piece.functions)
     return piece.calls("step") and stores and not _NOT_TRAINING.search(name)
 
@@ -207,7 +208,7 @@ def _fit_class(piece: Piece, shape: Shape) -> Fit | None:
         return Fit(piece, shape, updates[learn], learn, constructor, act)
     if shape == "choice" and act:
         return Fit(piece, shape, act[1], act[0], constructor)
-    if shape == "loop" and not learn and (name := next(iter(named("train")), None)) and _trains(piece, name):
+    if shape == "loop" and not learn and (name := next(iter(named("train")), None)) and trains(piece, name):
         loop = Fit(piece, shape, match(methods[name], "loop", method=True), name, constructor)
         return loop if loop.takes("env") or piece.reads_global("env") else None
     return None

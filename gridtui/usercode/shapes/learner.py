@@ -34,6 +34,8 @@ class Learner(Copy):
         self._with_none = found.ends_with_none
         self.needs_a_zero_row = not self._with_none and not found.main.takes("terminated")
         """Whether it is never told of an ending, and so counts on a terminal state's values being 0."""
+        self.aside: float | None = None
+        """The number that it last returned as well as changing the table."""
         self._returns_entry: bool | None = None if self.uses_ours else False
         if not self._home and not self.uses_ours and not found.act:
             raise Misfit(f"{found.piece.name} {NO_TABLE}")
@@ -84,7 +86,7 @@ class Learner(Copy):
             self.call()
             return
         table = known["table"]
-        before = table[state, action]
+        before, self.aside = table[state, action], None
         try:
             result = self.call()
             fault = "" if result is table or result is None else self._take(result, before)
@@ -107,6 +109,8 @@ class Learner(Copy):
                 self._returns_entry = table[entry] == before and not self._changes_the_table()
             if self._returns_entry:
                 table[entry] = result
+            elif self._returns_entry is False:
+                self.aside = float(result)
             return ""
         for each in result if isinstance(result, tuple) else [result]:
             if (values := as_table(each, self.shape)) is not None:
