@@ -9,7 +9,16 @@ from nbclient import NotebookClient
 from helpers import ROOT
 
 NAME = "<img src=x onerror=alert(1)> & $1 $2"
+HEAD = "(state, action, reward, next_state, done, Q, alpha, gamma):"
 MORE = [
+    f"def endless{HEAD}\n    while True: reward += 1\n"
+    "from gridtui.usercode.watchdog import Watchdog\nWatchdog.PATIENCE = 0.5\ngridtui.grade(endless)",
+    "Watchdog.PATIENCE = 3\nclass Agent:\n    def __init__(self, n_states, n_actions, alpha, gamma):\n"
+    "        self.Q, self.alpha, self.gamma = [[0] * n_actions for _ in range(n_states)], alpha, gamma\n"
+    "    def learn(self, s, a, r, s2, done):\n        print(s)\n"
+    "        self.Q[s][a] += self.alpha * (r + self.gamma * (not done) * max(self.Q[s2]) - self.Q[s][a])\n"
+    "gridtui.grade(Agent)",
+    f"def rude{HEAD}\n    raise ValueError('{NAME}')\ngridtui.grade(rude)",
     f"odd = gridtui.parse(\"name = '{NAME}'\\nabout = '</text><b>'\\n---\\nS.G\")\nodd",
     "gridtui.solve(odd)",
     "gridtui.train(odd, episodes=20)",
@@ -60,6 +69,14 @@ def test_a_levels_words_stay_text(shown):
         assert not {"img", "b"} & page.tags
         assert NAME in " ".join(page.words)
     assert replay.tags == {"iframe"}
+
+
+def test_verdicts_on_the_functions_and_classes_of_cells(shown):
+    example, endless, agent, rude = (Page(each["text/html"]) for each in shown[-len(MORE) - 1 : -len(MORE) + 3])
+    assert example.words[0] == "FAIL" and "Gamma is missing." in " ".join(example.words)
+    assert endless.words[0] == "TIMEOUT" and "Line 2 of its cell" in " ".join(endless.words)
+    assert agent.words[:2] == ["PASS", "Agent"]
+    assert "img" not in rude.tags and f"ValueError: {NAME}" in " ".join(rude.words)
 
 
 def test_a_solution_with_no_map_is_a_table(shown):

@@ -324,6 +324,18 @@ async def test_a_faulty_rule_pauses_on_its_line_and_is_reloaded_when_saved(capfd
     assert "seen" not in "".join(capfd.readouterr())
 
 
+async def test_a_class_is_watched_with_its_table_and_starts_fresh_after_a_reset():
+    source = (
+        "calls = []|class Walker:|    def __init__(self, n_states, n_actions):|"
+        "        self.Q = np.zeros((n_states, n_actions))|    def act(self, state): return 0|"
+        "    def learn(self, s, a, r, s2, done): calls.append(s); self.Q[s, a] = -7 * len(calls)"
+    )
+    async with opened("cliff", written("walker.py", source)) as ui:
+        for keys in "n n", "r n n":
+            await ui.press(keys)
+            assert sorted(ui.snapshot.q[:, 0][ui.snapshot.q[:, 0] != 0]) == [-14, -7]
+
+
 async def test_an_endless_loop_in_a_rule_is_broken_into(monkeypatch):
     monkeypatch.setattr("gridtui.usercode.watchdog.Watchdog.PATIENCE", 0.2)
     async with opened("cliff", written("rule.py", Q_RULE.replace("return value", "while True: reward += 1"))) as ui:

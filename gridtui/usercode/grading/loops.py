@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gridtui.text import count
+from gridtui.text import count, number
 from gridtui.usercode.faults import Endless, Enough, Misfit, RuleError
 from gridtui.usercode.grading import worlds
 from gridtui.usercode.grading.cases import NEXT_VALUES, Attempt, Case, Experience, Trial
@@ -22,6 +22,8 @@ from gridtui.world.mdp import Floats
 EPISODES = 100
 """Fewer would break loops that report every hundred, or every hundredth part."""
 MAX_STEPS = 60
+_HIGHEST_FLOOR = 0.2
+"""A loop may keep epsilon above a floor of its own."""
 PAST_TRUNCATION = "It goes on after an episode is truncated. That spoils no update, but it should call env.reset then."
 OWN_DRAW = "It learns from one next action and then takes another. SARSA must take the action that it learned from."
 
@@ -176,6 +178,9 @@ def _judge_exploring(found: Fit, usual: Trial, interface: int) -> Verdict:
             raise error
         if not (found.has("epsilon") or outings[0].env.glimpses[-1].epsilons):
             return Verdict("pass", remark="It has no epsilon that gridtui can see, so its exploring was not graded.")
+        held, is_given = outings[0].env.glimpses[0].epsilons, any(each.takes("epsilon") for each in found.matches)
+        if is_given and held and epsilon > _HIGHEST_FLOOR and not any(epsilon / 2 <= each <= epsilon for each in held):
+            return Verdict("fail", f"It was given epsilon = {epsilon}, and began with {number(held[0])}.")
         counts = sum(map(_explorations, outings), np.zeros((3, trial.arena.shape[1])))
         for action, (taken, least, most) in [(None, counts.sum(axis=1)), *enumerate(counts.T)]:
             if not least - 1 - 4.5 * least**0.5 <= taken <= most + 2 + 4.5 * most**0.5:
@@ -190,7 +195,7 @@ def _judge_exploring(found: Fit, usual: Trial, interface: int) -> Verdict:
 def _judge_openings(found: Fit, usual: Trial, interface: int) -> Verdict:
     """An episode's first action is often chosen by a line of its own. The bounds leave room for a schedule."""
     for epsilon in 0.01, 0.95:
-        trial = usual._replace(arena=worlds.TINY, epsilon=epsilon, steps=60, limit=4)
+        trial = usual._replace(arena=worlds.TINY, alpha=0.7, epsilon=epsilon, steps=60, limit=4)
         outings = [_outing(found, trial, interface, seed, episodes=4) for seed in range(20)]
         taken, least, most = sum(_explorations(each, openings=True) for each in outings).sum(axis=1)  # type: ignore[union-attr]
         if taken > most + 4 + 4.5 * most**0.5 or (least > 15 and not taken):

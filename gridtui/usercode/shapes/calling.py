@@ -112,10 +112,10 @@ class Copy:
 
     def _role(self, name: str, value: object) -> str | None:
         """What a global variable is to be replaced by, if anything."""
-        if value is None and len(name) == 1 and name.isascii() and name.islower():  # more likely a slip of the pen
-            return None
         roles = [role for role in (*_OF_THE_WORLD, *_SETTINGS) if role in ROLES[self.fit.shape] and role in self.known]
         role = role_of(name, tuple(role for role in roles if role in _OF_THE_WORLD or not self.fit.takes(role)))
+        if role in ("table", "transitions") and not self.fit.piece.is_defined(name):  # it was meant to be a local one
+            return None
         kinds: dict[str | None, Any] = {"table": np.ndarray | list, "params": dict, "transitions": dict | list}
         kind = kinds.get(role, object if role in _OF_THE_WORLD else Real)
         return role if value is None or (isinstance(value, kind) and not callable(value)) else None

@@ -8,6 +8,7 @@ from functools import cached_property
 from inspect import Parameter
 from typing import Any, Literal, NamedTuple
 
+from gridtui.usercode.faults import NOT_RUN
 from gridtui.usercode.loading import bytecode
 from gridtui.usercode.shapes.names import RATES, role_of, roles_of
 
@@ -95,6 +96,10 @@ class Piece:
             for each in self.functions
             for name in sorted(bytecode.globals_read(each.__code__))
         }
+
+    def is_defined(self, name: str) -> bool:
+        """Says whether a global variable has a value, or at least a line that would give it one."""
+        return any(name in each.__globals__ or name in each.__globals__.get(NOT_RUN, ()) for each in self.functions)
 
     def reads_global(self, role: str) -> bool:
         """Says whether it reads a global variable that is named for that role."""

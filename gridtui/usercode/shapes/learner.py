@@ -106,7 +106,7 @@ class Learner(Copy):
         table, entry = self.known["table"], (self.known["state"], self.known["action"])
         if isinstance(result, float | Real) or getattr(result, "shape", None) == ():
             if self._returns_entry is None and (table[entry] != before or result != before):
-                self._returns_entry = table[entry] == before and not self._changes_the_table()
+                self._returns_entry = bool(table[entry] == before) and not self._changes_the_table()
             if self._returns_entry:
                 table[entry] = result
             elif self._returns_entry is False:
