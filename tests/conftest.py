@@ -20,3 +20,9 @@ def own_folders(tmp_path, monkeypatch):
     settings = {"GRIDTUI_DATA": tmp_path / "data", "COLUMNS": 100, "TERM": "xterm-256color", "COLORTERM": "truecolor"}
     for name, value in settings.items():
         monkeypatch.setenv(name, str(value))
+
+
+@pytest.fixture
+def patient(monkeypatch):
+    """Small jobs stay uncompiled however they add up, for a test that would need many kernels once each."""
+    monkeypatch.setattr("gridtui.compiling.PATIENCE", float("inf"))

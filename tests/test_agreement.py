@@ -109,7 +109,7 @@ def test_following_the_shown_route_earns_the_shown_return_and_three_stars(level)
 
 @settings(max_examples=60)
 @given(levels(), st.sampled_from(["q-learning", "value-iteration"]))
-def test_no_agent_beats_an_exact_best(level, agent):
+def test_no_agent_beats_an_exact_best(patient, level, agent):
     result = gridtui.train(level, agent, runs=3, episodes=100, seed=1)
     assert result.estimates == []
     for earned in *result.greedy_within_limit, *filter(None, [result.optimal_return]):

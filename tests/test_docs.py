@@ -14,7 +14,8 @@ from gridtui.tui.keys import common, editing, game, home, playing
 from gridtui.world.format.settings import SETTINGS, TILE_SETTINGS
 from gridtui.world.tiles import BUILT_IN
 
-from helpers import ROOT, command
+from corpus.programs import hand_in
+from helpers import Q_RULE, ROOT, command, written
 
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 
@@ -34,13 +35,17 @@ def run_command(line):
 
 @pytest.mark.parametrize("name", [name for name in PAGES if re.search(r"^gridtui|^```python", read(name), re.M)])
 def test_a_page_runs(name):
+    if name == "grading.md":
+        written("my_rule.py", Q_RULE)
+        hand_in(Q_RULE, Path("submissions/first/homework.ipynb"))
     for language, block in re.findall(r"^```(\w+)\n(.*?)^```", read(name), re.M | re.S):
         if language == "text":
             Path("mine.txt").write_text(block, "utf-8")
             assert command("check mine.txt").status == 0
         elif language == "python":
-            Path("my_rule.py").write_text(block, "utf-8")
-            subprocess.run([sys.executable, "my_rule.py"], check=True)
+            path = Path("my_agent.py" if "def act(" in block else "my_rule.py")
+            path.write_text(block, "utf-8")
+            subprocess.run([sys.executable, path], check=True)
         for line in re.findall(r"^gridtui(?: .*)?$", block, re.M):
             run_command(line)
 

@@ -78,7 +78,7 @@ def test_a_learned_table_drives_the_real_environment(name, options, episodes, wi
 
 
 @pytest.mark.parametrize("agent", ALGORITHMS)
-def test_every_agent_trains_and_saves_and_goes_on(agent):
+def test_every_agent_trains_and_saves_and_goes_on(agent, patient):
     line = f"train gym:{LAKE} --agent {agent} --seed 1 --gamma 0.9 --json --episodes"
     assert command(f"{line} 3 --save a.run").status == 0
     resumed, unbroken = command("train --load a.run --episodes 2 --json").json, command(f"{line} 5").json

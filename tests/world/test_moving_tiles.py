@@ -195,7 +195,7 @@ def test_a_setting_that_makes_no_sense_is_refused(text, cause):
 
 
 @pytest.mark.parametrize("agent", ALGORITHMS)
-def test_every_agent_learns_with_a_box_and_a_random_guard(agent):
+def test_every_agent_learns_with_a_box_and_a_random_guard(agent, patient):
     level = level_of("gamma = 0.9|max_steps = 50|" + MOVING + "SB.O|####|R...")
     optimistic = {"initial_q": 10, "epsilon": 0.3} if ALGORITHMS[agent].unit == "episode" else {}
     optimistic = {name: value for name, value in optimistic.items() if name in ALGORITHMS[agent].all_options}

@@ -23,7 +23,7 @@ from gridtui.usercode.watchdog import WATCHDOG
 def grade(code: Code, as_: str = "q-learning") -> Verdict:
     """Checks that a function, a class or `"FILE[:name]"` is the algorithm `as_`, and says what is wrong if not.
 
-    This runs the code, on a copy, with what it prints hidden. See docs/your-own-rule.md for the shapes it may have.
+    This runs the code, on a copy, with what it prints hidden. See docs/grading.md for the shapes it may have.
     """
     algorithm = str(as_).strip().lower().replace("_", "-")
     if algorithm not in GRADED:
