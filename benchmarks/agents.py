@@ -4,7 +4,7 @@ import time
 from math import inf
 from unittest.mock import patch
 
-from measuring import HERE, heading, peer, row
+from measuring import heading, row
 
 import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
@@ -14,12 +14,13 @@ from gridtui.world.build import build
 from gridtui.world.generate import generate
 
 
-def rate(level, algorithm):
-    run, stride, began = Run(build(level), algorithm, {"seed": 1}), 1, time.process_time()
+def rate(run):
+    """The steps a second of a run's next 0.4 seconds."""
+    before, stride, began = run.steps, 1, time.process_time()
     while (spent := time.process_time() - began) < 0.4:
         run.advance(stride)
         stride *= 2
-    return run.steps / spent
+    return (run.steps - before) / spent
 
 
 def error_cost(level, agent):
@@ -38,15 +39,14 @@ if __name__ == "__main__":
     for name, algorithm in ALGORITHMS.items():
         cells = []
         for level in levels:
-            Run(build(level), algorithm, {"seed": 1}).compile()
-            compiled = rate(level, algorithm)
+            run = Run(build(level), algorithm, {"seed": 1})
+            run.compile()
+            compiled = rate(run)
+            # The same run goes on, since the first steps of an agent that plans have nothing to plan with.
             with patch.object(Kernel, "__call__", Kernel.uncompiled):
-                cells += [f"{float(f'{compiled:.2g}'):,.0f}", f"{compiled / rate(level, algorithm):.0f}"]
+                cells += [f"{float(f'{compiled:.2g}'):,.0f}", f"{compiled / rate(run):.0f}"]
         row(name, *cells)
     predictors = "td", "td-lambda", "mc-prediction"
     heading("time with --measure error, against without", *predictors)
     for walk in "random-walk", "random-walk-19":
         row(walk, *(f"{error_cost(gridtui.load(walk), agent):.2f}x" for agent in predictors))
-    own = gridtui.train(gridtui.load("cliff-sutton"), str(HERE.parent / "examples/my_rule.py"), runs=20, alpha=0.5)
-    ours, theirs = own.steps / own.seconds, peer("gymnasium_loop.py", 10)
-    print(f"\nA user's rule: {ours:,.0f} steps a second, {ours / theirs:.1f}x the Gymnasium loop's {theirs:,.0f}.")

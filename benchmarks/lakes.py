@@ -1,5 +1,6 @@
 """Exact values of slippery lakes at gamma 1, beside the Storm model checker: pip install stormpy==1.14.0."""
 
+import statistics
 from functools import partial
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from gridtui.world.generate import generate
 if __name__ == "__main__":
     heading("lake", "Storm", "gridtui", "ratio")
     with scratch_folder():
-        for side, seed in (100, 2), (100, 3), (300, 2), (300, 3), (600, 2):
+        gridtui.solve(gridtui.parse(generate("lake", (70, 70))))  # loads the compiled code
+        for side, seed, turns in (100, 2, 7), (100, 3, 7), (300, 2, 3), (300, 3, 3), (600, 2, 1):
             Path("lake.txt").write_text(generate("lake", (side, side), seed), "utf-8")
-            theirs = peer("storm_lake.py", "lake.txt")
-            gridtui.solve(gridtui.parse(generate("lake", (70, 70))))  # loads the compiled code
-            ours = seconds(partial(gridtui.solve, build(gridtui.load("lake.txt"))), 1 if side > 300 else 3)
+            solve = partial(gridtui.solve, build(gridtui.load("lake.txt")))
+            times = [(peer("storm_lake.py", "lake.txt"), seconds(solve, 1)) for _ in range(turns)]
+            theirs, ours = map(statistics.median, zip(*times, strict=True))
             row(f"{side} x {side}, seed {seed}", f"{theirs:.3g} s", f"{ours:.3g} s", f"{theirs / ours:.1f}x")
