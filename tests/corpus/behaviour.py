@@ -108,7 +108,7 @@ def _observe(program, task):
     names = {"__name__": __name__}
     exec(program.source, names)
     names |= {
-        "env": task, "old_env": task.old(), "P": task.P, "nS": task.nS, "nA": task.nA, "episodes": 40,
+        "env": task, "old_env": task.old(), "P": task.P, "nS": task.nS, "nA": task.nA, "episodes": 100,
         "alpha": task.rates["alpha"], "gamma": task.rates["gamma"], "eps": task.rates["epsilon"], "params": task.rates,
         "Q": rng.normal(size=shape) * ("learn" not in program.usage),
         "chances": rng.dirichlet(np.ones(task.nA), task.nS), "actions": rng.integers(task.nA, size=task.nS),
