@@ -1,8 +1,11 @@
 """Grading one piece of code, in this process."""
 
 import os
-from contextlib import redirect_stderr, redirect_stdout
+from collections.abc import Callable
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import replace
+from tempfile import TemporaryDirectory
+from typing import Any
 
 from gridtui.errors import InputError
 from gridtui.text import plain, quoted, suggest
@@ -15,15 +18,16 @@ from gridtui.usercode.grading.updates import examine_updates
 from gridtui.usercode.grading.verdict import GRADED, LEARNERS, PLANNERS, Verdict
 from gridtui.usercode.loading.source import split_spec
 from gridtui.usercode.shapes.calling import seed_everything
-from gridtui.usercode.shapes.choosing import Code, Found, find
+from gridtui.usercode.shapes.choosing import Code, File, Found, find, read
 from gridtui.usercode.shapes.fitting import Fit, Shape
+from gridtui.usercode.shapes.names import algorithm_named
 from gridtui.usercode.watchdog import WATCHDOG
 
 
 def grade(code: Code, as_: str = "q-learning") -> Verdict:
     """Checks that a function, a class or `"FILE[:name]"` is the algorithm `as_`, and says what is wrong if not.
 
-    This runs the code, on a copy, with what it prints hidden. See docs/grading.md for the shapes it may have.
+    This runs a copy of the code, with what it prints hidden. See docs/grading.md for the shapes it may have.
     """
     algorithm = str(as_).strip().lower().replace("_", "-")
     if algorithm not in GRADED:
@@ -32,28 +36,33 @@ def grade(code: Code, as_: str = "q-learning") -> Verdict:
         raise InputError(f"grade takes a function, a class or the path of a file, not {quoted(code)}.")
     with open(os.devnull, "w", encoding="utf-8") as nowhere, redirect_stdout(nowhere), redirect_stderr(nowhere):
         try:
-            return WATCHDOG.apart(lambda: examine(code, algorithm))
+            opened = read(code)
+            # Training code often ends by saving its table, which must not replace one that was really learned.
+            with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, chdir(scratch):
+                verdict = WATCHDOG.apart(lambda: examine(opened, algorithm))
         except RuleError as error:
-            return _labelled(from_error(error), code, algorithm)
+            verdict = replace(from_error(error), is_empty=isinstance(error, NothingFound))
+    return _labelled(verdict, code, algorithm)
 
 
-def examine(code: Code, algorithm: str) -> Verdict:
+def examine(code: File | Callable[..., Any], algorithm: str) -> Verdict:
     """Finds what is to be graded in some code, and grades it."""
     shapes: tuple[Shape, ...] = ("update", "class", "loop")
     shapes = shapes if algorithm in LEARNERS else ("planner",) if algorithm in PLANNERS else ("choice",)
     with WATCHDOG.turn(hurried=True):
         seed_everything(0)
-        try:
-            found = find(code, shapes, algorithm)
-        except RuleError as error:
-            return _labelled(replace(from_error(error), is_empty=isinstance(error, NothingFound)), code, algorithm)
+        found = find(code, shapes, algorithm)
         verdict = _of_all(found, algorithm)
-    remarks = [verdict.remark]
+        for loop in found.loops:
+            verdict = _with_its_loop(verdict, loop, algorithm) if verdict.passed else verdict
+    remarks = [verdict.remark, *(f"Its loop, {name}, was not graded." for name in found.other_loops)]
     if found.choices and algorithm in LEARNERS:
         remarks.append(f"Its {found.choices[0]} was not graded. Grading as epsilon-greedy does that.")
     if not verdict.passed:
+        if (named := algorithm_named(verdict.name)) in GRADED and named != algorithm:
+            remarks.append(f"If {verdict.name} is meant to be {named}, grade it as that.")
         remarks += [f"A cell could not be read: {error}" for error in found.unreadable[:1]]
-    return _labelled(replace(verdict, remark=" ".join(filter(None, remarks)) or None), code, algorithm)
+    return replace(verdict, remark=" ".join(filter(None, remarks)) or None)
 
 
 def _labelled(verdict: Verdict, code: Code, algorithm: str) -> Verdict:
@@ -70,6 +79,18 @@ def _of_all(found: Found, algorithm: str) -> Verdict:
         told = f"{' and '.join(right)} would pass, and {' and '.join(wrong)} would not"
         return Verdict("error", f"It has several that could be meant: {told}. Name one, as in FILE:{right[0]}.")
     return verdicts[-1]
+
+
+def _with_its_loop(verdict: Verdict, loop: Fit, algorithm: str) -> Verdict:
+    """A right class still learns nonsense if its loop tells it the wrong things.
+
+    A loop that cannot be run here does not count against the class, since it may be meant for another agent or world.
+    """
+    own = Verdict("error") if loop.unknown else _of_one(loop, [], algorithm)
+    if own.status == "fail":
+        return replace(own, remark=f"{verdict.name} is right by itself, so look at how {own.name} calls it.")
+    remark = own.remark if own.passed else f"Its loop, {loop.piece.name}, could not be run, and was not graded."
+    return replace(verdict, remark=" ".join(filter(None, [verdict.remark, remark])) or None)
 
 
 def _of_one(fit: Fit, helpers: list[Fit], algorithm: str) -> Verdict:

@@ -13,7 +13,7 @@ from gridtui.usercode.grading.cases import NEXT_VALUES, Attempt, Case, Experienc
 from gridtui.usercode.grading.recorder import INTERFACES, Recorder
 from gridtui.usercode.grading.updates import failure, trials_for
 from gridtui.usercode.grading.verdict import Verdict
-from gridtui.usercode.shapes.calling import Copy, known_in
+from gridtui.usercode.shapes.calling import Copy, default_rates, fixed_rates, known_in
 from gridtui.usercode.shapes.fitting import Fit
 from gridtui.usercode.shapes.names import role_of
 from gridtui.usercode.shapes.tables import as_table
@@ -77,8 +77,15 @@ def examine_loop(found: Fit, algorithm: str) -> Verdict:
         raise Misfit(f"gridtui cannot see {name}'s table while it runs. Keep it in a variable called Q.")
     if algorithm == "expected-sarsa" and not first.env.glimpses[-1].epsilons and not found.has("epsilon"):
         raise Misfit(f"{name} has no epsilon that gridtui can see. Keep it in a variable called epsilon.")
-    attempts = [attempt for each in outings for attempt in _attempts(each, algorithm)]
+    attempts = [attempt for each in outings for attempt in _attempts(found, each, algorithm)]
+    if found.agent and all(np.array_equal(each.table, each.case.table) for each in attempts):
+        raise Misfit(f"{name} does not have the agent learn, unless it is told to.")
     if not all(each.is_right(NEXT_VALUES[algorithm]) for each in attempts):
+        for rate, held in ("alpha", first.env.glimpses[-1].alphas), ("gamma", first.env.glimpses[-1].gammas):
+            if not (held or found.has(rate) or rate in fixed_rates(found)):
+                raise Misfit(
+                    f"{name} has no {rate} that gridtui can set. Give it a parameter called {rate}, and use that."
+                )
         verdict = failure(attempts, algorithm)
         if algorithm == "sarsa" and not verdict.mistake and all(each.is_right(lambda c: c.row) for each in attempts):
             return replace(verdict, mistake=OWN_DRAW)
@@ -134,7 +141,12 @@ def _judge_episodes(found: Fit, outing: Outing) -> Verdict | None:
     return None
 
 
-def _attempts(outing: Outing, algorithm: str) -> list[Attempt]:
+def _rates(found: Fit, rate: str, given: float, held: list[float]) -> list[float]:
+    """The values that a steady rate may have. A loop that is not given one may leave it to its agent or a helper."""
+    return [given] if found.has(rate) else held or [given, *default_rates(found, rate)]
+
+
+def _attempts(found: Fit, outing: Outing, algorithm: str) -> list[Attempt]:
     """Each step's update is the difference between the table when that step was asked for, and when the next was."""
     trial, steps, glimpses, path = outing.trial, outing.env.steps, outing.env.glimpses, outing.path or ""
     tables = [each.tables[path] for each in glimpses] + ([] if outing.table is None else [outing.table])
@@ -142,10 +154,12 @@ def _attempts(outing: Outing, algorithm: str) -> list[Attempt]:
     for index, (step, before, after) in enumerate(zip(steps, tables, tables[1:], strict=False)):
         near, goes_on = glimpses[index : index + 2], _goes_on(outing, index)
         step = step._replace(next_action=glimpses[index + 1].action if goes_on else None)
-        alphas = [alpha for each in near for alpha in each.alphas if not steady] or [trial.alpha]
+        alphas = [alpha for each in near for alpha in each.alphas]
+        alphas = alphas if alphas and not steady else _rates(found, "alpha", trial.alpha, alphas)
+        gammas = _rates(found, "gamma", trial.gamma, near[0].gammas)
         epsilons = [epsilon for each in near for epsilon in each.epsilons] or [trial.epsilon]
-        rates = product(dict.fromkeys(alphas), dict.fromkeys(epsilons))
-        readings = [Attempt(Case(trial.arena, step, before, alpha, trial.gamma, eps), after) for alpha, eps in rates]
+        rates = product(*map(dict.fromkeys, (alphas, gammas, epsilons)))
+        readings = [Attempt(Case(trial.arena, step, before, *each), after) for each in rates]
         right = next((each for each in readings if each.is_right(NEXT_VALUES[algorithm])), None)
         if right or steady or len(near) == 2:  # the last step's own alpha cannot be seen
             attempts.append(right or readings[0])
@@ -184,8 +198,8 @@ def _judge_exploring(found: Fit, usual: Trial, interface: int) -> Verdict:
         counts = sum(map(_explorations, outings), np.zeros((3, trial.arena.shape[1])))
         for action, (taken, least, most) in [(None, counts.sum(axis=1)), *enumerate(counts.T)]:
             if not least - 1 - 4.5 * least**0.5 <= taken <= most + 2 + 4.5 * most**0.5:
-                what = "explored" if action is None else f"explored action {action}"
-                seen = f"it {what} {count(taken, 'time')}, where about {most:.0f} would be right"
+                which = "" if action is None else f" with action {action}"
+                seen = f"it explored {count(taken, 'time')}{which}, where about {most:.0f} would be right"
                 return Verdict(
                     "fail", f"Its updates are right, but it is not epsilon-greedy. At epsilon = {epsilon}, {seen}."
                 )

@@ -1,7 +1,9 @@
 """Grading a planner: its values, and its policy if it gives one, against the exact ones."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from gridtui.usercode.grading.worlds import Arena
 from gridtui.usercode.shapes.calling import Copy, fixed_rates, known_in
 from gridtui.usercode.shapes.environment import Environment
 from gridtui.usercode.shapes.fitting import Fit
+from gridtui.usercode.shapes.names import role_of
 from gridtui.usercode.shapes.tables import as_table
 from gridtui.world.mdp import Floats
 
@@ -23,9 +26,11 @@ _LEAST_Q = 10
 """Every problem's Q table has far larger values, so a table with none as large is meant as a policy."""
 _NO_VALUES = "does not return a value for each state. End it with this line:\n\n    return V"
 PROBLEMS = (
-    (worlds.MIXED, 0.9), (worlds.UPHILL, 0.85), (worlds.FORK, 0.9), (worlds.FORK, 0.6), (worlds.RICH, 0.8),
-    (worlds.COSTLY, 0.5),
+    (worlds.MIXED, 0.9), (worlds.UPHILL, 0.85), (worlds.FORK, 0.9), (worlds.FORK, 0.6), (worlds.LINE, 0.9),
+    (worlds.RICH, 0.8), (worlds.COSTLY, 0.5),
 )  # fmt: skip
+LAKE = 16, 4
+"""The states and actions of FrozenLake. Much homework is written for that size alone."""
 FORMS = ("chances", "actions", "function")
 """The ways of writing a policy: a row of chances for each state, an action for each, or a function that gives it."""
 
@@ -105,12 +110,23 @@ def examine_planner(found: Fit, algorithm: str) -> Verdict:
     if not found.has("gamma") and "gamma" not in fixed:
         raise Misfit(f"{name} has no gamma that gridtui can set. Give it a parameter called gamma, and use that.")
     problems = [Problem(arena, fixed.get("gamma", gamma)) for arena, gamma in PROBLEMS]
+    try:
+        return _examine(found, algorithm, problems)
+    except Endless:
+        raise
+    except RuleError:
+        verdict = _examine(found, algorithm, [each for each in problems if each.arena.shape == LAKE])
+        return replace(verdict, remark="It runs only in worlds of 16 states and 4 actions, so it was graded in those.")
+
+
+def _examine(found: Fit, algorithm: str, problems: list[Problem]) -> Verdict:
+    name = found.piece.name
     if algorithm != "policy-evaluation":
         answers = [_answer(found, problem, "chances") for problem in problems]
         if algorithm == "value-iteration" and any(each.values is None for each in answers):
             raise Misfit(f"{name} {_NO_VALUES}")
         return _judge(answers)
-    if not found.main.takes("policy"):
+    if not found.takes("policy"):
         raise Misfit(f"{name} is given no policy to evaluate. Give it a parameter called policy.")
     errors = []
     for form in FORMS:
@@ -138,8 +154,8 @@ def _answer(found: Fit, problem: Problem, form: str) -> Answer:
     chosen = chances.argmax(axis=1)
     policy = {"chances": chances, "actions": chosen, "function": lambda state: int(chosen[state])}[form]
     known = known_in(env, 0.5, problem.gamma, 0.1) | {"transitions": env.P, "tolerance": 1e-6, "sweeps": SWEEPS}
-    result = Copy(found, known | {"policy": policy}).call()
-    parts = [_by_state(each, problem.arena) for each in (result if isinstance(result, tuple) else [result])]
+    copy = Copy(found, known | {"policy": policy})
+    parts = [_by_state(each, problem.arena) for each in _results(copy)]
     rows = [each for each in parts if each is not None and each.ndim == 1]
     policies = [np.eye(actions)[each.astype(int)] for each in rows if np.isin(each, range(actions)).all()]
     policies += [each for each in parts if each is not None and each.ndim == 2 and np.abs(each).max() < _LEAST_Q]
@@ -149,6 +165,14 @@ def _answer(found: Fit, problem: Problem, form: str) -> Answer:
     if not values and not policies:
         raise Misfit(f"{found.piece.name} {_NO_VALUES}")
     return Answer(problem, values[0] if values else None, policies[0] if policies and problem.policy is None else None)
+
+
+def _results(copy: Copy) -> Sequence[Any]:
+    """What a planner returns or, if it is a class that returns no values, what it keeps in its attributes."""
+    result = copy.call()
+    if copy.fit.constructor and (result is None or result is copy.instance or isinstance(result, Real)):
+        return [each for name, each in vars(copy.instance).items() if role_of(name, ("values", "policy"))]
+    return result if isinstance(result, tuple) else [result]
 
 
 def _by_state(thing: Any, arena: Arena) -> Floats | None:
@@ -161,9 +185,9 @@ def _by_state(thing: Any, arena: Arena) -> Floats | None:
         array = np.array(thing, float)
     except Exception:
         return as_table(thing, arena.shape)
-    if array.shape == (states,):
-        return np.where(np.isin(range(states), arena.live), array, 0)
-    return array if array.shape == arena.shape else array.ravel() if array.shape == (states, 1) else None
+    if array.size == states:  # it may be laid out as the map is
+        return np.where(np.isin(range(states), arena.live), array.ravel(), 0)
+    return array if array.shape == arena.shape else None
 
 
 def _judge(answers: list[Answer]) -> Verdict:
@@ -172,7 +196,8 @@ def _judge(answers: list[Answer]) -> Verdict:
         if (missed := answer.misses(true)) and answer.values is not None:
             state = max(missed, key=lambda each: np.nan_to_num(abs(answer.values[each] - true[each]), nan=np.inf))  # type: ignore[index]
             expected, actual = float(true[state]), float(answer.values[state])
-            lines = [f"expected V[{state}] = {number(expected, 5)}", f"actual   V[{state}] = {shown(actual)}"]
+            lines = [*_working(problem, state, true), f"expected V[{state}] = {number(expected, 5)}"]
+            lines.append(f"actual   V[{state}] = {shown(actual)}")
             fitting = (name for name, made in MISTAKES.items() if not any(a.misses(made(a.problem)) for a in answers))
             message = f"{len(missed)} of {len(problem.arena.live)} values are wrong."
             return _failure(problem, state, message, lines, (expected, actual), next(fitting, None))
@@ -181,10 +206,27 @@ def _judge(answers: list[Answer]) -> Verdict:
             assert answer.policy is not None
             if not abs(answer.policy[state] @ q[state] - true[state]) <= 2 * _slack(true):
                 best, chosen = int(q[state].argmax()), int(answer.policy[state].argmax())
+                chances = answer.policy[state].round(3).tolist()
                 lines = [f"the actions are worth {shown(q[state].round(2).tolist())}", f"a best action is {best}"]
-                lines.append(f"its chances are {shown(answer.policy[state].round(3).tolist())}")
-                return _failure(problem, state, "Its policy is not optimal.", lines, (best, chosen), None)
+                lines.append(f"it chose action {chosen}" if max(chances) == 1 else f"its chances are {shown(chances)}")
+                message = f"Its policy is not optimal in state {state}."
+                return _failure(problem, state, message, lines, (best, chosen), None)
     return Verdict("pass")
+
+
+def _working(problem: Problem, state: int, true: Floats) -> list[str]:
+    """All that is needed to work out a state's value by hand, from the true values of its neighbours."""
+    if problem.policy is None:
+        actions = [int(problem.backed_up(true)[state].argmax())]
+        lines = [f"a best action is {actions[0]}"]
+    else:
+        actions = np.flatnonzero(problem.policy[state]).tolist()
+        lines = [f"the policy's chances are {shown(problem.policy[state].tolist())}"]
+    P = problem.arena.P[state]
+    lines += [f"P[{state}][{each}] = {shown([list(outcome) for outcome in P[each]])}" for each in actions]
+    onward = sorted({next_state for each in actions for _, next_state, _, done in P[each] if not done})
+    values = ", ".join(f"V[{each}] = {number(float(true[each]), 5)}" for each in onward)
+    return lines + [f"the true values are {values}"] * bool(onward)
 
 
 def _failure(

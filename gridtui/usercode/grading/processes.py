@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
 from multiprocessing.process import BaseProcess
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from gridtui.cores import usable_cores
@@ -28,9 +29,9 @@ def grade_files(
     The limit is on processor time, which does not depend on what else the machine is doing. Only code that waits
     for something is stopped by the clock, and since a busy machine looks the same, it is then tried again alone.
     """
-    grader, pool = _Grader(algorithm, time_limit), ThreadPoolExecutor(usable_cores())
     verdicts: list[Verdict | None] = []
-    with _environment():
+    with _environment(), TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        grader, pool = _Grader(algorithm, time_limit, scratch), ThreadPoolExecutor(usable_cores())
         try:
             for verdict in pool.map(lambda file: grader.grade(file, 3 * time_limit), files):
                 verdicts.append(verdict)
@@ -45,8 +46,8 @@ def grade_files(
 
 
 class _Grader:
-    def __init__(self, algorithm: str, time_limit: float) -> None:
-        self._algorithm, self._time_limit = algorithm, time_limit
+    def __init__(self, algorithm: str, time_limit: float, scratch: str) -> None:
+        self._algorithm, self._time_limit, self._scratch = algorithm, time_limit, scratch
         self._running: set[BaseProcess] = set()
         self._stopped = False
         self._context: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
@@ -56,7 +57,8 @@ class _Grader:
     def grade(self, file: str, seconds: float) -> Verdict | None:
         """Gives None if there is no verdict after so many seconds by the clock."""
         reports, report = self._context.Pipe(duplex=False)
-        process = self._context.Process(target=_work, args=(file, self._algorithm, self._time_limit, report))
+        job = file, self._algorithm, self._time_limit, self._scratch, report
+        process = self._context.Process(target=_work, args=job)
         with reports:
             with report:
                 process.start()

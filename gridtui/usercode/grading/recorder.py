@@ -34,6 +34,7 @@ class Glimpse(NamedTuple):
     """How many steps its episode had had."""
     tables: dict[str, Floats]
     alphas: list[float]
+    gammas: list[float]
     epsilons: list[float]
 
 
@@ -82,11 +83,13 @@ class Recorder(Environment):
         return next_state, reward, *told[self.interface]
 
     def _glimpse(self, action: int, frame: FrameType) -> Glimpse:
-        glimpse = Glimpse(action, self._time, {}, [], [])
+        glimpse = Glimpse(action, self._time, {}, [], [], [])
         for path, name, value in _variables(frame):
             if isinstance(value, int | float):
                 if role_of(name, ("alpha",)) and 0 < value <= 1:
                     glimpse.alphas.append(float(value))
+                elif role_of(name, ("gamma",)) and 0 <= value <= 1:
+                    glimpse.gammas.append(float(value))
                 elif _is_epsilon(name) and 0 <= value <= 1:
                     glimpse.epsilons.append(float(value))
             elif path not in self._others and hasattr(value, "__len__"):

@@ -38,6 +38,9 @@ OWN_DRAW = (
 def examine_updates(found: Fit, algorithm: str) -> Verdict:
     """Tests some code's updates against an algorithm's own and, if it is a class that acts, its actions."""
     trials = trials_for(found, algorithm)
+    if isinstance(rows := _learner(found, trials[0]).table, list) and rows[0] is rows[1]:
+        fault = "Every row of its table is the same list, so an update changes all the states at once."
+        return Verdict("fail", f"{fault} Make it with [[0.0] * n_actions for _ in range(n_states)].")
     attempts = [each for trial in trials for each in _attempts(found, trial, algorithm)]
     attempts.sort(key=lambda each: each.case.step.when is None)
     next_values, remark = NEXT_VALUES[algorithm], None

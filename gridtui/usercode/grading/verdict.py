@@ -1,5 +1,6 @@
 """What grading says about one piece of code."""
 
+import re
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any, Literal
@@ -46,7 +47,8 @@ class Verdict:
     @property
     def gist(self) -> str:
         """The most that one line can say about it."""
-        return plain(self.mistake or self.message.partition("\n")[0] or (self.remark or "").partition(". ")[0])
+        opening = re.sub(r"(?<=\.) [^.]*:$", "", self.message.partition("\n")[0])  # without "Add these lines:"
+        return plain(self.mistake or opening or (self.remark or "").partition(". ")[0])
 
     def __bool__(self) -> bool:
         return self.passed

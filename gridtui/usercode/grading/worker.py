@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import tempfile
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
@@ -18,8 +19,9 @@ for _arena, _gamma in planners.PROBLEMS:
     planners.Problem(_arena, _gamma).solved(sweeps=1)
 
 
-def work(file: str, algorithm: str, time_limit: float, report: Connection) -> None:
+def work(file: str, algorithm: str, time_limit: float, scratch: str, report: Connection) -> None:
     """Grades a file and sends its verdict, unless the system ends the process for using too much processor time."""
+    tempfile.tempdir = scratch  # a process that is ended cannot clear up after itself
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in 0, 1, 2:
         os.dup2(nowhere, stream)

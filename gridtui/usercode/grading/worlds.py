@@ -67,8 +67,9 @@ WIDE = Arena(
 CLOSED = Arena("tiles.A.reward = 5; tiles.B.reward = -4; bump_reward = -2; tiles.G.reward = 0", "SA#G B.##")
 """Nobody can reach its goal, so the same few choices are made again and again."""
 
-MIXED = Arena("step_reward = -10; slip = 0.3; tiles.G.reward = 300; tiles.H.reward = -200", "S..G .#.H ....")
-UPHILL = Arena("step_reward = -100; slip = 0.1; tiles.C.reward = -700; tiles.G.reward = -100", "..... ..... SCCCG")
-FORK = Arena("moves = 2; step_reward = 0; tiles.G.reward = 1000; tiles.T.reward = 400", "T.S.....G")
+MIXED = Arena("step_reward = -10; slip = 0.3; tiles.G.reward = 300; tiles.H.reward = -200", "S..G .#.H .... .H..")
+UPHILL = Arena("step_reward = -100; slip = 0.1; tiles.C.reward = -700; tiles.G.reward = -100", ".... .... .... SCCG")
+FORK = Arena("step_reward = 0; tiles.G.reward = 1000; tiles.T.reward = 400", "TS.. ###. .... G###")
+LINE = Arena("moves = 2; step_reward = 0; tiles.G.reward = 1000; tiles.T.reward = 400", "T.S.....G")
 RICH = Arena("moves = 8; slip = 0.2; step_reward = 30; tiles.G.reward = 500; tiles.X.reward = -90", "G.X. ..#S")
-"""These four are for planners. Their rewards are large, so that code with a coarse tolerance still passes."""
+"""These five are for planners. Their rewards are large, so that code with a coarse tolerance still passes."""

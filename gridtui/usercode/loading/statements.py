@@ -95,6 +95,16 @@ class Script:
                     names += [target.id] if is_made or isinstance(node.value, ast.Lambda) else []
         return list(dict.fromkeys(names))
 
+    @property
+    def bare_loop(self) -> Statement | None:
+        """The first statement outside any function that steps an environment and fills in a table."""
+        for each in self.training:
+            nodes = list(_outside_definitions(each.node))
+            steps = any(isinstance(node, ast.Call) and _called(node) == "step" for node in nodes)
+            if steps and any(isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store) for node in nodes):
+                return each
+        return None
+
     def needed_for(self, names: Collection[str], *, to_call: bool, given: Collection[str] = ()) -> list[Statement]:
         """Picks the statements that define some names and, with `to_call`, all that calling them needs.
 

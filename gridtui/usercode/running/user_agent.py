@@ -30,7 +30,7 @@ from gridtui.text import count, plain
 from gridtui.usercode.faults import Endless, Misfit, RuleError
 from gridtui.usercode.running.caller import FAILED, TERMINATED, TRUNCATED, Caller, Failed
 from gridtui.usercode.shapes.calling import known_in, own_parameters
-from gridtui.usercode.shapes.choosing import Found, find
+from gridtui.usercode.shapes.choosing import Found, find, read
 from gridtui.usercode.shapes.environment import Environment
 from gridtui.usercode.shapes.fitting import Fit
 from gridtui.usercode.shapes.learner import Learner
@@ -43,6 +43,8 @@ from gridtui.world.sampling import random_bits
 
 _TAKEN = {"runs", "steps", "jobs", "measure", "progress", "policy", "explore", "theta", "level", *OVERRIDES}
 """Names that mean something else to `train`, and so cannot become options."""
+_SCHEDULES = {each.name for each in (ALPHA_DECAY, EPSILON_DECAY, EPSILON_MIN)}
+"""The loop acts on options of these names. The code may mean something else by them, such as an amount to subtract."""
 
 
 class Memory(NamedTuple):
@@ -139,7 +141,7 @@ class _UserAlgorithm(Algorithm):
 
 def user_algorithm(spec: str | Callable[..., Any]) -> Algorithm:
     """Makes an algorithm of a function or class, or of the one in `FILE[:name]`, which is run to find it."""
-    found = find(spec, ("update", "class"))
+    found = find(read(spec), ("update", "class"))
     fit, *others = found.best
     if others:
         named = " or ".join(f"{spec}:{each.piece.name}" for each in found.best)
@@ -167,11 +169,12 @@ def _own_options(fit: Fit) -> dict[str, Option]:
     """By parameter."""
     return {
         name: Option(
-            name.removesuffix("_"), default, -(10**15), 10**15, f"A parameter of {fit.piece.name}.", live=False
+            "own_" * (name in _SCHEDULES) + name.removesuffix("_"), default, -(10**15), 10**15,
+            f"A parameter of {fit.piece.name}.", live=False,
         )
         for name, default in own_parameters(fit).items()
         if not isinstance(default, bool) and math.isfinite(default) and abs(default) <= 10**15 and name not in _TAKEN
-    }
+    }  # fmt: skip
 
 
 def _policy(fit: Fit, own: set[str]) -> Policy:

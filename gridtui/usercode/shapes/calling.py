@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Mapping
 from functools import partial
-from inspect import Parameter
+from inspect import Parameter, signature
 from numbers import Real
 from operator import itemgetter
 from typing import Any
@@ -21,7 +21,7 @@ from gridtui.usercode.watchdog import call
 Known = dict[str, Any]
 """The values that users' code can be given, by role."""
 
-_OF_THE_WORLD = ("n_states", "n_actions", "states", "actions", "env", "transitions")
+_OF_THE_WORLD = ("n_states", "n_actions", "states", "actions", "env", "transitions", "agent")
 _SETTINGS = (*RATES, "min_epsilon", "params", "episodes", "max_steps", "table")
 _LEFT_AT_DEFAULT = ("decay",)
 
@@ -79,6 +79,14 @@ def fixed_rates(found: Fit) -> dict[str, float]:
     return {role: value for role, value in rates.items() if not (found.takes(role) or found.piece.reads_global(role))}
 
 
+def default_rates(found: Fit, rate: str) -> list[float]:
+    """Lists the defaults that the code's functions have for a rate."""
+    parameters = [each for function in found.piece.functions for each in signature(function).parameters.values()]
+    return [
+        float(each.default) for each in parameters if role_of(each.name, (rate,)) and isinstance(each.default, Real)
+    ]
+
+
 class Copy:
     """A copy is a user's function or class, made afresh and ready to call.
 
@@ -87,6 +95,8 @@ class Copy:
 
     def __init__(self, found: Fit, known: Known, own: Mapping[str, Any] | None = None) -> None:
         self.fit, self.known, self.instance = found, known, None
+        if found.agent:
+            known["agent"] = Copy(found.agent, known).instance
         given = {name: role for name, value in found.piece.globals_read.items() if (role := self._role(name, value))}
         thing = found.piece.fresh({name: known[role] for name, role in given.items()})
         self.namespaces = list({id(each.__globals__): each.__globals__ for each in functions_of(thing)}.values())
@@ -143,8 +153,9 @@ class Copy:
 
     def own_table(self) -> tuple[dict[str, Any], str] | None:
         """Finds the table that the code keeps for itself: the namespace that it is in, and its name there."""
-        for space in self.namespaces:
-            is_instance = space is getattr(self.instance, "__dict__", None)
+        attributes = getattr(self.known["agent"] if self.fit.agent else self.instance, "__dict__", {})
+        for space in attributes, *self.namespaces:
+            is_instance = space is attributes
             variables = {name: value for name, value in space.items() if is_instance or role_of(name, ("table",))}
             if names := tables_among(variables, self.known["table"].shape):
                 return space, names[0]

@@ -12,7 +12,8 @@ from gridtui.usercode.faults import NOT_RUN, Misfit, NothingFound, RuleError
 from gridtui.usercode.loading.copying import fresh_copy
 from gridtui.usercode.loading.program import Program
 from gridtui.usercode.loading.source import split_spec
-from gridtui.usercode.shapes.fitting import Fit, Piece, Shape, fit, trains
+from gridtui.usercode.loading.statements import Statement
+from gridtui.usercode.shapes.fitting import Fit, Piece, Shape, fit, fit_loop_around, trains
 from gridtui.usercode.shapes.names import algorithm_named
 
 Code = str | os.PathLike[str] | Callable[..., Any]
@@ -37,27 +38,50 @@ class Found(NamedTuple):
     choices: list[str]
     """The names of the action choices beside them, which they do not call."""
     unreadable: list[RuleError]
+    loops: Sequence[Fit] = ()
+    """The training loops that are handed the best one, if that is an agent class."""
+    other_loops: Sequence[str] = ()
+    """The names of any other training loops beside them."""
 
 
-def find(code: Code, shapes: Sequence[Shape], algorithm: str = "") -> Found:
-    """Finds what has one of those shapes. Where there are several, their names may say which is `algorithm`."""
+class File(NamedTuple):
+    """This is a file of code that has been read, with the name of what is meant in it, if one was given."""
+
+    program: Program
+    name: str
+
+
+def read(code: Code) -> File | Callable[..., Any]:
+    """Reads the code if it is in a file. None of it is run yet."""
     if callable(code):
+        return code
+    path, name = split_spec(os.fspath(code))
+    return File(Program(path), name)
+
+
+def find(code: File | Callable[..., Any], shapes: Sequence[Shape], algorithm: str = "") -> Found:
+    """Finds what has one of those shapes. Where there are several, their names may say which is `algorithm`."""
+    if not isinstance(code, File):
         name = getattr(code, "__name__", None) or getattr(getattr(code, "func", None), "__name__", "your rule")
         piece = Piece(plain(str(name)), code, partial(fresh_copy, code))
         return Found(_fitting([piece], shapes, piece.name), [], [], [])
-    path, name = split_spec(os.fspath(code))
-    program, file = Program(path), plain(str(path))
-    defined = program.script.defined
+    program, name = code
+    file, defined = plain(str(program.path)), program.script.defined
     namespace = program.run([*defined, name], to_call=False)
     pieces = [_piece(program, each, namespace) for each in defined if callable(namespace.get(each))]
     try:
         if name and not callable(namespace.get(name)):
             raise NothingFound(f"{file} has no function or class {quoted(name)}. It has: {_listed(defined)}.")
-        fits = _fitting([_piece(program, name, namespace)] if name else pieces, shapes, file, algorithm)
-    except Misfit:
+        meant = [_piece(program, name, namespace)] if name else pieces
+        if name and any(fit_loop_around(meant[0], agent) for each in pieces if (agent := fit(each, "class"))):
+            meant += [each for each in pieces if isinstance(each.sample, type)]
+        fits = _fitting(meant, shapes, file, algorithm)
+    except Misfit as misfit:
         broken = [namespace[NOT_RUN].get(each) for each in defined if each not in namespace]
         for error in filter(None, [*program.unreadable, *broken]):
             raise error from None
+        if isinstance(misfit, NothingFound) and "update" in shapes and not name and program.script.bare_loop:
+            raise Misfit(_how_to_enclose(program.script.bare_loop, shapes)) from None
         raise
     fits = [replace(each, piece=_piece(program, each.piece.name)) for each in _as_named(fits, algorithm)]
     helpers = [each for each in fits if any(_uses(other.piece, each.piece) for other in fits if other is not each)]
@@ -67,7 +91,21 @@ def find(code: Code, shapes: Sequence[Shape], algorithm: str = "") -> Found:
     functions = [each for each in pieces if not isinstance(each.sample, type)]
     choices = [each for each in functions if fit(each, "choice") or algorithm_named(each.name) == "epsilon-greedy"]
     unused = [each.name for each in choices if not any(_uses(one.piece, each) for one in best)]
-    return Found(best, [each for each in helpers if each not in best], unused, program.unreadable)
+    loops, others = _loops_beside(best, meant if "loop" in shapes else [], algorithm)
+    loops = [replace(each, piece=_piece(program, each.piece.name)) for each in loops]
+    return Found(best, [each for each in helpers if each not in best], unused, program.unreadable, loops, others)
+
+
+def _loops_beside(best: list[Fit], pieces: list[Piece], algorithm: str) -> tuple[list[Fit], list[str]]:
+    """The training loops that are handed the best fit's agent, and the names of the other ones."""
+    loops, others = [], []
+    for piece in pieces:
+        if algorithm_named(piece.name) in (algorithm, None) and not any(_uses(each.piece, piece) for each in best):
+            if best[-1].shape == "class" and (loop := fit_loop_around(piece, best[-1])):
+                loops.append(loop)
+            elif trains(piece, piece.name):
+                others.append(piece.name)
+    return loops, others
 
 
 def _piece(program: Program, name: str, namespace: dict[str, Any] | None = None) -> Piece:
@@ -85,14 +123,17 @@ def _listed(names: Sequence[str]) -> str:
 
 def _as_named(fits: list[Fit], algorithm: str) -> list[Fit]:
     """Leaves out what is named for another algorithm, unless that is all there is."""
-    kept = [each for each in fits if algorithm_named(each.piece.name) in (algorithm, None)]
+    kept = [
+        each for each in fits if (algorithm_named(each.method) or algorithm_named(each.piece.name)) in (algorithm, None)
+    ]
     return kept if algorithm and kept else fits
 
 
 def _fitting(pieces: list[Piece], shapes: Sequence[Shape], place: str, algorithm: str = "") -> list[Fit]:
-    near = [found for piece in pieces if (found := next(filter(None, (fit(piece, each) for each in shapes)), None))]
+    tried = (next(filter(None, (fit(piece, each, algorithm) for each in shapes)), None) for piece in pieces)
+    near = list(filter(None, tried))
     if "planner" in shapes and algorithm:
-        near = [each for each in near if each.main.takes("policy") == (algorithm == "policy-evaluation")] or near
+        near = [each for each in near if each.takes("policy") == (algorithm == "policy-evaluation")] or near
     near = _as_named(near, algorithm)
     if fits := [each for each in near if not each.unknown and not _lacking(each)]:
         return fits
@@ -119,6 +160,12 @@ def _outline(shape: Shape) -> str:
     return f"\n\n    def {name}({parameters}):\n        {body}"
 
 
+def _how_to_enclose(loop: Statement, shapes: Sequence[Shape]) -> str:
+    place = plain(f"{loop.file}:{loop.node.lineno}")
+    what, outline = ("it", _outline("loop")) if "loop" in shapes else ("its update", _outline("update"))
+    return f"{place}: This training loop is not in a function. Put {what} in one like this:{outline}"
+
+
 def _how_to_wrap(found: Fit, place: str) -> str:
     """Writes a function that calls the user's own, with a gap for each parameter whose meaning is not known."""
     name, unknown = found.piece.name, found.unknown
@@ -127,6 +174,8 @@ def _how_to_wrap(found: Fit, place: str) -> str:
     else:
         why = f"{name} has no parameter for {' or '.join(_lacking(found))}."
     opening = plain(why if place == name else f"{place}: {why}")
+    if inspect.isclass(found.piece.sample) and found.shape == "planner":
+        return f"{opening} Give it a default, or call your class from a function like this:{_outline('planner')}"
     if inspect.isclass(found.piece.sample):
         lines = "def __init__(self, n_states, n_actions, alpha, gamma, epsilon):", "def act(self, state):"
         methods = "\n    ".join([*lines, "def learn(self, state, action, reward, next_state, done):"])

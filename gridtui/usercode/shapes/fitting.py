@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from gridtui.usercode.faults import NOT_RUN
 from gridtui.usercode.loading import bytecode
-from gridtui.usercode.shapes.names import RATES, role_of, roles_of
+from gridtui.usercode.shapes.names import RATES, algorithm_named, role_of, roles_of
 
 Shape = Literal["update", "class", "loop", "planner", "choice"]
 
@@ -21,7 +21,7 @@ _LENGTH = ("episodes", "max_steps")
 ROLES: dict[str, tuple[str, ...]] = {
     "update": (*_STEP, "next_action", "terminated", "truncated", "info", "table", *_SETTINGS),
     "class": (*_SETTINGS, *_LENGTH, "table"),
-    "loop": (*_SETTINGS, *_LENGTH, "table"),
+    "loop": (*_SETTINGS, *_LENGTH, "table", "agent"),
     "planner": ("transitions", "gamma", "policy", "tolerance", "sweeps", *_WORLD),
     "choice": ("state", "table", *_SETTINGS),
     "choice from a row": ("row", *_SETTINGS),
@@ -125,6 +125,8 @@ class Fit:
     method: str = ""
     constructor: Match | None = None
     act: tuple[str, Match] | None = None
+    agent: "Fit | None" = None
+    """The class whose instance a training loop is handed."""
 
     @property
     def matches(self) -> list[Match]:
@@ -132,7 +134,8 @@ class Fit:
 
     @property
     def unknown(self) -> list[str]:
-        return [name for each in self.matches for name in each.unknown]
+        names = [name for each in self.matches for name in each.unknown]
+        return names + [name for name, role in self.main.roles.items() if role == "agent" and not self.agent]
 
     def takes(self, role: str) -> bool:
         """Says whether it has a parameter for a role, or for a dict that holds it."""
@@ -144,7 +147,9 @@ class Fit:
         stored = [name for each in self.piece.functions for name in bytecode.names_in(each.__code__, "STORE_ATTR")]
         in_attribute = bool(self.constructor) and any(role_of(name, (role,)) for name in stored)
         in_act = bool(self.act and self.act[1].takes(role))
-        return self.takes(role) or in_attribute or in_act or any(map(self.piece.reads_global, (role, "params")))
+        in_agent = bool(self.agent and self.agent.has(role))
+        in_global = any(map(self.piece.reads_global, (role, "params")))
+        return self.takes(role) or in_attribute or in_act or in_agent or in_global
 
     @cached_property
     def ends_with_none(self) -> bool:
@@ -157,11 +162,11 @@ class Fit:
         return self.main.takes("table", "params") or own.default is None or is_tested
 
 
-def fit(piece: Piece, shape: Shape) -> Fit | None:
+def fit(piece: Piece, shape: Shape, algorithm: str = "") -> Fit | None:
     """Gives a piece in that shape, if it looks like one. It may still have parameters that are `unknown`."""
     sample = piece.sample
     if isinstance(sample, type):
-        return _fit_class(piece, shape)
+        return _fit_class(piece, shape, algorithm)
     if shape == "update":
         found = _match_update(sample)
         is_one = len(set(_STEP) & set(found.roles.values())) >= 3 or found.takes("reward", "table")
@@ -170,8 +175,7 @@ def fit(piece: Piece, shape: Shape) -> Fit | None:
         is_one = (found.takes("env") or piece.reads_global("env")) and trains(piece, piece.name)
     elif shape == "planner":
         found = match(sample, "planner")
-        has_model = found.takes("transitions") or found.takes("env") or piece.reads_global("transitions")
-        is_one = (has_model or (piece.reads_global("env") and piece.calls("P"))) and not piece.calls("step")
+        is_one = _has_a_model(Fit(piece, shape, found)) and not piece.calls("step")
     elif shape == "choice":
         found = match(sample, "choice")
         found = found if found.takes("state") else match(sample, "choice from a row")
@@ -183,13 +187,28 @@ def fit(piece: Piece, shape: Shape) -> Fit | None:
     return Fit(piece, shape, found) if is_one else None
 
 
+def _has_a_model(found: Fit) -> bool:
+    piece = found.piece
+    is_global = piece.reads_global("transitions") or (piece.reads_global("env") and piece.calls("P"))
+    return found.takes("transitions") or found.takes("env") or is_global
+
+
 def trains(piece: Piece, name: str) -> bool:
     """Says whether a function or method of that name steps an environment and fills in a table."""
     stores = any(("STORE_SUBSCR", None) in bytecode.instructions(each.__code__) for each in piece.functions)
     return piece.calls("step") and stores and not _NOT_TRAINING.search(name)
 
 
-def _fit_class(piece: Piece, shape: Shape) -> Fit | None:
+def fit_loop_around(piece: Piece, agent: Fit) -> Fit | None:
+    """Gives a function as a training loop, if it is handed an agent, steps an environment and has the agent learn."""
+    if not inspect.isfunction(piece.sample) or _NOT_TRAINING.search(piece.name):
+        return None
+    found = Fit(piece, "loop", match(piece.sample, "loop"), agent=agent)
+    is_handed_one = found.takes("agent") or piece.reads_global("agent")
+    return found if is_handed_one and piece.calls("step") and piece.calls(agent.method) else None
+
+
+def _fit_class(piece: Piece, shape: Shape, algorithm: str) -> Fit | None:
     own = piece.sample
     methods = {name: each for name, each in inspect.getmembers_static(own) if inspect.isfunction(each)}
 
@@ -197,6 +216,10 @@ def _fit_class(piece: Piece, shape: Shape) -> Fit | None:
         names = [name for name in methods if role_of(name, (role,))]
         return [*roles_of(names, [role] * len(names))]
 
+    if shape == "planner":
+        names = [name for name in methods if algorithm_named(name) == algorithm] or named("plan")
+        fits = [Fit(piece, shape, match(methods[name], shape, method=True), name, match(own, shape)) for name in names]
+        return next(filter(_has_a_model, fits), None)
     constructor = match(own, "class")
     for base in own.__mro__[1:-1]:  # what `**kwargs` hands on to a base class
         if "__init__" in methods and inspect.getfullargspec(methods["__init__"]).varkw and "__init__" in vars(base):

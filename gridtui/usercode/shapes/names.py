@@ -39,8 +39,10 @@ SPELLINGS = {
     "actions": "actions all_actions possible_actions legal_actions action_list",
     "actions_of": "get_legal_actions get_actions action_fn",
     "env": "env environment",
+    "agent": "agent learner",
     "transitions": "P transitions mdp model dynamics",
     "policy": "policy pi π",
+    "values": "v values value state_values value_function value_table v_table utilities",
     "rng": "rng generator np_random",
     "seed": "seed random_seed",
     "episodes": "episodes n_episodes num_episodes n_training_episodes total_episodes max_episodes nb_episodes "
@@ -55,6 +57,7 @@ METHODS = {
     "learn": "learn update step update_q update_q_table update_q_value update_q_values observe",
     "act": "act get_action select_action choose_action pick_action",
     "train": "train fit run learn",
+    "plan": "solve plan run train fit iterate",
 }
 
 ALGORITHMS = {
