@@ -125,7 +125,7 @@ def test_closing_the_window_ends_the_app_and_rescues_the_edits():
 
 @posix_only
 def test_ctrl_c_stops_a_long_job_and_reports_the_runs_that_finished():
-    rule = "import sys|print('run', file=sys.stderr)|def rule(s, a, r, n, value, params): return value"
+    rule = "import sys|new = [1]|def rule(s, a, r, n, value, params):|    if new: print(new.pop(), file=sys.stderr)"
     process = started(
         [*GRIDTUI, "train", "snakes-tiny", "--runs", "1000000", "--json", "--agent", written("r.py", rule)]
     )

@@ -240,7 +240,7 @@ def test_names_and_paths_stand_for_levels_agents_and_runs():
         (lambda result: gridtui.solve(CLIFF, np.zeros(4)), "The policy needs an action"),
         (lambda result: gridtui.solve(CLIFF, phase=0.0), "no such map"),
         (lambda result: gridtui.train(CLIFF, None), "An agent is"),
-        (lambda result: gridtui.train(CLIFF, max), "not a rule"),
+        (lambda result: gridtui.train(CLIFF, max), "Nothing in max looks like an update rule"),
         (lambda result: gridtui.train(CLIFF, executor=object()), "get_executor"),
         (lambda result: gridtui.train(CLIFF, progress=True), "progress must be"),
         (lambda result: gridtui.compare(CLIFF, [["sarsa"]]), "An agent is"),
