@@ -110,3 +110,14 @@ def test_a_training_loop_cannot_be_watched_and_is_told_what_can():
 def test_grade_refuses_what_it_cannot_grade(code, algorithm):
     with pytest.raises(gridtui.InputError):
         gridtui.grade(code, algorithm)
+
+
+@pytest.mark.parametrize("test", ["s2 is None", "s2 == None", "not (s2 is not None)", "bool(s2 is None)"])
+def test_a_rule_that_tests_for_none_is_given_it_at_an_ending(test):
+    body = f"assert s2 != 3 or Q.shape != (12, 4) or r != 10|    ahead = 0 if {test} else Q[s2].max()"
+    rule = f"def learn(s, a, r, s2, Q, alpha, gamma):|    {body}|    Q[s, a] += alpha * (r + gamma * ahead - Q[s, a])"
+    assert graded(rule).passed
+
+
+def test_a_lazy_import_is_understood():
+    assert graded("lazy import numpy as xp|lazy import missing|" + Q_RULE.replace("np.", "xp.")).passed

@@ -32,7 +32,7 @@ def globals_read(code: CodeType) -> frozenset[str]:
 
 def attributes_read(code: CodeType) -> frozenset[str]:
     """Gives the names of the attributes and methods that some code reads."""
-    return names_in(code, "LOAD_ATTR", "LOAD_METHOD")
+    return names_in(code, "LOAD_ATTR")
 
 
 def compared_with_none(code: CodeType) -> set[str]:
@@ -42,7 +42,8 @@ def compared_with_none(code: CodeType) -> set[str]:
         name if isinstance(name, str) else name[-1]
         for (load, name), (then, value), (last, _) in zip(steps, steps[1:], steps[2:], strict=False)
         if "LOAD_FAST" in load or load == "LOAD_DEREF"
-        if then.endswith("_NONE") or ((then, value) == ("LOAD_CONST", None) and last in ("IS_OP", "COMPARE_OP"))
+        if then.endswith("_NONE")
+        or ((then, value) == ("LOAD_COMMON_CONSTANT", None) and last in ("IS_OP", "COMPARE_OP"))
     }
 
 
