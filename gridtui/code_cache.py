@@ -18,6 +18,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+lazy from llvmlite import binding
+lazy from platformdirs import user_cache_path
 
 STALE = 30 * 24 * 3600
 """Seconds. A folder that has not been used for so long is deleted, the next time that anything is compiled."""
@@ -25,8 +27,6 @@ STALE = 30 * 24 * 3600
 
 def folder_for(functions: Sequence[Callable[..., Any]], variant: str) -> Path:
     """Gives the folder for a kernel that is made of these functions. It does not import Numba."""
-    from platformdirs import user_cache_path
-
     names = [f"{each.__module__}.{each.__name__}" for each in functions]
     sources = [_digest(Path(each.__code__.co_filename)) for each in functions]  # some may be outside the package
     identity = f"{names} {sources} {_package()} {variant} {toolchain()}"
@@ -36,8 +36,6 @@ def folder_for(functions: Sequence[Callable[..., Any]], variant: str) -> Path:
 
 def toolchain() -> str:
     """Describes all else that decides what the machine code is. One home folder can serve several processors."""
-    from llvmlite import binding
-
     settings = {name: value for name, value in os.environ.items() if re.match("NUMBA_(?!CACHE_DIR|NUM_THREADS)", name)}
     numba = Path(getattr(find_spec("numba"), "origin", "")).with_name("_version.py")
     processor = binding.get_host_cpu_name(), binding.get_host_cpu_features().flatten()

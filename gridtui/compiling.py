@@ -11,14 +11,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
+lazy import numba
+lazy from numba.extending import register_jitable
 
 from gridtui import code_cache
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Returned = TypeVar("Returned")
 
 Flag = tuple[()] | tuple[bool]
 """True or false in a way that the compiler can see, as a tuple's length is part of its type."""
@@ -37,13 +36,13 @@ def flag(value: object) -> Flag:
     return (True,) if value else ()
 
 
-def jitable(function: Function) -> Function:
+def jitable[Function: Callable[..., Any]](function: Function) -> Function:
     """Mark a function as one that kernels may call. It must not allocate arrays."""
     _unregistered.append(function)
     return function
 
 
-class Kernel(Generic[Returned]):
+class Kernel[Returned]:
     """A kernel is a function that can be compiled for one set of argument types. Get one from `kernel`."""
 
     def __init__(self, function: Callable[..., Returned], made_of: tuple[Any, ...], variant: str) -> None:
@@ -97,9 +96,6 @@ class Kernel(Generic[Returned]):
         return code_cache.folder_for([part for part in self._made_of if callable(part)], self._variant)
 
     def _load(self, args: tuple[Any, ...]) -> Callable[..., Returned]:
-        import numba
-        from numba.extending import register_jitable
-
         config: Any = numba.config
         if config.DISABLE_JIT:
             return self.uncompiled
@@ -114,7 +110,7 @@ class Kernel(Generic[Returned]):
         try:
             code_cache.prepare(self._folder)
             machine_code: Callable[..., Returned] = compiled(cache=True)
-        except (OSError, RuntimeError):  # nowhere to write
+        except OSError, RuntimeError:  # nowhere to write
             machine_code = compiled(cache=False)
         finally:
             config.CACHE_DIR = usual

@@ -12,6 +12,6 @@ def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     try:
         share, period = map(int, QUOTA.read_text().split())
-    except (OSError, ValueError):  # there is no limit
+    except OSError, ValueError:  # there is no limit
         return cores
     return min(cores, math.ceil(share / period))

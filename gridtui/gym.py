@@ -24,6 +24,8 @@ from gridtui.world.library import load
 from gridtui.world.mdp import MDP, Floats, is_terminal, outcomes
 from gridtui.world.sampling import draw_start, sample_step
 from gridtui.world.tiles import BARE_FLOOR
+lazy from gridtui.pictures.raster import pixels
+lazy from gridtui.pictures.stills import state_still
 
 Info = dict[str, Any]
 
@@ -128,14 +130,10 @@ class LevelEnv(gymnasium.Env[int, int]):
     def render(self) -> Any:
         """Gives the map as text for "ansi", or as pixels for "rgb_array". For "human", each step has drawn itself."""
         if self.render_mode == "rgb_array":
-            from gridtui.pictures.raster import pixels
-
             return pixels(self._picture(Look()))
         return self._text() if self.render_mode == "ansi" else None
 
     def _picture(self, look: Look, width: int = 80, height: int = 24) -> Canvas:
-        from gridtui.pictures.stills import state_still
-
         return state_still(self.world, self._phase, self.s, look, width, height)
 
     def _show(self, *, wait: bool = False) -> None:

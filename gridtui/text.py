@@ -6,7 +6,7 @@ import re
 import shlex
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, SupportsFloat
 
 from gridtui.quantity import hedge
 
@@ -83,7 +83,7 @@ def interval(mean: float, half_width: float | None) -> str:
     return f"{number(mean, min(max(finer + 1, 4), 15))} ± {number(half_width, 2)}"
 
 
-def count(amount: float, noun: str) -> str:
+def count(amount: SupportsFloat, noun: str) -> str:
     """Writes an amount with its noun: '1 step', '2,000 steps', '7.7 steps'."""
     shown = f"{float(amount):,.1f}".removesuffix(".0")
     ending = "" if shown == "1" else "es" if noun.endswith(("s", "x", "ch", "sh")) else "s"

@@ -7,7 +7,6 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
-import gymnasium
 import pytest
 from hypothesis import strategies as st
 
@@ -21,11 +20,7 @@ from gridtui.world.build import build
 ROOT = Path(__file__).parents[1]
 GRIDTUI = [sys.executable, "-m", "gridtui"]
 UP, RIGHT, DOWN, LEFT = range(4)
-TAXI, LAKE, CLIFF = (
-    max(each for each in gymnasium.registry if each.startswith(f"{name}-v"))
-    for name in ("Taxi", "FrozenLake", "CliffWalking")
-)
-"""The ids that the installed Gymnasium has for them."""
+TAXI, LAKE, CLIFF = "Taxi-v4", "FrozenLake-v1", "CliffWalking-v1"
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals or a pseudo-terminal")
 
 # Every feature of the level language that changes what the loop does.

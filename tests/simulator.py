@@ -59,7 +59,9 @@ class Simulator:
     def outcomes(self, state, action):
         """Chances by next state and reward. An ending has no next state."""
         found, slip = Counter(), self.level.slip
-        sides = [way for way in WAYS.values() if any(way) and sum(map(int.__mul__, way, WAYS[action])) == 0]
+        sides = [
+            way for way in WAYS.values() if any(way) and sum(map(int.__mul__, way, WAYS[action], strict=True)) == 0
+        ]
         slips = [(way, slip / 2) for way in sides] if action != "stay" else [((0, 0), slip)]
         for way, chance in [(WAYS[action], 1 - slip), *slips]:
             for share, *outcome in self.move(state, way) if chance else ():

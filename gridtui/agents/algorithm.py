@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from gridtui.world.sampling import Rng
 from gridtui.world.world import World
 
 Options = Mapping[str, Any]
-Memory = TypeVar("Memory")
 
 NO_ACTION = -1
 TD_OPTIONS = (ALPHA, ALPHA_DECAY, INITIAL_Q)
@@ -35,7 +34,7 @@ class Exploration(NamedTuple):
     """By state and action."""
 
 
-class RuleContext(NamedTuple, Generic[Memory]):
+class RuleContext[Memory](NamedTuple):
     """A rule's context is all that an update rule or a policy may read and change."""
 
     memory: Memory
@@ -175,10 +174,10 @@ class Policy:
     options: tuple[Option, ...] = ()
     bonuses: Callable[[Ints, Options], Floats] | None = None
     """From some states' visits, it gives what is added to their scores before `chances` sees them."""
-    others: Mapping[str, "Policy"] = field(default_factory=dict, compare=False)
+    others: Mapping[str, Policy] = field(default_factory=dict, compare=False)
     """The policies that the option `explore` can put in its place."""
 
-    def chosen(self, options: Options) -> "Policy":
+    def chosen(self, options: Options) -> Policy:
         """Gives the policy that the options ask for."""
         return self.others.get(options.get("explore", ""), self)
 

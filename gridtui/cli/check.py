@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -21,10 +21,13 @@ from gridtui.errors import InputError
 from gridtui.quantity import with_estimates
 from gridtui.text import count, number, percent, plain, reads_larger, setting
 from gridtui.world.format.legend import Legend
-
-if TYPE_CHECKING:
-    from gridtui.planning.check import MapFacts, Report
-    from gridtui.world.level import Level
+lazy from gridtui.lessons.campaign import find_lesson, lesson_paths
+lazy from gridtui.lessons.proof import check_lesson
+lazy from gridtui.lessons.reading import is_lesson
+lazy from gridtui.planning.check import MapFacts, Report
+lazy from gridtui.planning.check import check as check_level
+lazy from gridtui.world.build import build
+lazy from gridtui.world.level import Level
 
 
 @click.command(epilog="\b\nExample:\n  gridtui check cliff frozen-lake")
@@ -53,11 +56,7 @@ def check(levels: tuple[str, ...], rules: str | None, legend: Legend, as_json: b
     return status
 
 
-def _check(name: str, rules: str | None, legend: Legend, overrides: dict[str, float | None]) -> "Report":
-    from gridtui.lessons.campaign import find_lesson, lesson_paths
-    from gridtui.lessons.reading import is_lesson
-    from gridtui.planning.check import Report, check
-
+def _check(name: str, rules: str | None, legend: Legend, overrides: dict[str, float | None]) -> Report:
     try:
         path = find_level(name)
     except InputError:
@@ -65,16 +64,12 @@ def _check(name: str, rules: str | None, legend: Legend, overrides: dict[str, fl
             raise
         path = find_lesson(name)
     if not is_lesson(path):
-        return check(path, rules, legend, **overrides)
-    from gridtui.lessons.proof import check_lesson
-
+        return check_level(path, rules, legend, **overrides)
     problems = check_lesson(path)
     return Report(None, problems, remarks=[] if problems else ["The lesson starts unsolved, and its solution wins."])
 
 
-def _as_json(name: str, report: "Report") -> dict[str, Any]:
-    from gridtui.planning.check import MapFacts
-
+def _as_json(name: str, report: Report) -> dict[str, Any]:
     maps = [with_estimates(vars(facts)) for facts in report.facts]
     content: dict[str, Any] = {"file": name, "ok": not report.problems, "rules": report.level and report.level.rules}
     first = maps[0] if maps else with_estimates(vars(MapFacts()))
@@ -82,7 +77,7 @@ def _as_json(name: str, report: "Report") -> dict[str, Any]:
     return content | {**first, "maps": maps}
 
 
-def _print(name: str, report: "Report") -> None:
+def _print(name: str, report: Report) -> None:
     preset = f" ({report.level.rules} rules)" if report.level and report.level.rules else ""
     for problem in report.problems:
         click.echo(problem.describe(name))
@@ -99,10 +94,8 @@ def _print(name: str, report: "Report") -> None:
         click.echo(f"  {plain(remark)}")
 
 
-def _sentences(facts: "MapFacts", level: "Level", phase: int) -> Iterator[str]:
+def _sentences(facts: MapFacts, level: Level, phase: int) -> Iterator[str]:
     """One for each policy that is worth describing."""
-    from gridtui.world.build import build
-
     policy, limit = f"optimal policy at gamma {setting(level.gamma)}", count(level.max_steps, "step")
     average = " on average" * (varies := build(level).maps[phase].varies)
     if facts.optimal_return is None:

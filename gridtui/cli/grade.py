@@ -12,6 +12,9 @@ from gridtui.files import check_replaceable
 from gridtui.options import Option
 from gridtui.text import plain
 from gridtui.usercode.grading.verdict import GRADED, Verdict
+lazy from gridtui.cli.printer import Printer
+lazy from gridtui.usercode.grading.processes import grade_files
+lazy from gridtui.usercode.grading.submissions import find_submissions, marks_of, write_marks
 
 
 @click.command(
@@ -40,9 +43,6 @@ In a folder, each file or folder is one student's. Examples:
 @json_option
 def grade(paths: tuple[str, ...], algorithm: str, csv: Path | None, time_limit: float, as_json: bool) -> int:
     """Check .py and .ipynb files, and say what is wrong. This runs their code."""
-    from gridtui.usercode.grading.processes import grade_files
-    from gridtui.usercode.grading.submissions import find_submissions, marks_of, write_marks
-
     submissions = find_submissions(paths)
     files = [file for each in submissions for file in each.files]
     check_outputs([csv], map(Path, files))
@@ -74,8 +74,6 @@ def _explain(verdict: Verdict) -> None:
 
 
 def _tabulate(verdicts: list[Verdict], algorithm: str) -> None:
-    from gridtui.cli.printer import Printer
-
     rows = [[plain(each.file), each.status, each.gist] for each in verdicts]
     Printer().table([["file", "result", "why"], *rows], left=3)
     passed = sum(each.passed for each in verdicts)

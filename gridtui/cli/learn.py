@@ -6,6 +6,11 @@ import click
 
 from gridtui.cli.play import need_terminal
 from gridtui.cli.shared import ascii_option, json_option, print_json
+lazy from gridtui.lessons.campaign import campaign, find_lesson
+lazy from gridtui.lessons.reading import read_lesson
+lazy from gridtui.session.store import Store
+lazy from gridtui.tui.app import GridApp
+lazy from gridtui.world.library import need_map
 
 
 @click.command(epilog="\b\nExamples:\n  gridtui learn\n  gridtui learn 4\n  gridtui learn my-lesson.txt")
@@ -13,15 +18,9 @@ from gridtui.cli.shared import ascii_option, json_option, print_json
 @ascii_option
 def learn(lesson: str | None, ascii: bool) -> int:
     """Play the campaign, or one lesson by its name, number or path."""
-    from gridtui.lessons.campaign import find_lesson
-    from gridtui.lessons.reading import read_lesson
-    from gridtui.world.library import need_map
-
     need_map(lesson)
     chosen = read_lesson(find_lesson(lesson)) if lesson else None
     need_terminal()
-    from gridtui.tui.app import GridApp
-
     return GridApp(learning=chosen or True, ascii=ascii).run_to_exit()
 
 
@@ -29,9 +28,6 @@ def learn(lesson: str | None, ascii: bool) -> int:
 @json_option
 def lessons(as_json: bool) -> None:
     """List the campaign's lessons, with your stars."""
-    from gridtui.lessons.campaign import campaign
-    from gridtui.session.store import Store
-
     stars = Store().lesson_stars()
     if as_json:
         listing = [

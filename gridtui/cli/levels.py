@@ -1,25 +1,22 @@
 """`gridtui levels`."""
 
 import textwrap
+lazy import shutil
 
 import click
 
 from gridtui.cli.shared import json_option, print_json
 from gridtui.world.bundled import bundled
+lazy from gridtui.session.store import Store
+lazy from gridtui.world.library import load
 
 
 @click.command(epilog="\b\nExample:\n  gridtui levels")
 @json_option
 def levels(as_json: bool) -> None:
     """List the bundled levels."""
-    import shutil
-
-    from gridtui.world.library import load
-
     found = {name: load(path) for name, path in bundled().items()}
     if as_json:
-        from gridtui.session.store import Store
-
         stars = {fingerprint: score.stars for fingerprint, score in Store().scores().items()}
         listing = [
             {

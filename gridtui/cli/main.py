@@ -70,7 +70,7 @@ def run(args: list[str] | None = None) -> int:
     except MemoryError:
         message = "There is not enough memory for that. Use a smaller map, or fewer episodes or jobs."
         complaint = partial(click.echo, message, err=True)
-    except (click.Abort, KeyboardInterrupt):
+    except click.Abort, KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         return 141

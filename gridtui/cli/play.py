@@ -3,7 +3,6 @@
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -20,10 +19,14 @@ from gridtui.cli.shared import (
 )
 from gridtui.errors import InputError
 from gridtui.world.format.legend import Legend
-
-if TYPE_CHECKING:
-    from gridtui.world.level_file import LevelFile
-    from gridtui.world.world import World
+lazy from gridtui.cli.racers import given_options, racers
+lazy from gridtui.cli.shared import check_outputs
+lazy from gridtui.runtime.saving import load_run, saved_world
+lazy from gridtui.session.session import SessionConfig
+lazy from gridtui.tui.app import GridApp
+lazy from gridtui.world.level_file import LevelFile
+lazy from gridtui.world.library import ambiguity, as_world, environment_id, find, need_map
+lazy from gridtui.world.world import World
 
 
 @click.command(
@@ -62,12 +65,6 @@ def play(
     **flags: list[float] | None,
 ) -> int:
     """Watch an agent learn a level, or play it by hand."""
-    from gridtui.cli.racers import given_options, racers
-    from gridtui.session.session import SessionConfig
-    from gridtui.world.level_file import LevelFile
-    from gridtui.world.library import ambiguity, as_world
-    from gridtui.world.world import World
-
     if not level and not load:
         raise click.UsageError("Missing argument 'LEVEL'. Bare `gridtui` lets you pick one.")
     if fresh and not load:
@@ -81,8 +78,6 @@ def play(
         raise InputError("A saved run is one agent with one setting.")
     source, run = _open(level, rules, legend) if level else None, None
     if load:
-        from gridtui.runtime.saving import load_run, saved_world
-
         if resuming:
             wanted = source.level if isinstance(source, LevelFile) else source
             run = load_run(load, wanted, agents[0] if agents else None, **given[0])
@@ -100,15 +95,10 @@ def play(
     sides = [(run.algorithm, given[0])] if run else racers(drawn, agent, flags, manual=manual)
     config = SessionConfig(sides, run, manual, paused, load, overrides, None if drawn else level)
     need_terminal()
-    from gridtui.tui.app import GridApp
-
     return GridApp(source, config, ascii=ascii, remark=ambiguity(level) if level and drawn else "").run_to_exit()
 
 
-def _open(level: str, rules: str | None, legend: Legend) -> "LevelFile | World":
-    from gridtui.world.level_file import LevelFile
-    from gridtui.world.library import as_world, environment_id, find
-
+def _open(level: str, rules: str | None, legend: Legend) -> LevelFile | World:
     if environment_id(level) is None:
         return LevelFile.open(find(level), rules, legend)
     return as_world(open_world(level, None, rules, legend))
@@ -121,10 +111,6 @@ def _open(level: str, rules: str | None, legend: Legend) -> "LevelFile | World":
 @ascii_option
 def edit(file: str, rules: str | None, legend: Legend, ascii: bool) -> int:
     """Draw a level, with its best route solved as you go."""
-    from gridtui.cli.shared import check_outputs
-    from gridtui.world.level_file import LevelFile
-    from gridtui.world.library import ambiguity, find, need_map
-
     need_map(file)
     try:
         path, remark = find(file), ambiguity(file)
@@ -133,16 +119,12 @@ def edit(file: str, rules: str | None, legend: Legend, ascii: bool) -> int:
         check_outputs([path := Path(file)])
     opened = LevelFile.open(path, rules, legend, draft=True) if os.path.exists(path) else LevelFile.new(path)
     need_terminal()
-    from gridtui.tui.app import GridApp
-
     return GridApp(opened, editing=True, ascii=ascii, remark=remark).run_to_exit()
 
 
 def browse(ascii: bool) -> None:
     """Run the app, starting at the home screen."""
     need_terminal()
-    from gridtui.tui.app import GridApp
-
     click.get_current_context().exit(GridApp(ascii=ascii).run_to_exit())
 
 

@@ -5,6 +5,11 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress
+
+lazy from gridtui.compiling import is_compiling
+
 DELAY = 0.7
 """Seconds. A quicker job shows no bar."""
 
@@ -17,11 +22,6 @@ def progress_bar(doing: str) -> Iterator[Callable[[float], None]]:
     def show() -> None:
         if finished.wait(DELAY):
             return
-        from rich.console import Console
-        from rich.progress import Progress
-
-        from gridtui.compiling import is_compiling
-
         with Progress(
             console=Console(file=terminal), transient=True, redirect_stdout=False, redirect_stderr=False
         ) as bar:

@@ -26,6 +26,13 @@ from gridtui.errors import InputError
 from gridtui.options import EPISODES, draw_seed
 from gridtui.text import plain
 from gridtui.world.format.legend import Legend
+lazy from gridtui.cli.racers import racers
+lazy from gridtui.draw.look import Look
+lazy from gridtui.pictures import raster, recording
+lazy from gridtui.runtime.run import Run
+lazy from gridtui.session.labels import labels_of
+lazy from gridtui.usercode.watchdog import WATCHDOG
+lazy from gridtui.world.library import as_world
 
 
 @click.command(
@@ -50,14 +57,6 @@ def record(
     step_reward: float | None, rules: str | None, legend: Legend, **flags: list[Any] | None,
 ) -> None:  # fmt: skip
     """Record an agent learning, as a GIF. It needs no terminal."""
-    from gridtui.cli.racers import racers
-    from gridtui.draw.look import Look
-    from gridtui.pictures import raster, recording
-    from gridtui.runtime.run import Run
-    from gridtui.session.labels import labels_of
-    from gridtui.usercode.watchdog import WATCHDOG
-    from gridtui.world.library import as_world
-
     if out.suffix.lower() != ".gif":
         raise InputError("A recording's name must end in .gif.")
     check_outputs([out], filter(None, [path := level_file(level)]))

@@ -80,7 +80,7 @@ def _length(results: Sequence[Result]) -> str:
     first, lengths = results[0], np.concatenate([each.run_episodes for each in results])
     if len(first.marks):
         return count(first.marks[-1], "step")
-    length = f"{'up to ' * bool(lengths.min() < lengths.max())}{_plural(lengths.max(), unit_of(results))}"
+    length = f"{'up to ' * bool(lengths.min() < lengths.max())}{_plural(int(lengths.max()), unit_of(results))}"
     return length + f", after the first {first.first_episode - 1:,}" * (first.first_episode > 1)
 
 

@@ -8,7 +8,7 @@ from contextlib import redirect_stdout
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
@@ -20,12 +20,12 @@ from gridtui.text import plain, quoted, setting, suggest
 from gridtui.world.bundled import bundled
 from gridtui.world.format.legend import Legend, read_legend
 from gridtui.world.format.presets import PRESETS, SUFFIXES
-
-if TYPE_CHECKING:
-    from gridtui.world.level import Level
-    from gridtui.world.world import World
-
-Command = TypeVar("Command", bound=Callable[..., Any])
+lazy from gridtui.agents.catalogue import ALGORITHMS
+lazy from gridtui.usercode.finding import find_algorithm
+lazy from gridtui.world.format.policy_file import read_policy
+lazy from gridtui.world.level import Level
+lazy from gridtui.world.library import ambiguity, as_world, environment_id, find, load
+lazy from gridtui.world.world import World
 
 HELP = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 
@@ -54,8 +54,6 @@ class Numbers(click.ParamType[Any]):
                 return self.option.read(str(value))
             parts = str(value).split(",")
             if self.option is POLICY:
-                from gridtui.world.format.policy_file import read_policy
-
                 return list(map(read_policy, [value] if os.path.isfile(value) else parts))
             # 0,5 is how half the world writes a half, and 1,000 is a thousand.
             if len(parts) > 1 and any(len(part) > 1 and part[0] == "0" and part.isdigit() for part in parts):
@@ -85,21 +83,17 @@ def _complete_level(context: click.Context, parameter: click.Parameter, typed: s
 
 
 def _complete_agent(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-    from gridtui.agents.catalogue import ALGORITHMS
-
     before, comma, last = typed.rpartition(",")
     return [before + comma + name for name in (*ALGORITHMS, *map(str, Path().glob("*.py"))) if name.startswith(last)]
 
 
-def level_argument(name: str = "level", **settings: Any) -> Callable[[Command], Command]:
+def level_argument[Command: Callable[..., Any]](name: str = "level", **settings: Any) -> Callable[[Command], Command]:
     """Gives a decorator that adds a LEVEL argument, which the shell completes with bundled levels and files."""
     return click.argument(name, shell_complete=_complete_level, **settings)
 
 
 def find_level(name: str) -> Path:
     """Gives the file that a LEVEL argument stands for. If another may have been meant, stderr is told."""
-    from gridtui.world.library import ambiguity, find
-
     if remark := ambiguity(name):
         click.echo(remark, err=True)
     return find(name)
@@ -107,15 +101,11 @@ def find_level(name: str) -> Path:
 
 def level_file(name: str) -> Path | None:
     """As `find_level`, in a command that also takes `gym:ID`, which has no file."""
-    from gridtui.world.library import environment_id
-
     return find_level(name) if environment_id(name) is None else None
 
 
-def open_world(name: str, path: Path | None, rules: str | None, legend: Legend) -> "Level | World":
+def open_world(name: str, path: Path | None, rules: str | None, legend: Legend) -> Level | World:
     """Opens a LEVEL argument, given its `level_file`."""
-    from gridtui.world.library import as_world, load
-
     if path:
         return load(path, rules=rules, legend=legend)
     if rules or legend:
@@ -123,7 +113,9 @@ def open_world(name: str, path: Path | None, rules: str | None, legend: Legend) 
     return as_world(name)
 
 
-def number_option(option: Option, *, several: bool = False, default: str = "") -> Callable[[Command], Command]:
+def number_option[Command: Callable[..., Any]](
+    option: Option, *, several: bool = False, default: str = ""
+) -> Callable[[Command], Command]:
     """Gives a decorator that adds an option's flag. `default` is only text for the help."""
     if isinstance(option.default, bool):
         flags = f"{option.flag}/--no-{option.flag[2:]}"
@@ -137,7 +129,7 @@ def _as_list(context: click.Context, parameter: click.Parameter, value: bool | N
     return None if value is None else [value]
 
 
-def override_options(*, several: bool = False) -> Callable[[Command], Command]:
+def override_options[Command: Callable[..., Any]](*, several: bool = False) -> Callable[[Command], Command]:
     """Gives a decorator that adds `--slip` and `--step-reward`."""
 
     def add(command: Command) -> Command:
@@ -148,7 +140,7 @@ def override_options(*, several: bool = False) -> Callable[[Command], Command]:
     return add
 
 
-def agent_options(command: Command) -> Command:
+def agent_options[Command: Callable[..., Any]](command: Command) -> Command:
     """Adds `--agent` to a command, and a flag for each option. Those that are not given come through as None."""
     for option in reversed(OPTIONS.values()):
         if option.name != "episodes":
@@ -170,8 +162,6 @@ class AgentCommand(click.Command):
         try:
             return super().parse_args(ctx, list(args))
         except click.NoSuchOption:
-            from gridtui.usercode.finding import find_algorithm
-
             typed = [part for each in args for part in each.split("=", 1)]
             agents = next((value for flag, value in pairwise(typed) if flag == "--agent"), None)
             taken = {flag for each in self.params for flag in each.opts} | {each.name for each in self.params}

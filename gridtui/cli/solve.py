@@ -1,9 +1,10 @@
 """`gridtui solve`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy import numpy as np
 
 from gridtui.cli.progress import progress_bar
 from gridtui.cli.shared import (
@@ -29,10 +30,18 @@ from gridtui.errors import InputError
 from gridtui.options import OPTIONS, Option
 from gridtui.text import count, number
 from gridtui.world.format.legend import Legend
-
-if TYPE_CHECKING:
-    from gridtui.cli.printer import Printer
-    from gridtui.planning.solution import Solution
+lazy import gridtui
+lazy from gridtui.cli.printer import Printer
+lazy from gridtui.draw.layout import Detail
+lazy from gridtui.draw.look import Look
+lazy from gridtui.draw.matrix import Rows, column_width, matrix_rows, rewards
+lazy from gridtui.draw.scene import solution_scene
+lazy from gridtui.draw.states import state_list
+lazy from gridtui.experiments.export import solution_json
+lazy from gridtui.pictures.raster import save_still
+lazy from gridtui.pictures.stills import solution_still
+lazy from gridtui.planning.optimum import true_figures
+lazy from gridtui.planning.solution import Solution
 
 MAX_LISTED = 1000
 """The most states of a world with no map whose values are printed."""
@@ -91,8 +100,6 @@ def solve(
     **overrides: float | None,
 ) -> None:
     """Print a level's exact values and best actions."""
-    import gridtui
-
     if epsilon is not None and not policy.startswith("epsilon"):
         click.echo(f"The {policy} policy has no epsilon. Try --policy epsilon-greedy or epsilon-soft.", err=True)
     path = level_file(level)
@@ -110,32 +117,20 @@ def solve(
         if plot:
             _plot(solution, show, plot)
         if as_json:
-            from gridtui.experiments.export import solution_json
-
             content = solution_json(solution)
     if as_json:
         print_json(content)
         return
-    from gridtui.cli.printer import Printer
-
     _print(Printer(ascii), solution, show, which - 1)
 
 
-def _plot(solution: "Solution", show: str, path: Path) -> None:
-    from gridtui.draw.look import Look
-    from gridtui.pictures.raster import save_still
-    from gridtui.pictures.stills import solution_still
-
+def _plot(solution: Solution, show: str, path: Path) -> None:
     if not solution.world.drawn:
         raise InputError(f"{solution.world.name} has no map to draw. Use --json to get its values.")
     save_still(solution_still(solution, Look(dark=False), "q" if show == "q" else "value"), path)
 
 
-def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
-    from gridtui.draw.layout import Detail
-    from gridtui.draw.scene import solution_scene
-    from gridtui.planning.optimum import true_figures
-
+def _print(out: Printer, solution: Solution, show: str, phase: int) -> None:
     world, mdp = solution.world, solution.mdp
     scene = solution_scene(solution, phase, view="q" if show == "q" else "value") if world.drawn else None
     detail = out.layout(scene, out.width).detail if scene else Detail.PIXELS
@@ -173,11 +168,7 @@ def _print(out: "Printer", solution: "Solution", show: str, phase: int) -> None:
         out.say(f"No way out, and so no value: {_some(trapped)}.")
 
 
-def _print_matrices(out: "Printer", solution: "Solution", show: str) -> None:
-    import numpy as np
-
-    from gridtui.draw.matrix import Rows, column_width, matrix_rows, rewards
-
+def _print_matrices(out: Printer, solution: Solution, show: str) -> None:
     world, mdp, states = solution.world, solution.mdp, np.flatnonzero(solution.mdp.live)
     tables: dict[str, Rows] = {"Q": lambda these: (solution.state_q[these], mdp.legal[these]), "R": rewards(mdp)}
     for title in tables if show == "matrices" else "Q":
@@ -191,9 +182,7 @@ def _print_matrices(out: "Printer", solution: "Solution", show: str) -> None:
     out.say()
 
 
-def _print_states(out: "Printer", solution: "Solution") -> None:
-    from gridtui.draw.states import state_list
-
+def _print_states(out: Printer, solution: Solution) -> None:
     values, policy = solution.state_values[:MAX_LISTED], solution.state_policy
     out.lines(state_list(solution.world, values, policy, out.look, out.width, missing="none"))
     if solution.name != "optimal":

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -34,11 +34,17 @@ from gridtui.files import check_replaceable
 from gridtui.options import JOBS, OPTIONS, OVERRIDES, RUNS, STEPS
 from gridtui.text import count
 from gridtui.world.format.legend import Legend
-
-if TYPE_CHECKING:
-    from gridtui.experiments.result import Result
-    from gridtui.runtime.run import Run
-    from gridtui.world.library import WorldSpec
+lazy import gridtui
+lazy from gridtui.cli.report import print_results
+lazy from gridtui.draw.figures import save_figure
+lazy from gridtui.experiments import export
+lazy from gridtui.experiments.export import write_trace
+lazy from gridtui.experiments.result import Result
+lazy from gridtui.runtime.run import Run
+lazy from gridtui.runtime.saving import is_saved_run, load_run
+lazy from gridtui.usercode.finding import find_algorithm
+lazy from gridtui.usercode.loading.source import names_code, split_spec
+lazy from gridtui.world.library import WorldSpec
 
 SUFFIXES = {"csv": (".csv",), "plot": PLOTS, "trace": (".jsonl", ".ndjson"), "save": (".run",)}
 _NO_TRACE = "A planner sweeps the states and takes no steps, so there is nothing for --trace to write."
@@ -86,12 +92,6 @@ def train(
     **flags: list[float] | None,
 ) -> int:  # fmt: skip
     """Train agents over many runs, and compare them."""
-    import gridtui
-    from gridtui.experiments import export
-    from gridtui.runtime.saving import is_saved_run
-    from gridtui.usercode.finding import find_algorithm
-    from gridtui.usercode.loading.source import names_code, split_spec
-
     agents = split_agents(agent)
     options: dict[str, Any] = {name: values for name, values in flags.items() if values}
     single = len(agents) <= 1 and (runs or 1) == 1 and all(len(values) == 1 for values in options.values())
@@ -160,8 +160,6 @@ def train(
         if as_json:
             export.write_json(results, interrupted, sys.stdout)
         else:
-            from gridtui.cli.report import print_results
-
             print_results(results, measure, ascii)
     finally:
         if faults:
@@ -181,22 +179,15 @@ def _write_all(writers: list[Callable[[], object]]) -> list[Exception]:
     return faults
 
 
-def _plot(results: list["Result"], measure: str, path: Path) -> None:
-    from gridtui.draw.figures import save_figure
-
+def _plot(results: list[Result], measure: str, path: Path) -> None:
     save_figure(results, path, measure)
 
 
-def _saved(path: Path, level: "WorldSpec | None", agents: list[str], options: dict[str, list[float]]) -> "Run":
-    from gridtui.runtime.saving import load_run
-
+def _saved(path: Path, level: WorldSpec | None, agents: list[str], options: dict[str, list[float]]) -> Run:
     return load_run(path, level, agents[0] if agents else None, **{name: values[0] for name, values in options.items()})
 
 
-def _trace(result: "Result", run: "Run | None", path: Path) -> None:
+def _trace(result: Result, run: Run | None, path: Path) -> None:
     """The first run is made again, a step at a time. It repeats exactly."""
-    from gridtui.experiments.export import write_trace
-    from gridtui.runtime.run import Run
-
     run = run or Run(result.world, result.frozen.algorithm, result.params)
     write_trace(run, result.first_run.steps - run.steps, path)

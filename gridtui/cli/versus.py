@@ -5,6 +5,7 @@ import click
 from gridtui.cli.play import need_terminal
 from gridtui.cli.shared import ascii_option, number_option
 from gridtui.options import SEED, draw_seed
+lazy from gridtui.tui.app import GridApp
 
 
 @click.command(
@@ -15,6 +16,4 @@ from gridtui.options import SEED, draw_seed
 def versus(seed: int | None, ascii: bool) -> int:
     """Race a learner to the best route on a map in fog."""
     need_terminal()
-    from gridtui.tui.app import GridApp
-
     return GridApp(ascii=ascii, versus=draw_seed() if seed is None else seed).run_to_exit()

@@ -1,11 +1,8 @@
 """Sentences that `train` and `check` say about the optimal policy, and about doing better than it."""
 
-from typing import TYPE_CHECKING
-
 from gridtui.text import count, number, percent, reads_larger, setting
-
-if TYPE_CHECKING:
-    from gridtui.experiments.result import Result
+lazy from gridtui.experiments.result import Result
+lazy from gridtui.planning.optimum import optimum, wanted_return
 
 
 def could_earn(best: float, optimal: float | None, gamma: float, *, varies: bool) -> list[str]:
@@ -16,10 +13,8 @@ def could_earn(best: float, optimal: float | None, gamma: float, *, varies: bool
     return [f"{player} could earn {number(best)}{' on average' * varies}."]
 
 
-def remarks(result: "Result") -> list[str]:
+def remarks(result: Result) -> list[str]:
     """Gives the sentences that a reader needs to make sense of a result's optimal return."""
-    from gridtui.planning.optimum import optimum, wanted_return
-
     (stats, why_none), gamma, limit = result.optimum, result.params["gamma"], int(result.params["max_steps"])
     mdp, sentences = result.world.maps[result.phase], []
     if not stats:

@@ -41,7 +41,7 @@ class Placement(NamedTuple):
             return self.rows[row], self.columns[column]
         return None
 
-    def moved(self, x: int, y: int) -> "Placement":
+    def moved(self, x: int, y: int) -> Placement:
         """Gives the placement shifted by `x` and `y`, as when its canvas is pasted into another."""
         return self._replace(x=self.x + x, y=self.y + y)
 
@@ -98,7 +98,7 @@ class _Shown:
     glow: Floats
 
     @classmethod
-    def of(cls, scene: Scene, look: Look, place: Placement) -> "_Shown":
+    def of(cls, scene: Scene, look: Look, place: Placement) -> _Shown:
         """Gathers the tiles, numbers, heat and glow of the cells that are in view."""
         cells = (np.array(place.rows)[:, None] * scene.grid.shape[1] + np.array(place.columns)).ravel()
         reading = scene.read(cells) if scene.read else None

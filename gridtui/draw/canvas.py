@@ -5,7 +5,7 @@ from copy import copy
 from functools import lru_cache
 from itertools import compress, count, repeat
 from operator import is_not
-from typing import Any, TypeVar
+from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -15,7 +15,6 @@ from gridtui.draw.look import TO_ASCII, Look
 
 Line = list[Segment]
 Span = tuple[str, Style]
-Made = TypeVar("Made")
 
 
 class Canvas:
@@ -57,7 +56,7 @@ class Canvas:
         """Gives the number of columns that `write` needs for the spans."""
         return sum(cell_len(self.look.words(text)) for text, _ in spans)
 
-    def paste(self, x: int, y: int, other: "Canvas") -> None:
+    def paste(self, x: int, y: int, other: Canvas) -> None:
         """Copies another canvas onto this one, with its top left corner at a point."""
         first = max(-x, 0)
         end = max(min(other.width, self.width - x), first)
@@ -65,7 +64,7 @@ class Canvas:
             self.chars[y + row][x + first : x + end] = other.chars[row][first:end]
             self.styles[y + row][x + first : x + end] = other.styles[row][first:end]
 
-    def above(self, y: int) -> "Canvas":
+    def above(self, y: int) -> Canvas:
         """Gives a canvas of the rows above `y`. What is drawn on it is drawn on this one."""
         part = copy(self)
         part.height = max(y, 0)
@@ -77,8 +76,8 @@ class Canvas:
         A map drawn in pixels has a new style in nearly every column, so this keeps to loops that run in C.
         """
         chars, styles = self.chars[y], self.styles[y]
-        starts = list(compress(count(), map(is_not, styles, [None, *styles])))
-        texts = map("".join, map(chars.__getitem__, map(slice, starts, [*starts[1:], None])))
+        starts = list(compress(count(), map(is_not, styles, [None, *styles], strict=False)))
+        texts = map("".join, map(chars.__getitem__, map(slice, starts, [*starts[1:], None], strict=False)))
         return list(map(tuple.__new__, repeat(Segment), zip(texts, map(styles.__getitem__, starts), repeat(None))))
 
 
@@ -88,7 +87,7 @@ class RenderCache:
     def __init__(self) -> None:
         self._kept: dict[object, tuple[object, Canvas, Any]] = {}
 
-    def drawn(
+    def drawn[Made](
         self, name: object, subject: object, blank: Canvas, draw: Callable[[Canvas], Made]
     ) -> tuple[Canvas, Made]:
         """Gives the named drawing and what `draw` returned. It is redrawn for a new subject, size or look."""

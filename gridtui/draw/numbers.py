@@ -17,7 +17,7 @@ class Format(NamedTuple):
     percent: bool = False
 
     @classmethod
-    def of(cls, numbers: Floats, room: int) -> "Format":
+    def of(cls, numbers: Floats, room: int) -> Format:
         """Gives the larger numbers up to three figures. A few far larger ones, such as falls, do not count."""
         numbers = numbers[np.isfinite(numbers)]
         sizes = np.sort(np.abs(numbers[numbers != 0]))

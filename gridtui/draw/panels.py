@@ -1,7 +1,6 @@
 """The small panels beside the board: one cell's values, the inspector, the heat legend and the tile legend."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from rich.cells import cell_len
@@ -18,9 +17,7 @@ from gridtui.world.level import DIRECTIONS, Level
 from gridtui.world.mdp import FELL, MDP, is_terminal, outcomes
 from gridtui.world.tiles import Tile, describe_reward
 from gridtui.world.world import World
-
-if TYPE_CHECKING:
-    from gridtui.planning.solution import Solution
+lazy from gridtui.planning.solution import Solution
 
 MOST_INSPECTED = 9
 """Actions. No map has more, but a table may."""
@@ -48,7 +45,7 @@ def draw_compass(canvas: Canvas, snapshot: Snapshot, state: int, *, left: bool =
         canvas.put((1 + right) * pitch + (pitch - len(text)) // 2, middle + down * spread, text, style)
 
 
-def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solution | None") -> None:
+def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: Solution | None) -> None:
     """Draws what the agent believes of each action in one state, beside what is true."""
     look, world, mdp = canvas.look, snapshot.world, snapshot.mdp
     muted, bold = look.style(look.palette.muted), look.style(bold=True)
@@ -98,7 +95,7 @@ def draw_inspector(canvas: Canvas, snapshot: Snapshot, state: int, truth: "Solut
         canvas.write(0, 1 + len(listed), [(note, muted)])
 
 
-def policy_name(solution: "Solution") -> str:
+def policy_name(solution: Solution) -> str:
     """Names the policy whose values a solution holds, with its gamma."""
     names = {
         "optimal": "optimal policy",

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +15,7 @@ from gridtui.world.level import Level
 from gridtui.world.mdp import BUMPED, WALKED, Bools, Floats, Ints, epsilon_greedy_chances
 from gridtui.world.tiles import BARE_FLOOR, Tile
 from gridtui.world.world import World
-
-if TYPE_CHECKING:
-    from gridtui.planning.solution import Solution
+lazy from gridtui.planning.solution import Solution
 
 View = Literal["q", "value", "route", "visits"]
 
@@ -58,7 +56,7 @@ class Scene:
     """By row and column: the place in `tiles`."""
     read: Callable[[Ints], Reading] | None = None
     view: View = "value"
-    truth: "Scene | None" = None
+    truth: Scene | None = None
     """To mark errors against."""
     lossless: Callable[[Ints], Bools] | None = None
     """In a scene of true values: by cell and action, whether nothing is lost by taking it."""
@@ -94,7 +92,7 @@ class Scene:
             return self.truth.scale
         return heat_scale(reading.value)
 
-    def with_route(self, route: Route | None, world: World, phase: int) -> "Scene":
+    def with_route(self, route: Route | None, world: World, phase: int) -> Scene:
         """Gives the scene with a route drawn on it. Where it crosses itself, this configuration's arrow shows."""
         legs, entered = route.legs[:20_000][::-1] if route else (), world.maps[phase].entered
         if len(world.space.parts) > 1:
@@ -132,7 +130,7 @@ def _tiles_and_grid(world: World, phase: int, configuration: int) -> tuple[list[
     return tiles, grid.reshape(world.space.shape)
 
 
-def solution_scene(solution: "Solution", phase: int = 0, configuration: int = 0, view: View = "value") -> Scene:
+def solution_scene(solution: Solution, phase: int = 0, configuration: int = 0, view: View = "value") -> Scene:
     """Gives the map with a solution's values and arrows."""
     space = solution.world.space
 

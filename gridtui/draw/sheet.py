@@ -188,5 +188,5 @@ def _overview(sheet: Sheet, rows: int, look: Look) -> Canvas:
     for y in range(rows):
         upper = colors[2 * y * OVERVIEW :]
         canvas.chars[y] = ["▀"] * OVERVIEW
-        canvas.styles[y] = list(map(look.style, upper[:OVERVIEW], upper[OVERVIEW:]))
+        canvas.styles[y] = list(map(look.style, upper[:OVERVIEW], upper[OVERVIEW : 2 * OVERVIEW], strict=True))
     return canvas

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
@@ -17,9 +17,7 @@ from gridtui.draw.scene import Reading, heat_scale, read_learner
 from gridtui.draw.states import name_actions
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.world.mdp import Bools, Floats, Ints
-
-if TYPE_CHECKING:
-    from gridtui.planning.solution import Solution
+lazy from gridtui.planning.solution import Solution
 
 SheetView = Literal["q", "value", "visits", "r-matrix"]
 NUMBER = 7
@@ -36,7 +34,7 @@ class Sheet:
     view: SheetView
     agent: int | None
     cursor: int | None = None
-    truth: "Solution | None" = None
+    truth: Solution | None = None
     """To mark errors against."""
 
     @property
@@ -128,7 +126,7 @@ def choice_column(sheet: Sheet, look: Look) -> Column:
     return Column(" greedy".ljust(width), width, entries)
 
 
-def truth_columns(sheet: Sheet, truth: "Solution", look: Look) -> list[Column]:
+def truth_columns(sheet: Sheet, truth: Solution, look: Look) -> list[Column]:
     """Gives the column of true values and, unless the policy is given, that of the right actions."""
     accent, width = look.style(look.palette.accent, bold=True), _names_width(sheet)
     form = Format.of(truth.state_values[:: len(truth.state_values) // SAMPLE * 2 + 1], NUMBER - 1)

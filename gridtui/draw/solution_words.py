@@ -1,11 +1,7 @@
 """What a printed solution and a picture of one both say about it."""
 
-from typing import TYPE_CHECKING
-
 from gridtui.text import setting
-
-if TYPE_CHECKING:
-    from gridtui.planning.solution import Solution
+lazy from gridtui.planning.solution import Solution
 
 _ARROWS = {
     "optimal": "",
@@ -15,7 +11,7 @@ _ARROWS = {
 }
 
 
-def settings_of(solution: "Solution") -> list[str]:
+def settings_of(solution: Solution) -> list[str]:
     """Lists what the values depend on, besides the world."""
     facts = [f"{solution.name} policy" if solution.given is None else f"policy {solution.name}"]
     facts += [f"gamma {setting(solution.gamma)}"]
@@ -24,7 +20,7 @@ def settings_of(solution: "Solution") -> list[str]:
     return facts + [f"map {solution.phase + 1} of {maps}"] * (maps > 1)
 
 
-def about_arrows(solution: "Solution") -> str:
+def about_arrows(solution: Solution) -> str:
     """Says whose the arrows are, or with no map the actions that are listed. For the optimal policy, it is empty."""
     if solution.world.drawn:
         own = "The arrows are the policy's own. In a cell with a dot, it picks a move at random."

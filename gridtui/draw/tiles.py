@@ -26,7 +26,7 @@ class TileLook(NamedTuple):
     """The agent never stands there, so the cell has no values. Otherwise the glyph gives way to them."""
     caption: str = ""
     sprite: Sprite | None = None
-    beneath: "TileLook | None" = None
+    beneath: TileLook | None = None
     """The ground, for a thing that stands or lies on it."""
 
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -19,9 +19,8 @@ from gridtui.text import setting
 from gridtui.world.mdp import Bools, Floats
 from gridtui.world.movement import move_made
 from gridtui.world.world import World
-
-if TYPE_CHECKING:
-    from gridtui.planning.solution import Solution
+lazy from gridtui.planning.optimum import true_figures
+lazy from gridtui.planning.solution import Solution
 
 Json = dict[str, Any]
 
@@ -58,10 +57,8 @@ def _heading(world: World) -> Json:
     return {"level": world.name, "rules": world.drawn.rules if world.drawn else None}
 
 
-def solution_json(solution: "Solution") -> Json:
+def solution_json(solution: Solution) -> Json:
     """Gives a solution as `gridtui solve --json` prints it."""
-    from gridtui.planning.optimum import true_figures
-
     actions, world, mdp = solution.actions, solution.world, solution.mdp
     valued = world.space.at_start(mdp.legal & (mdp.live & ~np.isnan(solution.state_values))[:, None])
     faults = "unbounded", "paying_loops", "undefined", "cancelling_loops"

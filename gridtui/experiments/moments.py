@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from gridtui.world.mdp import ROUNDING, Floats
 
@@ -17,7 +18,7 @@ class Moments(NamedTuple):
     """The sums of squared distances from the mean, or None for one run. Plain squares would lose precision."""
 
     @classmethod
-    def of(cls, samples: Floats) -> "Moments":
+    def of(cls, samples: Floats) -> Moments:
         """Gives the moments of `samples`, which is by run, measure and point, and is used up."""
         if len(samples) == 1:
             return cls(1, samples[0], None)
@@ -25,7 +26,7 @@ class Moments(NamedTuple):
         samples -= totals / len(samples)
         return cls(len(samples), totals, np.einsum("rmp,rmp->mp", samples, samples))
 
-    def merged(self, other: "Moments") -> "Moments":
+    def merged(self, other: Moments) -> Moments:
         """Gives the moments of both sets of runs, at the points that both have (Chan, Golub and LeVeque, 1979)."""
         shared, runs = slice(min(self.totals.shape[1], other.totals.shape[1])), self.runs + other.runs
         squares = self.totals[:, shared] / self.runs
@@ -44,8 +45,6 @@ class Moments(NamedTuple):
         """Gives the half-width of the mean's 95% interval at each point, by Student's t. It is NaN for one run."""
         if self.squares is None:
             return np.broadcast_to(np.nan, self.totals.shape[1])
-        from scipy.special import stdtrit
-
         spread = np.sqrt(self.squares[measure] / (self.runs - 1))
         spread[spread <= ROUNDING * np.abs(self.mean(measure))] = 0  # equal runs differ only by rounding
         return np.asarray(spread * (stdtrit(self.runs - 1, 0.975) / np.sqrt(self.runs)))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,8 @@ from gridtui.text import quoted, setting, suggest
 from gridtui.world.level import Level
 from gridtui.world.mdp import Bools, Floats, Ints, has_ending
 from gridtui.world.world import World
-
-if TYPE_CHECKING:
-    from gridtui.planning.optimum import Optimum
+lazy from gridtui.planning.horizon import best_return
+lazy from gridtui.planning.optimum import Optimum, optimum
 
 FINAL = 100
 """The final return is the mean of this many last episodes."""
@@ -211,10 +210,8 @@ class Result(Displayable):
         return q_by_cell(self.first_run)
 
     @cached_property
-    def optimum(self) -> "Optimum":
+    def optimum(self) -> Optimum:
         """The yardstick for this result's gamma and step limit, on the map that the first run finished on."""
-        from gridtui.planning.optimum import optimum
-
         return optimum(self.world, self.params["gamma"], int(self.params["max_steps"]), self.phase)
 
     @property
@@ -225,8 +222,6 @@ class Result(Displayable):
     @cached_property
     def best_possible(self) -> Quantity:
         """The most that any player can expect within `max_steps`, on the same map. An estimate may be too low."""
-        from gridtui.planning.horizon import best_return
-
         best, optimal = best_return(self.world, int(self.params["max_steps"]), self.phase), self.optimal_return
         return best if best.exact or optimal is None or best >= optimal else Quantity(optimal, exact=False)
 

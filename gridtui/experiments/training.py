@@ -26,6 +26,7 @@ from gridtui.usercode.finding import AgentSpec, distinct_titles, find_algorithm
 from gridtui.world.format.policy_file import NamedArray, read_policy
 from gridtui.world.library import WorldSpec, as_world
 from gridtui.world.world import World
+lazy from gridtui.planning.graph import reachable_states
 
 MAX_SETTINGS = 200
 MARKS = 500
@@ -249,8 +250,6 @@ def _plan(
         episodes = steps = int(STEPS.check(steps))
         marks = np.arange(1, min(steps, MARKS) + 1) * steps // min(steps, MARKS)
     if until_stable and not setting.algorithm.plans:
-        from gridtui.planning.graph import reachable_states
-
         must_try = np.flatnonzero(world.maps[-1].legal & reachable_states(world.maps[-1])[:, None])
     usual = world.suggested.get("episodes", EPISODES.default)
     return Plan(int(EPISODES.check(usual if episodes is None else episodes)), marks, must_try, lone, errors)

@@ -9,6 +9,8 @@ from gridtui.agents.algorithm import Algorithm, Options
 from gridtui.errors import InputError
 from gridtui.world.mdp import Floats, Ints
 from gridtui.world.world import World
+lazy from gridtui.planning.graph import reachable_states
+lazy from gridtui.planning.solution import solve
 
 
 class Limit(NamedTuple):
@@ -32,9 +34,6 @@ def limit_of(world: World, algorithm: Algorithm, options: Options, phase: int) -
 
 @lru_cache(maxsize=8)
 def _limit(world: World, policy: Any, gamma: float, epsilon: float, phase: int) -> Limit:
-    from gridtui.planning.graph import reachable_states
-    from gridtui.planning.solution import solve
-
     solution = solve(world, policy, gamma=gamma, epsilon=epsilon, phase=phase)
     if solution.start_value is None:
         cause = f"Under that policy {solution.why_no_value}, so there are no true values to measure an error from."

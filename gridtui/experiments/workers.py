@@ -28,7 +28,7 @@ class Workers:
         self._executor = executor or self._own
         self._ahead = 256 if executor else 2 * threads + 2  # batches under way; it bounds the memory
 
-    def __enter__(self) -> "Workers":
+    def __enter__(self) -> Workers:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -5,21 +5,19 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from rich.cells import cell_len
 from rich.style import Style
+lazy from PIL import Image, ImageDraw, ImageFont
 
 from gridtui.draw.canvas import Canvas
 from gridtui.errors import InputError
 from gridtui.files import write_text, writing
 from gridtui.pictures.glyphs import ink_and_paper, rectangles
 from gridtui.pictures.svg import as_svg
-
-if TYPE_CHECKING:
-    from PIL import Image
 
 Pixels = NDArray[np.uint8]
 """By row, column and red, green, blue."""
@@ -37,16 +35,12 @@ def font_folder() -> Path:
 @cache
 def _font(size: int, bold: bool) -> Any:
     folder = font_folder()
-    from PIL import ImageFont
-
     return ImageFont.truetype(os.fspath(folder / f"DejaVuSansMono{'-Bold' * bold}.ttf"), size)
 
 
 @lru_cache(maxsize=16384)
 def _tile(char: str, style: Style, width: int) -> Pixels:
     font = _font(round(width * 1.66), bool(style.bold))
-    from PIL import Image, ImageDraw
-
     (ink, paper), height = ink_and_paper(style), 2 * width
     pen = ImageDraw.Draw(image := Image.new("RGB", (width, height), paper))
     for left, top, right, bottom in rectangles(char):
@@ -64,10 +58,8 @@ def pixels(canvas: Canvas, width: int = 10) -> Pixels:
     return tiles.swapaxes(1, 2).reshape(canvas.height * 2 * width, canvas.width * width, 3)
 
 
-def _image(canvas: Canvas, width: int) -> "Image.Image":
+def _image(canvas: Canvas, width: int) -> Image.Image:
     drawn = pixels(canvas, width)
-    from PIL import Image
-
     return Image.fromarray(drawn)
 
 
@@ -83,8 +75,6 @@ def save_still(canvas: Canvas, path: Path, width: int = 20) -> None:
 
 def save_gif(frames: Iterable[tuple[Canvas, float]], path: Path, width: int = 10) -> None:
     """Writes canvases of one size, each with its seconds, as a GIF that loops."""
-    from PIL import Image
-
     film: Sequence[tuple[Canvas, float]] = list(frames)
     # One palette for all, or the colours would flicker and every frame would be stored whole.
     samples = np.vstack([pixels(canvas, width) for canvas, _ in film[:: len(film) // 8 + 1]])

@@ -11,6 +11,7 @@ from gridtui.draw.look import Look
 from gridtui.draw.scene import View
 from gridtui.pictures.stills import Side, run_still
 from gridtui.runtime.run import Run
+lazy from gridtui.planning.optimum import optimum
 
 FIRST_STEPS, GLIMPSES, LAST_STEPS = 16, 40, 40
 
@@ -38,8 +39,6 @@ def record(
 
 
 def _optimal(run: Run) -> list[Mark]:
-    from gridtui.planning.optimum import optimum
-
     stats = optimum(run.world, run.setup.options["gamma"], int(run.setup.options["max_steps"]), run.phase).stats
     return [Mark("optimal", stats.steps if run.world.pays_alike else stats.total)] if stats else []
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,9 +22,7 @@ from gridtui.runtime.snapshot import Snapshot
 from gridtui.text import number
 from gridtui.world.level import Level
 from gridtui.world.world import World
-
-if TYPE_CHECKING:
-    from gridtui.planning.solution import Solution
+lazy from gridtui.planning.solution import Solution
 
 WIDTH, BOARD_ROWS, CHART_ROWS = 124, 30, 10
 LARGEST = 240, 120
@@ -73,7 +71,7 @@ def state_still(world: World, phase: int, state: int, look: Look, width: int, he
     return board(replace(scene, agent=world.space.cell(state)), look, width, height)
 
 
-def solution_still(solution: "Solution", look: Look, view: View = "value") -> Canvas:
+def solution_still(solution: Solution, look: Look, view: View = "value") -> Canvas:
     """Draws a solution's values and arrows."""
     muted, scene = look.style(look.palette.muted), solution_scene(solution, solution.phase, view=view)
     facts = [*settings_of(solution), *solution.world.space.describe()]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+lazy from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from gridtui.compiling import jitable, kernel
 from gridtui.world.mdp import FELL, MDP, WON, Bools, Floats, Ints, expectation, is_terminal
@@ -77,7 +78,7 @@ class Graph:
         means: Floats = (self.chances @ values.astype(np.float64, copy=False)).reshape(self.reward.shape)
         return means
 
-    def under(self, policy: Floats) -> "Graph":
+    def under(self, policy: Floats) -> Graph:
         """Gives the graph whose actions are mixtures of this one's. `policy` is by node, new action and old action."""
         blocks = sparse.bsr_array((policy, np.arange(self.nodes), np.arange(self.nodes + 1)))
         chances = sparse.csr_array(blocks.tocsr() @ self.chances)
@@ -97,8 +98,6 @@ class Graph:
 
     def reachable(self, starts: NDArray[np.uint32], allowed: Bools) -> Bools:
         """Marks the states that allowed actions may lead to from a start."""
-        from scipy.sparse.csgraph import breadth_first_order
-
         end = self.nodes - 1  # one search from the end, as if it led to every start
         again = sparse.csr_array(
             (np.ones(len(starts), np.bool_), (np.full(len(starts), end), starts)), (self.nodes,) * 2
@@ -135,8 +134,6 @@ class Graph:
         return found.reshape(self.reward.shape)
 
     def _parts(self, allowed: Bools) -> tuple[int, Indexes]:
-        from scipy.sparse.csgraph import connected_components
-
         return connected_components(self._links(allowed), connection="strong")  # type: ignore[no-any-return]
 
     def _links(self, allowed: Bools) -> sparse.csr_array:

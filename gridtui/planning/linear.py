@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+lazy from scipy.sparse.linalg import bicgstab, splu
 
 from gridtui.errors import InputError
 from gridtui.planning.graph import Graph
@@ -51,7 +52,7 @@ def evaluate(graph: Graph, gamma: float, policy: Ints) -> Evaluation:
         found, magnitudes[acting] = solve(np.stack([reward, np.abs(reward)], axis=1)).T
         residual = reward - system.astype(np.longdouble) @ found.astype(np.longdouble)
         values[acting] = found + solve(residual.astype(np.float64))
-    except (np.linalg.LinAlgError, RuntimeError):
+    except np.linalg.LinAlgError, RuntimeError:
         values[:] = np.nan
     if not np.abs(values).max() <= 1e13 * np.abs(reward).max():
         raise InputError("Episodes here last too long for their values to be computed. Use a smaller gamma.")
@@ -67,8 +68,6 @@ def _dense_solver(system: Floats) -> Callable[[Floats], Floats]:
 
 
 def _sparse_solver(system: sparse.csc_array) -> Callable[[Floats], Floats]:
-    from scipy.sparse.linalg import splu
-
     # A map's factors are so sparse that gathering their columns into blocks costs more than it saves.
     factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=2, options={"SymmetricMode": True})
     return lambda rewards: factors.solve(rewards)
@@ -76,8 +75,6 @@ def _sparse_solver(system: sparse.csc_array) -> Callable[[Floats], Floats]:
 
 def _iterative_solver(system: sparse.csc_array) -> Callable[[Floats], Floats]:
     """Factoring fills in a system whose nodes lead all over, and it is on just those that BiCGSTAB is quick."""
-    from scipy.sparse.linalg import bicgstab
-
     factored = cache(partial(_sparse_solver, system))
 
     def solve(rewards: Floats) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.ndimage import label
 
 from gridtui.errors import TooManyStates
 from gridtui.planning.graph import reachable_states
@@ -30,8 +31,6 @@ class Obstacle(NamedTuple):
 
 def stuck_boxes(world: World, phase: int, reachable: Bools) -> Iterator[Obstacle]:
     """Explains why the targets cannot all hold a box, if they cannot, and names each plate that none reaches."""
-    from scipy.ndimage import label
-
     level, ground, shape = world.level, world.grounds[phase], world.level.shape
     targets, plates = (ground.where(lambda tile: tile.effect == effect)[:-1] for effect in ("target", "plate"))  # noqa: B023
     places = _box_places(world, phase, reachable)

@@ -19,7 +19,7 @@ class History:
     sums: Floats = field(default_factory=lambda: np.zeros((2, 0)))
     """By measure and bin: the total return so far, the total steps and, if there is one, the total true return."""
 
-    def extended(self, log: Floats) -> "History":
+    def extended(self, log: Floats) -> History:
         """Gives the history with more episodes. `log` is by measure and episode."""
         if not log.size:
             return self
@@ -30,7 +30,7 @@ class History:
         sums[:, first:] += np.add.reduceat(log, (EDGES[first:end] - self.episodes).clip(0), axis=1)
         return History(episodes, sums)
 
-    def with_measures(self, count: int) -> "History":
+    def with_measures(self, count: int) -> History:
         """Gives the history with or without true returns. Until a level had true rewards, those were the returns."""
         return self if count == len(self.sums) else History(self.episodes, self.sums[[0, 1, 0][:count]])
 

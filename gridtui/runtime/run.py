@@ -43,7 +43,7 @@ class FrozenRun(NamedTuple):
     recent: Recent
     every_episode: Floats | None
 
-    def thaw(self) -> "Run":
+    def thaw(self) -> Run:
         """Gives a new run in that state."""
         run = Run(self.world, self.algorithm, self.given)
         run.setup.block[np.unpackbits(self.changed, count=len(run.setup.block)).view(np.bool_)] = self.words

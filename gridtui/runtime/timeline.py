@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from gridtui.errors import InputError
 from gridtui.runtime.history import History
@@ -22,8 +22,6 @@ MEMORY = 64 * 2**20
 """Bytes that the checkpoints may take, unless FEWEST of them need more."""
 FEWEST, MOST = 3, 256
 """Checkpoints: the first and the latest two, and enough that no gap is more than about a tenth of the run."""
-
-Returned = TypeVar("Returned")
 
 
 class Moment(NamedTuple):
@@ -98,7 +96,7 @@ class Timeline:
                 return True
         return False
 
-    def change(self, change: Callable[[Run], Returned]) -> Returned:
+    def change[Returned](self, change: Callable[[Run], Returned]) -> Returned:
         """Do something to the run. After going back, this starts a new future."""
         result = change(self.run)
         self._forget_after(self.run.steps)

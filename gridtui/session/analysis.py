@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -17,12 +17,13 @@ from gridtui.session.review import is_success
 from gridtui.session.slot import Belief
 from gridtui.world.mdp import Floats, epsilon_greedy_chances
 from gridtui.world.world import World
-
-if TYPE_CHECKING:
-    from gridtui.experiments.result import Result
-    from gridtui.planning.optimum import Optimum
-    from gridtui.planning.solution import Solution
-    from gridtui.quantity import Quantity
+lazy from gridtui.experiments.result import Result
+lazy from gridtui.experiments.training import train
+lazy from gridtui.planning.graph import reachable_states
+lazy from gridtui.planning.horizon import best_return
+lazy from gridtui.planning.optimum import Optimum, optimal_solution, optimum
+lazy from gridtui.planning.solution import Solution, solve
+lazy from gridtui.quantity import Quantity
 
 WHAT_IF_RUNS = 100
 WHAT_IF_UPDATES = 50_000_000
@@ -47,23 +48,17 @@ class Yardstick(NamedTuple):
     phase: int
     start: int = -1
 
-    def optimum(self) -> "Optimum":
+    def optimum(self) -> Optimum:
         """Works out what the optimal policy earns."""
-        from gridtui.planning.optimum import optimum
-
         return optimum(*self)
 
     def route(self) -> Route:
         """Finds the optimal policy's route from the first start."""
-        from gridtui.planning.optimum import optimal_solution
-
         solution = optimal_solution(self.world, self.gamma, self.phase)
         return find_route(solution.mdp, first_choices(solution.state_policy), int(solution.mdp.starts[0]))
 
-    def patient(self) -> "Quantity | None":
+    def patient(self) -> Quantity | None:
         """Gives the most that a player who ignored the discount could expect, if there is a discount."""
-        from gridtui.planning.horizon import best_return
-
         return best_return(self.world, self.max_steps, self.phase) if self.gamma < 1 else None
 
 
@@ -79,7 +74,7 @@ class Target(NamedTuple):
     max_steps: int
 
     @classmethod
-    def of(cls, snapshot: Snapshot) -> "Target":
+    def of(cls, snapshot: Snapshot) -> Target:
         """Gives the target of the agent in a snapshot."""
         options = snapshot.options
         epsilon = options.get("epsilon", 0.0)
@@ -98,7 +93,7 @@ class Target(NamedTuple):
 class Truth(NamedTuple):
     """This is an agent's answer key."""
 
-    solution: "Solution"
+    solution: Solution
     values: Floats
     """By state: the true value, or NaN where the agent cannot get to or there is none."""
 
@@ -106,14 +101,11 @@ class Truth(NamedTuple):
 @lru_cache(maxsize=2)
 def truth(target: Target) -> Truth:
     """Solves the world for the policy that the agent converges to."""
-    from gridtui.planning.graph import reachable_states
-    from gridtui.planning.solution import solve
-
     solution = solve(target.world, target.policy, gamma=target.gamma, epsilon=target.epsilon, phase=target.phase)
     return Truth(solution, np.where(reachable_states(solution.mdp), solution.state_values, np.nan))
 
 
-def exploring_return(target: Target) -> "Quantity | None":
+def exploring_return(target: Target) -> Quantity | None:
     """Gives what the answer's arrows earn in an episode, for an agent that explores as this one does."""
     solution = truth(target).solution
     if solution.start_value is None or not target.epsilon:
@@ -140,10 +132,8 @@ def errors(side: AgentFrame, true: Truth) -> tuple[Floats, Floats]:
     return episodes, np.sqrt(np.square(believed - values[counted]).mean(axis=1))
 
 
-def what_if(sides: Sequence[AgentFrame], give_way: Callable[[float], None]) -> list["Result"]:
+def what_if(sides: Sequence[AgentFrame], give_way: Callable[[float], None]) -> list[Result]:
     """Makes fresh runs with each side's options: a hundred, or as many as there is time for."""
-    from gridtui.experiments.training import train
-
     results = []
     for side in sides:
         world, algorithm, options = side.snapshot.world, side.snapshot.algorithm, cast(dict[str, Any], side.given)
@@ -166,8 +156,6 @@ class Needed(NamedTuple):
 
 def episodes_needed(side: AgentFrame) -> Needed:
     """Counts a fresh agent's episodes, judged as the player's are. Q-learning stands in for a planner."""
-    from gridtui.planning.optimum import optimal_solution
-
     world, algorithm = side.snapshot.world, side.snapshot.algorithm
     run = Run(world, ALGORITHMS["q-learning"] if algorithm.plans else algorithm, side.given)
     run.compile()

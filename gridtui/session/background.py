@@ -4,11 +4,9 @@ import threading
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Generic, TypeVar
 
 from gridtui.errors import InputError
 
-Answer = TypeVar("Answer")
 Post = Callable[[Callable[[], object]], object]
 """Has the app's own thread call a function. Any thread may use it."""
 
@@ -22,7 +20,7 @@ def reraise(error: BaseException) -> None:
     raise error
 
 
-class Background(Generic[Answer]):
+class Background[Answer]:
     """Answers the latest question on a thread of its own. Older questions that are still waiting are dropped."""
 
     def __init__(self, post: Post, answered: Callable[[], object]) -> None:

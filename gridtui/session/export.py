@@ -16,12 +16,11 @@ from gridtui.text import path_argument, shell_command
 from gridtui.world.bundled import is_bundled
 from gridtui.world.format.legend import write_legend
 from gridtui.world.level_file import LevelFile
+lazy from gridtui.runtime.saving import save_run
 
 
 def save(session: Session, stem: str) -> str:
     """Save the run in focus under a new name, and give a message about that."""
-    from gridtui.runtime.saving import save_run
-
     slot = session.mode.slot
     built_in = slot.name in ALGORITHMS
     slot.score_sweeps(wait=True)

@@ -1,7 +1,5 @@
 """The mode for playing by hand: the result of an episode, and a demonstration of the best route."""
 
-from typing import TYPE_CHECKING
-
 from gridtui.agents.algorithm import Algorithm, Options
 from gridtui.session.frame import EpisodeResult, Player
 from gridtui.session.human import HumanPlayer
@@ -9,9 +7,8 @@ from gridtui.session.modes import Mode, Solo
 from gridtui.session.review import review
 from gridtui.session.slot import AgentSlot
 from gridtui.session.store import Score, Store
-
-if TYPE_CHECKING:
-    from gridtui.planning.solution import Solution
+lazy from gridtui.planning.optimum import optimal_solution
+lazy from gridtui.planning.solution import Solution
 
 
 class Game(Mode):
@@ -32,11 +29,11 @@ class Game(Mode):
     def shown(self) -> list[AgentSlot]:
         return self._solo.shown
 
-    def choose(self, algorithm: Algorithm) -> "Game":
+    def choose(self, algorithm: Algorithm) -> Game:
         self.human.observer = self._solo.choose(algorithm).slot.timeline
         return self
 
-    def afresh(self, options: Options) -> "Game":
+    def afresh(self, options: Options) -> Game:
         """It is the player who starts again. The agents keep what they have learned."""
         game = Game(self._solo, self._store)
         game.human.teaching = self.human.teaching
@@ -116,7 +113,5 @@ class Game(Mode):
         self._first_best = self._first_best or (human.number if judged.stars == 3 else None)
 
 
-def _solution(human: HumanPlayer) -> "Solution":
-    from gridtui.planning.optimum import optimal_solution
-
+def _solution(human: HumanPlayer) -> Solution:
     return optimal_solution(human.world, human.world.gamma, human.phase)

@@ -28,11 +28,11 @@ class Mode(ABC):
         return self.shown[self.focus]
 
     @abstractmethod
-    def choose(self, algorithm: Algorithm) -> "Mode":
+    def choose(self, algorithm: Algorithm) -> Mode:
         """Put an algorithm in focus. Gives a new mode if that starts anything again, and otherwise this one."""
 
     @abstractmethod
-    def afresh(self, options: Options) -> "Mode":
+    def afresh(self, options: Options) -> Mode:
         """Gives the same mode with agents that have learned nothing, and with these options changed."""
 
     def switch(self) -> None:
@@ -61,13 +61,13 @@ class Solo(Mode):
     def shown(self) -> list[AgentSlot]:
         return [self._slots[self._current]]
 
-    def choose(self, algorithm: Algorithm) -> "Solo":
+    def choose(self, algorithm: Algorithm) -> Solo:
         if algorithm.name not in self._slots:
             self._slots[algorithm.name] = self.slot.afresh(algorithm, len(self._slots))
         self._current = algorithm.name
         return self
 
-    def afresh(self, options: Options) -> "Solo":
+    def afresh(self, options: Options) -> Solo:
         return Solo([slot.afresh(options=options) for slot in self.slots], self._current)
 
 
@@ -78,7 +78,7 @@ class Race(Mode):
         self._racers, self.focus = racers, focus
 
     @classmethod
-    def against_rival(cls, slot: AgentSlot) -> "Race":
+    def against_rival(cls, slot: AgentSlot) -> Race:
         """Starts a race between an agent's algorithm and its usual rival."""
         return cls([slot.afresh(color=0), slot.afresh(rival_of(slot.run.algorithm), 1)])
 
@@ -90,10 +90,10 @@ class Race(Mode):
     def shown(self) -> list[AgentSlot]:
         return self._racers
 
-    def choose(self, algorithm: Algorithm) -> "Race":
+    def choose(self, algorithm: Algorithm) -> Race:
         return Race([slot.afresh(algorithm if slot is self.slot else None) for slot in self._racers], self.focus)
 
-    def afresh(self, options: Options) -> "Race":
+    def afresh(self, options: Options) -> Race:
         return Race([slot.afresh(options=options) for slot in self._racers], self.focus)
 
     def switch(self) -> None:

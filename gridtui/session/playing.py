@@ -8,7 +8,7 @@ from typing import Any
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.session import analysis
 from gridtui.session.analysis import Target
-from gridtui.session.background import Answer, Post
+from gridtui.session.background import Post
 from gridtui.session.engine import Engine
 from gridtui.session.frame import AgentFrame, Frame
 from gridtui.session.session import Session
@@ -95,7 +95,7 @@ class Playing:
             findings.what_if.cancel()
 
 
-def _for_each(sides: Sequence[AgentFrame], work: Callable[[Snapshot], Answer]) -> dict[object, Answer]:
+def _for_each[Answer](sides: Sequence[AgentFrame], work: Callable[[Snapshot], Answer]) -> dict[object, Answer]:
     """An answer stands for a few frames, until the next is ready, but never for another agent or level."""
     return {(side.key, side.snapshot.world): work(side.snapshot) for side in sides}
 

@@ -11,6 +11,7 @@ from gridtui.agents.algorithm import Step
 from gridtui.errors import InputError
 from gridtui.world.mdp import LOST, MDP, ROUNDING, WON, has_ending
 from gridtui.world.world import World
+lazy from gridtui.planning.optimum import optimal_solution
 
 CLOSE = 0.25
 """Two stars allow losses up to this share of the start's value."""
@@ -54,8 +55,6 @@ def is_success(mdp: MDP, event: int) -> bool:
 
 def review(world: World, episode: Sequence[Step], first_step: int) -> Review:
     """Judge an episode that began at the world's step `first_step`. Each move is judged on the map then in force."""
-    from gridtui.planning.optimum import optimal_solution
-
     mdp = world.maps[world.phase_at(first_step + len(episode) - 1)]
     succeeded = is_success(mdp, episode[-1].event)
     try:

@@ -23,7 +23,7 @@ class Belief(NamedTuple):
     mean: Floats
 
     @classmethod
-    def of(cls, episode: int, q: Floats, values: Floats | None, legal: Bools, states: Ints) -> "Belief":
+    def of(cls, episode: int, q: Floats, values: Floats | None, legal: Bools, states: Ints) -> Belief:
         """Reads it from state values if there are any, and otherwise from Q."""
         if values is not None:
             return cls(episode, values[states], values[states])
@@ -56,7 +56,7 @@ class AgentSlot:
 
     def afresh(
         self, algorithm: Algorithm | None = None, color: int | None = None, options: Options | None = None
-    ) -> "AgentSlot":
+    ) -> AgentSlot:
         """Gives a slot that has learned nothing, and is like this one but for what is given."""
         world, own = self._latest
         run = Run(world, algorithm or own, {**self.run.setup.given, **(options or {})})

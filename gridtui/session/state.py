@@ -2,22 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from gridtui.options import OVERRIDES, Option
 from gridtui.planning.evaluation import EpisodeStats
 from gridtui.planning.route import Route
 from gridtui.quantity import Quantity
 from gridtui.session.analysis import Target, Truth, Yardstick
-from gridtui.session.background import Answer, Background, Post
+from gridtui.session.background import Background, Post
 from gridtui.session.frame import AgentFrame, Frame
 from gridtui.world.level import Level
 from gridtui.world.states import Place
 from gridtui.world.world import World
-
-if TYPE_CHECKING:
-    from gridtui.experiments.result import Result
-    from gridtui.planning.optimum import Optimum
+lazy from gridtui.experiments.result import Result
+lazy from gridtui.planning.optimum import Optimum
 
 VIEWS = {
     "q": "Q-values",
@@ -141,7 +139,7 @@ class PlayState:
         snapshot, options = side.snapshot, side.snapshot.options
         return Yardstick(snapshot.world, options["gamma"], int(options["max_steps"]), snapshot.phase)
 
-    def optimum(self, side: AgentFrame) -> "Optimum | None":
+    def optimum(self, side: AgentFrame) -> Optimum | None:
         """Gives what the optimal policy earns, once that is known."""
         return (self.findings.optima.answer or {}).get(self.yardstick(side))
 
@@ -163,7 +161,7 @@ class PlayState:
         return _for_target(side, self.findings.exploring.answer or {})
 
 
-def _for_target(side: AgentFrame, answers: dict[Target, Answer]) -> Answer | None:
+def _for_target[Answer](side: AgentFrame, answers: dict[Target, Answer]) -> Answer | None:
     """While epsilon decays, the last answer stands until the next is ready."""
     wanted = Target.of(side.snapshot)
     near = (answer for target, answer in answers.items() if target._replace(epsilon=wanted.epsilon) == wanted)

@@ -2,22 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gridtui.planning.evaluation import EpisodeStats
 from gridtui.quantity import Quantity
 from gridtui.session.analysis import Needed, Yardstick, episodes_needed, greedy_stats
 from gridtui.session.background import Background, Post
 from gridtui.session.frame import AgentFrame, Frame
-
-if TYPE_CHECKING:
-    from gridtui.planning.optimum import Optimum
+lazy from gridtui.planning.optimum import Optimum
 
 
 class Scores(NamedTuple):
     """These are what others would score where the player has just played."""
 
-    optimum: "Optimum"
+    optimum: Optimum
     patient: Quantity | None
     """The most that a player who ignored the discount could expect."""
     agent: EpisodeStats | None

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from rich.console import RenderableType
 from textual import events
@@ -34,21 +34,23 @@ from gridtui.tui.widgets.key_bar import active_bindings
 from gridtui.tui.workspace import Workspace
 from gridtui.world.level_file import LevelFile
 from gridtui.world.world import World
-
-if TYPE_CHECKING:
-    from gridtui.lessons.lesson import Lesson
-    from gridtui.session.level_list import LevelEntry
-    from gridtui.tui.screens.campaign import CampaignScreen
-    from gridtui.tui.screens.game import Origin
-    from gridtui.tui.screens.lesson import LessonScreen
+lazy from gridtui.lessons.campaign import next_lesson, progress
+lazy from gridtui.lessons.lesson import Lesson
+lazy from gridtui.session.level_list import LevelEntry, level_after
+lazy from gridtui.tui.screens.campaign import CampaignScreen
+lazy from gridtui.tui.screens.dialogs import Question, SafeCommandPalette
+lazy from gridtui.tui.screens.edit import EditScreen
+lazy from gridtui.tui.screens.game import GameScreen, Origin
+lazy from gridtui.tui.screens.home import HomeScreen
+lazy from gridtui.tui.screens.lesson import LessonScreen
+lazy from gridtui.tui.screens.table import TableScreen
+lazy from gridtui.tui.screens.versus import SeedForm, VersusScreen
 
 WATCH_EVERY = 0.25
 """Seconds between looks at the open files."""
 
 
 def _table_screen(workspace: Workspace) -> PlayScreen:
-    from gridtui.tui.screens.table import TableScreen
-
     return TableScreen(workspace)
 
 
@@ -71,7 +73,7 @@ class GridApp(App[None]):
         ascii: bool = False,
         remark: str = "",
         versus: int | None = None,
-        learning: "Lesson | bool" = False,
+        learning: Lesson | bool = False,
     ) -> None:
         super().__init__()
         self.animation_level = "none"
@@ -172,8 +174,6 @@ class GridApp(App[None]):
         self.commands.append(message.command)
 
     def action_command_palette(self) -> None:
-        from gridtui.tui.screens.dialogs import SafeCommandPalette
-
         if not isinstance(self.screen, SafeCommandPalette):
             self.push_screen(SafeCommandPalette(id="--command-palette"))
 
@@ -232,12 +232,10 @@ class GridApp(App[None]):
     def action_play(self, by_hand: bool) -> None:
         self._play(by_hand, "watching" if isinstance(self._main_screen, PlayScreen) else "editor")
 
-    def _play(self, by_hand: bool, origin: "Origin") -> None:
+    def _play(self, by_hand: bool, origin: Origin) -> None:
         assert self.workspace
         try:
             if by_hand:
-                from gridtui.tui.screens.game import GameScreen
-
                 self._show(GameScreen(self.workspace, origin))
             else:
                 self.workspace.play().play_by_hand(False)
@@ -247,8 +245,6 @@ class GridApp(App[None]):
             self.notify(str(error), severity="error")
 
     def action_edit(self) -> None:
-        from gridtui.tui.screens.edit import EditScreen
-
         assert self.workspace
         self._show(EditScreen(self.workspace.edit()))
 
@@ -256,8 +252,6 @@ class GridApp(App[None]):
         self._once_saved(self._show_home)
 
     def action_open_chosen(self, how: str) -> None:
-        from gridtui.tui.screens.home import HomeScreen
-
         if isinstance(self.screen, HomeScreen) and self.screen.chosen:
             self.open_path(self.screen.chosen.path, manual=how == "hand", editing=how == "edit")
 
@@ -265,8 +259,6 @@ class GridApp(App[None]):
         self.open_file(LevelFile.new(unused_path("my-level", ".txt")), editing=True)
 
     def action_next_level(self) -> None:
-        from gridtui.session.level_list import level_after
-
         if workspace := self.workspace:
             self.next_level.ask(
                 (self._main_screen, object()), partial(level_after, workspace.place, self._still_open())
@@ -278,46 +270,33 @@ class GridApp(App[None]):
             self._once_saved(lambda: self.open_path(path, manual=True))
 
     def action_ask_for_seed(self) -> None:
-        from gridtui.tui.screens.versus import SeedForm
-
         self.push_screen(SeedForm(), lambda seed: None if seed is None else self._show_versus(seed))
 
     def _show_versus(self, seed: int) -> None:
-        from gridtui.tui.screens.versus import VersusScreen
-
         self._show(VersusScreen(seed, self.post))
 
     def action_learn(self, last: str = "") -> None:
-        from gridtui.tui.screens.campaign import CampaignScreen
-
         self._show(CampaignScreen(self.store.lesson_stars(), last))
 
-    def on_campaign_screen_chosen(self, message: "CampaignScreen.Chosen") -> None:
+    def on_campaign_screen_chosen(self, message: CampaignScreen.Chosen) -> None:
         self._show_lesson(message.lesson)
 
-    def on_lesson_screen_left(self, message: "LessonScreen.Left") -> None:
+    def on_lesson_screen_left(self, message: LessonScreen.Left) -> None:
         if message.following:
             self._show_lesson(message.following)
         else:
             self.action_learn(message.lesson.name)
 
-    def _show_lesson(self, lesson: "Lesson") -> None:
-        from gridtui.tui.screens.lesson import LessonScreen
-
+    def _show_lesson(self, lesson: Lesson) -> None:
         self._show(LessonScreen(lesson, self.store, self.post))
 
     def _show_home(self) -> None:
-        from gridtui.lessons.campaign import next_lesson, progress
-        from gridtui.tui.screens.home import HomeScreen
-
         last, stars = self.workspace.place if self.workspace else None, self.store.lesson_stars()
         self._leave_level()
         title = lesson.title if (lesson := next_lesson(stars)) else ""
         self._show(HomeScreen(self.store.scores(), self.post, last, self._still_open(), progress(stars), title))
 
-    def _still_open(self) -> list["LevelEntry"]:
-        from gridtui.session.level_list import LevelEntry
-
+    def _still_open(self) -> list[LevelEntry]:
         workspaces = [*self._left, *filter(None, [self.workspace])]
         return [LevelEntry(each.place, each.file.level) for each in workspaces if each.place and each.file]
 
@@ -343,8 +322,6 @@ class GridApp(App[None]):
         self._once_saved(self.exit)
 
     def _once_saved(self, leave: Callable[[], object]) -> None:
-        from gridtui.tui.screens.dialogs import Question
-
         def answered(answer: str | None) -> None:
             if answer == "s":
                 self.action_save_level(leave)
@@ -361,8 +338,6 @@ class GridApp(App[None]):
             )
 
     def action_save_level(self, then: Callable[[], object] = lambda: None) -> None:
-        from gridtui.tui.screens.dialogs import Question
-
         def save(answer: str | None) -> None:
             if answer:
                 try:

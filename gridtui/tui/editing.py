@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from gridtui.errors import InputError
 from gridtui.planning.route import Route, find_route, first_choices
@@ -21,10 +21,11 @@ from gridtui.world.level_file import LevelFile
 from gridtui.world.shapes import line, rectangle, region
 from gridtui.world.tiles import Tile
 from gridtui.world.world import World
-
-if TYPE_CHECKING:
-    from gridtui.planning.solution import Solution
-
+lazy from gridtui.planning.graph import as_graph
+lazy from gridtui.planning.linear import DENSE
+lazy from gridtui.planning.obstacles import can_win
+lazy from gridtui.planning.solution import Solution, solve
+lazy from gridtui.planning.values import warm_up
 
 QUICK, MOMENT = 3000, 0.04
 """A map of that many cells is usually solved within that many seconds."""
@@ -42,16 +43,13 @@ class SolvedDraft(NamedTuple):
     """This is the answer for a draft, or what keeps it from having one."""
 
     trouble: str
-    solution: "Solution | None" = None
+    solution: Solution | None = None
     route: Route | None = None
     phase: int = 0
 
 
 def solve_draft(draft: Draft, phase: int, give_way: Callable[[], object] = lambda: None) -> SolvedDraft:
     """Solves one map of a draft, and finds its best route. It calls `give_way` before each long stage."""
-    from gridtui.planning.obstacles import can_win
-    from gridtui.planning.solution import solve
-
     document, problems = read_draft(draft.text, name=draft.level.name)
     if problems or not document:
         return SolvedDraft(describe(problems[0]))
@@ -67,11 +65,7 @@ def solve_draft(draft: Draft, phase: int, give_way: Callable[[], object] = lambd
     return SolvedDraft(trouble, solution, route, phase)
 
 
-def _warm_up(solution: "Solution") -> None:
-    from gridtui.planning.graph import as_graph
-    from gridtui.planning.linear import DENSE
-    from gridtui.planning.values import warm_up
-
+def _warm_up(solution: Solution) -> None:
     if len(solution.state_values) > DENSE:
         warm_up(as_graph(solution.mdp))
 

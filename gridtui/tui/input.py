@@ -4,6 +4,8 @@ import codecs
 import sys
 from functools import partial
 
+lazy from textual.drivers import linux_driver
+
 UNREADABLE = "\ufffd"
 """What each such byte becomes. Dropping it at once would shorten a mouse report, which would then swallow a key."""
 
@@ -11,7 +13,5 @@ UNREADABLE = "\ufffd"
 def forgive_bad_bytes() -> None:
     """Textual's driver makes its own strict decoder, and has no setting for it."""
     if sys.platform != "win32":
-        from textual.drivers import linux_driver
-
         lenient = partial(codecs.getincrementaldecoder("utf-8"), errors="replace")
         vars(linux_driver)["getincrementaldecoder"] = lambda encoding: lenient

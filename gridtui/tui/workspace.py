@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gridtui.errors import InputError
 from gridtui.files import Watch, unused_path, write_text
@@ -17,9 +16,7 @@ from gridtui.usercode.loading.source import split_spec
 from gridtui.world.level import Level
 from gridtui.world.level_file import LevelFile, stem_for
 from gridtui.world.world import World
-
-if TYPE_CHECKING:
-    from gridtui.tui.editing import Editing
+lazy from gridtui.tui.editing import Editing
 
 
 class Workspace:
@@ -83,10 +80,8 @@ class Workspace:
         self._was_running = False
         return self.playing
 
-    def edit(self) -> "Editing":
+    def edit(self) -> Editing:
         """Pause the agents, and give the editor's state."""
-        from gridtui.tui.editing import Editing
-
         assert self.file
         self.editing = self.editing or Editing(self.file, self.post)
         self._began_editing |= not self.playing

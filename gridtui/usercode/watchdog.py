@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from types import FrameType
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.random import bit_generator
@@ -23,14 +23,13 @@ from gridtui.usercode.faults import Endless, Enough, RuleError, Stuck, crash, er
 
 REAL_SLEEP = time.sleep
 _TICK = 0.05
-Returned = TypeVar("Returned")
 
 
 def call(function: Callable[..., Any], args: Sequence[Any] = (), keywords: Mapping[str, Any] | None = None) -> Any:
     """Calls a user's code, which the watchdog then times. Whatever goes wrong in it becomes a `RuleError`."""
     try:
         return function(*args, **keywords) if keywords else function(*args)
-    except (KeyboardInterrupt, Enough):
+    except KeyboardInterrupt, Enough:
         raise
     except BaseException as error:  # exit() too
         raise crash(error) from error
@@ -90,7 +89,7 @@ class Watchdog:
         if self._lost[0] >= since:
             raise Endless(self._lost[1])
 
-    def apart(self, job: Callable[[], Returned]) -> Returned:
+    def apart[Returned](self, job: Callable[[], Returned]) -> Returned:
         """Does a job that runs users' code on a thread of its own, which is left behind if it cannot be stopped."""
         done: Future[Returned] = Future()
 

@@ -138,15 +138,15 @@ class Board:
             walls = walls | ((way >= 0) & (way != directions))
         return np.asarray(walls)
 
-    def changed(self, mechanic: Layer, configurations: Ints) -> "Board":
+    def changed(self, mechanic: Layer, configurations: Ints) -> Board:
         """Gives the board with one mechanic in other configurations."""
         return Board(self.ground, {**self.configurations, mechanic: configurations})
 
-    def without(self, mechanic: Layer) -> "Board":
+    def without(self, mechanic: Layer) -> Board:
         """Gives the board as if a mechanic were not there."""
         return Board(self.ground, {each: own for each, own in self.configurations.items() if each is not mechanic})
 
-    def select(self, which: Bools) -> "Board":
+    def select(self, which: Bools) -> Board:
         """Gives the board in some of its configurations, as flat arrays."""
         kept = {each: np.broadcast_to(own, which.shape)[which] for each, own in self.configurations.items()}
         return Board(self.ground, kept)

@@ -30,11 +30,11 @@ class Draft(NamedTuple):
     def text(self) -> str:
         return write(self.level, self.header)
 
-    def painted(self, phase: int, cells: Iterable[Cell], char: str) -> "Draft":
+    def painted(self, phase: int, cells: Iterable[Cell], char: str) -> Draft:
         """Gives the draft with the tile `char` in those cells of one map."""
         return self.placed(phase, dict.fromkeys(cells, char))
 
-    def placed(self, phase: int, chars: Mapping[Cell, str]) -> "Draft":
+    def placed(self, phase: int, chars: Mapping[Cell, str]) -> Draft:
         """Gives the draft with a tile in each of some cells. Boxes and guards come and go on all maps together."""
         level = self.level
         pieces = {char: level.beneath(tile).char for char, tile in level.tiles.items() if tile.is_piece}
@@ -49,20 +49,20 @@ class Draft(NamedTuple):
         maps = tuple(_with(rows, chars if at == phase else elsewhere(rows)) for at, rows in enumerate(level.maps))
         return self if maps == level.maps else self._with_maps(maps)
 
-    def resized(self, rows: int, columns: int) -> "Draft":
+    def resized(self, rows: int, columns: int) -> Draft:
         """Gives the draft with its maps cut, or filled with floor, at the bottom and the right."""
         floor = (self.level.floor,) * columns
         return self._with_maps(
             tuple((row + floor)[:columns] for row in (*each, *[floor] * rows)[:rows]) for each in self.level.maps
         )
 
-    def with_map_added(self, phase: int) -> "Draft":
+    def with_map_added(self, phase: int) -> Draft:
         """Gives the draft with a copy of one map after that map."""
         maps, steps = self.level.maps, self.level.changes_at
         longer = self._with_maps(maps[: phase + 1] + maps[phase:])
         return longer.changed({("changes_at",): [*steps, max(steps, default=0) + STEPS_A_MAP]})
 
-    def with_map_removed(self, phase: int) -> "Draft":
+    def with_map_removed(self, phase: int) -> Draft:
         """Gives the draft without one map, and without the step count at which that map took over."""
         maps, steps = list(self.level.maps), list(self.level.changes_at)
         if not steps:
@@ -70,7 +70,7 @@ class Draft(NamedTuple):
         del maps[phase], steps[max(phase - 1, 0)]
         return self._with_maps(maps).changed({("changes_at",): steps or None})
 
-    def with_setting(self, key: str, typed: str) -> "Draft":
+    def with_setting(self, key: str, typed: str) -> Draft:
         """Gives the draft with a setting changed to what a person typed. Text needs no quotes."""
         value, draft = typed_value(typed, SETTINGS[key]), self
         if key == "changes_at":  # there is one more map than step counts
@@ -79,7 +79,7 @@ class Draft(NamedTuple):
         under_agent = key in tomllib.loads(self.header + "\n").get("agent", {})  # where gamma may also be written
         return draft.changed({("agent", key) if under_agent else (key,): value})
 
-    def changed(self, changes: Changes) -> "Draft":
+    def changed(self, changes: Changes) -> Draft:
         """Gives the draft with changes to its header, or raises `InputError` if the parser refuses them."""
         level, header = self.level, changed_header(self.header, changes)
         if len(level.maps) > MAX_MAPS:
@@ -95,10 +95,10 @@ class Draft(NamedTuple):
             raise InputError(describe(problems[0]))
         maps, meaning = level.maps, dict(zip(chars, chain(*document.level.maps[0]), strict=False))
         if list(meaning.values()) != chars:  # a letter now stands for the tile of its other case
-            maps = tuple(tuple(tuple(map(meaning.get, row, row)) for row in rows) for rows in maps)
+            maps = tuple(tuple(tuple(map(meaning.get, row, row, strict=True)) for row in rows) for rows in maps)
         return Draft(header, replace(document.level, maps=maps))
 
-    def _with_maps(self, maps: Iterable[Map]) -> "Draft":
+    def _with_maps(self, maps: Iterable[Map]) -> Draft:
         return self._replace(level=replace(self.level, maps=tuple(maps)))
 
 

@@ -9,6 +9,9 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import replace
 from typing import Any
 
+lazy import gymnasium
+lazy from gymnasium import Wrapper
+
 from gridtui.errors import InputError
 from gridtui.options import MAX_STEPS
 from gridtui.text import number, plain, quoted
@@ -83,8 +86,6 @@ def _quietly() -> Iterator[None]:
 
 @contextmanager
 def _made(name: str, kwargs: dict[str, Any]) -> Iterator[Any]:
-    import gymnasium
-
     try:
         with _quietly():
             env = gymnasium.make(name, **kwargs)
@@ -105,8 +106,6 @@ def _wrappers(env: Any) -> Iterator[Any]:
 
 def _why_not(inner: Any, wrappers: list[Any]) -> str:
     """Why an environment's table cannot stand for it, as the rest of a sentence, or ""."""
-    from gymnasium import Wrapper
-
     if getattr(inner, "P", None) is None:
         return (
             "has no table P of its transitions. Environments that have one include Taxi, FrozenLake and CliffWalking."

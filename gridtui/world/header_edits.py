@@ -67,7 +67,7 @@ def typed_value(typed: str, read: Reader) -> object:
         return typed
     try:
         value = tomllib.loads(f"value = {typed}")["value"]
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return typed
     return typed if isinstance(value, dict) else value
 

@@ -156,7 +156,7 @@ class Level(Displayable):
         others = {self.step_reward, self.bump_reward, *(tile.reward for tile in self.used if tile.effect != "end")}
         return len(endings) == 1 and len(next(iter(endings)) or (0,)) == 1 and others <= {None, (0.0,)}
 
-    def overridden(self, slip: float | None = None, step_reward: float | None = None) -> "Level":
+    def overridden(self, slip: float | None = None, step_reward: float | None = None) -> Level:
         """Gives the level with another slip or step reward. Tiles that have their own keep those."""
         level = self if slip is None else replace(self, slip=SLIP.check(slip))
         return level if step_reward is None else replace(level, step_reward=(STEP_REWARD.check(step_reward) + 0.0,))

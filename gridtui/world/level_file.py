@@ -47,7 +47,7 @@ class LevelFile:
     @classmethod
     def open(
         cls, path: Path, rules: str | None = None, legend: Legend | None = None, *, draft: bool = False
-    ) -> "LevelFile":
+    ) -> LevelFile:
         """Opens a level's file. With `draft`, a level that can be drawn is opened even if it cannot be played."""
         text = read_text(path)
         document, problems = read_draft(text, name=path.stem, rules=rules, legend=legend)
@@ -61,13 +61,13 @@ class LevelFile:
         return file
 
     @classmethod
-    def new(cls, path: Path) -> "LevelFile":
+    def new(cls, path: Path) -> LevelFile:
         """Starts a blank level, which is not written to `path` until it is saved."""
         document = parse_document(generate(), name=path.stem)
         return cls(path, Draft(document.header, document.level))
 
     @classmethod
-    def unsaved(cls, level: Level) -> "LevelFile":
+    def unsaved(cls, level: Level) -> LevelFile:
         """Opens a level that has no file."""
         return cls(None, Draft(parse_document(write(level)).header, level))
 
@@ -118,12 +118,12 @@ class LevelFile:
             self._past.append(self.draft)
             self.draft = self._future.pop()
 
-    def adopt(self, reopened: "LevelFile") -> None:
+    def adopt(self, reopened: LevelFile) -> None:
         """Takes the file as it now is on disk, as an edit that can be undone."""
         self.edit(reopened.draft)
         self._saved, self._on_disk = self.draft, reopened._on_disk
 
-    def has_seen(self, reopened: "LevelFile") -> bool:
+    def has_seen(self, reopened: LevelFile) -> bool:
         """Says whether the reopened file has the text that was last read or saved here."""
         return self._on_disk == reopened._on_disk
 

@@ -40,7 +40,7 @@ def pasted_rows(text: str, draft: Draft) -> Map:
             cause = f"Line {row.line} has {count(len(row.cells), 'cell')}, but the map is {width} wide."
             raise InputError(f"{cause} Fill it out; floor at an edge is written '.'.")
     floor = {} if " " in draft.level.tiles else {" ": draft.level.floor}
-    return tuple(tuple(map(floor.get, row.cells, row.cells)) for row in rows)
+    return tuple(tuple(map(floor.get, row.cells, row.cells, strict=True)) for row in rows)
 
 
 def with_rows(draft: Draft, phase: int, rows: Map, corner: Cell | None = None) -> Draft:
@@ -54,7 +54,7 @@ def with_rows(draft: Draft, phase: int, rows: Map, corner: Cell | None = None) -
     tiles = draft.level.tiles
     meaning = {cell: char for cell in cells for char in (cell.swapcase(), cell) if char in tiles}
     chars = {(y, x): meaning.get(cell, cell) for y, row in enumerate(rows, top) for x, cell in enumerate(row, left)}
-    draft = draft.resized(*(map(max, size, draft.level.shape) if corner else size)).placed(phase, chars)
+    draft = draft.resized(*(map(max, size, draft.level.shape, strict=True) if corner else size)).placed(phase, chars)
     if all(cell.isprintable() for cell in cells) and len(cells) < MAX_TILES and max(map(len, cells)) < 20:
         tiles = (draft := draft.changed({})).level.tiles  # the parser may know the others, as another tool's tiles
     unknown = sorted(cell for cell in set(chars.values()) if cell not in tiles or tiles[cell].name == "unknown")

@@ -27,7 +27,7 @@ class Rows(NamedTuple):
     event: NDArray[np.uint8]
     reward_id: NDArray[np.uint16]
 
-    def put(self, states: slice, rows: "Rows") -> None:
+    def put(self, states: slice, rows: Rows) -> None:
         """Overwrites the rows of some states."""
         for name in self._fields:
             getattr(self, name)[states] = getattr(rows, name)
@@ -74,7 +74,7 @@ class RowMaker:
             return np.broadcast_to(array.astype(dtype, copy=False), shape).reshape(self.columns, -1).T
 
         arrays: list[NDArray[Any]] = [next_state, moves.entered, moves.event, moves.paid]
-        return Rows(live, steps.legal.T, slip_class.astype(np.uint16), *map(by_state, arrays, _BY_MOVE))
+        return Rows(live, steps.legal.T, slip_class.astype(np.uint16), *map(by_state, arrays, _BY_MOVE, strict=True))
 
     @property
     def classes(self) -> int:

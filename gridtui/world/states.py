@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any, SupportsInt, TypeVar
+from typing import Any, SupportsInt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,6 @@ from gridtui.world.numbering import Numbering
 
 Place = tuple[int, ...]
 """A cell's row and column. In a world with no map it is just the state's number."""
-Numbers = TypeVar("Numbers", int, Ints)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +38,11 @@ class StateSpace:
     def __len__(self) -> int:
         return len(self.parts) * self.cells if self.pairs is None else len(self.pairs)
 
-    def cell(self, state: Numbers) -> Numbers:
+    def cell[Numbers: (int, Ints)](self, state: Numbers) -> Numbers:
         """Gives the cell that the agent is in."""
         return self._pair(state) % self.cells
 
-    def configuration(self, state: Numbers) -> Numbers:
+    def configuration[Numbers: (int, Ints)](self, state: Numbers) -> Numbers:
         """Gives the configuration of everything but the agent."""
         return self._pair(state) // self.cells
 
@@ -89,14 +88,14 @@ class StateSpace:
         """Gives each mechanic's words for a configuration."""
         return list(filter(None, (each.describe(own) for each, own in self._own(configuration))))
 
-    def is_numbered_like(self, other: "StateSpace") -> bool:
+    def is_numbered_like(self, other: StateSpace) -> bool:
         """Says whether each number stands for the same state in both spaces."""
         if self is other or self.shape != other.shape or len(self) != len(other):
             return self is other
         ours, theirs = self.counterparts(other)
         return len(ours) == len(self) and bool(np.array_equal(ours, theirs))
 
-    def counterparts(self, old: "StateSpace") -> tuple[Ints, Ints]:
+    def counterparts(self, old: StateSpace) -> tuple[Ints, Ints]:
         """Gives the states that have a counterpart in another space, and those counterparts."""
         wanted = np.zeros((1 + len(old.mechanics), len(self.parts)), np.int64)
         for (index, own), (before, other) in product(enumerate(self.mechanics), enumerate(old.mechanics, 1)):
@@ -112,7 +111,7 @@ class StateSpace:
         theirs = np.where((configuration >= 0) & (cell >= 0), old.state(configuration, cell), -1)
         return states[theirs >= 0], theirs[theirs >= 0]
 
-    def _pair(self, state: Numbers) -> Numbers:
+    def _pair[Numbers: (int, Ints)](self, state: Numbers) -> Numbers:
         if self.pairs is None:
             return state
         return self.pairs[state] if isinstance(state, np.ndarray) else int(self.pairs[state])

@@ -69,7 +69,7 @@ class World:
         return bool(self.maps[0].has_true_reward)
 
     @cached_property
-    def as_wanted(self) -> "World":
+    def as_wanted(self) -> World:
         """The world that pays the true rewards."""
         return replace(self, maps=tuple(map(as_wanted, self.maps)))
 

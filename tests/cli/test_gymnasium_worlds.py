@@ -18,7 +18,6 @@ from gridtui.agents.catalogue import ALGORITHMS
 from helpers import CLIFF, LAKE, TAXI, command, written
 
 world_of = cache(gridtui.from_gymnasium)
-rainy = pytest.mark.skipif(TAXI < "Taxi-v4", reason="older taxis have no rain or fickle passenger, or have them wrong")
 
 
 def episode(env, q, seed):
@@ -38,7 +37,6 @@ def test_taxi():
     assert (solution.q[16, 5], solution.values[0]) == (20, 19)
 
 
-@rainy
 def test_taxi_in_the_rain():
     assert gridtui.solve(gridtui.from_gymnasium(TAXI, is_rainy=True)).start_value == pytest.approx(3.954575, abs=5e-7)
 
@@ -192,7 +190,7 @@ def leaky():
 @pytest.mark.parametrize(
     ("make", "message"),
     [
-        pytest.param(lambda: gymnasium.make(TAXI, fickle_passenger=True), "fickle passenger", marks=rainy),
+        (lambda: gymnasium.make(TAXI, fickle_passenger=True), "fickle passenger"),
         (lambda: gymnasium.wrappers.TransformReward(gymnasium.make(LAKE), abs), "wrapped in TransformReward"),
         (lambda: gymnasium.make("gridtui.gym:gridtui/Level-v0", level="blocking-maze"), "map that changes"),
         (Stingy, r"reward -1 and terminated False, which P\[0\]\[\d\] does not list"),

@@ -127,7 +127,7 @@ def test_a_saved_run_keeps_starts_missing_actions_and_pictures():
     resumed = gridtui.resume(gridtui.load_run("a.run"), episodes=20).first_run
     assert np.array_equal(resumed.setup.block, gridtui.train(world, episodes=50, seed=1).first_run.setup.block)
     assert resumed.world.pictures == tuple("0123456")
-    assert all(map(np.array_equal, resumed.mdp[:-9], world.maps[0][:-9]))
+    assert all(map(np.array_equal, resumed.mdp[:-9], world.maps[0][:-9], strict=True))
     assert gridtui.load_run("a.run", world).episodes == 30
     with pytest.raises(gridtui.InputError, match="another version"):
         gridtui.load_run("a.run", gridtui.from_table(gambler(6), starts=[2, 3]))

@@ -14,6 +14,7 @@ from gridtui.compiling import jitable
 from gridtui.options import POLICY
 from gridtui.planning.fixed_policy import chances_of
 from gridtui.world.mdp import Bools, Floats, epsilon_greedy_chances
+lazy from gridtui.planning.optimum import optimal_solution
 
 
 @jitable
@@ -36,8 +37,6 @@ def given_policy(sizes: Sizes, options: Options) -> Floats:
     world, mdp = sizes.world, sizes.world.maps[sizes.phase]
     if options["policy"] != "optimal":
         return chances_of(options["policy"], world, mdp)
-    from gridtui.planning.optimum import optimal_solution
-
     return epsilon_greedy_chances(
         optimal_solution(world, options["gamma"], sizes.phase).complete_policy, mdp.legal, 0.0
     )

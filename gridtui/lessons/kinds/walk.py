@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from gridtui.draw.look import ARROWS
 from gridtui.draw.scene import with_walker
@@ -18,9 +17,7 @@ from gridtui.runtime.timeline import Timeline
 from gridtui.session.human import HumanPlayer
 from gridtui.session.review import review
 from gridtui.text import count, number, setting
-
-if TYPE_CHECKING:
-    from gridtui.runtime.snapshot import Snapshot
+lazy from gridtui.runtime.snapshot import Snapshot
 
 
 class Steered(Task):
@@ -34,7 +31,7 @@ class Steered(Task):
         self.player = HumanPlayer(Timeline(self.run))
         self.player.teaching = False
 
-    def table(self) -> "Snapshot | Solution | None":
+    def table(self) -> Snapshot | Solution | None:
         """Gives the values that the board may show."""
         return self.run.snapshot()
 

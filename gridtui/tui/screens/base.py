@@ -11,6 +11,7 @@ from gridtui.tui.themes import look_of
 from gridtui.tui.widgets.picture import Picture
 from gridtui.world.level import Level
 from gridtui.world.world import World
+lazy from gridtui.tui.screens.help import HelpScreen
 
 Topics = dict[str, Sequence[Binding]]
 
@@ -39,7 +40,5 @@ class MainScreen(Screen[None]):
         self.redraw()
 
     def action_help(self) -> None:
-        from gridtui.tui.screens.help import HelpScreen
-
         topics, level = self.help_topics()
         self.app.push_screen(HelpScreen({**topics, "Everywhere": self.everywhere}, level, look_of(self.app)))

@@ -1,7 +1,7 @@
 """A dialog of named fields, which the editor's forms are made from."""
 
 from collections.abc import Sequence
-from typing import ClassVar, NamedTuple, TypeVar
+from typing import ClassVar, NamedTuple
 
 from rich.text import Text
 from textual import events
@@ -14,8 +14,6 @@ from gridtui.errors import InputError
 from gridtui.text import plain
 from gridtui.tui.keys.common import bind
 from gridtui.tui.screens.dialogs import Question
-
-Result = TypeVar("Result")
 
 
 class Field(NamedTuple):
@@ -31,7 +29,7 @@ class Field(NamedTuple):
     """Of the section that the field begins."""
 
 
-class Form(ModalScreen[Result | None]):
+class Form[Result](ModalScreen[Result | None]):
     """A form stays open, with all that was typed, until its fields make sense or it is cancelled."""
 
     BINDINGS: ClassVar = [("escape", "dismiss"), bind("down", "app.focus_next"), bind("up", "app.focus_previous")]

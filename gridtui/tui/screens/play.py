@@ -36,6 +36,7 @@ from gridtui.tui.widgets.stage import Stage
 from gridtui.tui.workspace import Workspace
 from gridtui.world.level import DIRECTIONS, Level
 from gridtui.world.world import World
+lazy from gridtui.tui.screens.dialogs import AgentPicker
 
 _EVENTS = {"fall": FALLS, "goal": GOALS}
 _NEVER = {
@@ -203,8 +204,6 @@ class PlayScreen(MainScreen):
         self._do(Session.toggle_race)
 
     def action_choose_agent(self) -> None:
-        from gridtui.tui.screens.dialogs import AgentPicker
-
         def chosen(algorithm: Algorithm | None) -> None:
             if algorithm:
                 self._do(lambda session: session.choose(algorithm))

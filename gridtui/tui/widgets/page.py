@@ -1,6 +1,6 @@
 """The play screen's widgets, in their containers, and how much room each gets."""
 
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Grid, Vertical
@@ -32,10 +32,9 @@ class Room(NamedTuple):
 
 ROOMY = 29
 """A page of this height can spare rows for the level's description, and for space between its parts."""
-Shown = TypeVar("Shown", bound=Picture)
 
 
-class Page(Vertical, Generic[Shown]):
+class Page[Shown: Picture](Vertical):
     """The page is all of the play screen but its key bar. Setting `state` draws it again."""
 
     # The containers have nothing to show, and painting them would take a fifth of each frame.

@@ -65,7 +65,7 @@ class _Grader:
             self._running.add(process)
             try:
                 return reports.recv() if not self._stopped and reports.poll(seconds) else None
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 process.join(seconds)
                 if sys.platform != "win32" and process.exitcode == -signal.SIGPROF:
                     return self._timeout(file)

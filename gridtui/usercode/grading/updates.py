@@ -124,7 +124,7 @@ def _attempt(learner: Learner, trial: Trial, step: Experience, before: Floats, a
     case = Case(trial.arena, step, before, *map(learner.rate, RATES))
     try:
         learner.learn(*step[:-1])
-    except (Endless, Misfit):
+    except Endless, Misfit:
         raise
     except RuleError as error:
         return Attempt(case, before, error)

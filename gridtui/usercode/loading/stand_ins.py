@@ -29,12 +29,12 @@ class Nothing:
     def __init__(self, name: str = "", items: Iterable[Any] | None = None) -> None:
         self._name, self._items = name, items
 
-    def __getattr__(self, name: str) -> "Nothing":
+    def __getattr__(self, name: str) -> Nothing:
         if name.startswith("_"):
             raise AttributeError(name)
         return Nothing(name)
 
-    def __call__(self, *args: Any, **keywords: Any) -> "Nothing":
+    def __call__(self, *args: Any, **keywords: Any) -> Nothing:
         if self._name in ("trange", "tnrange"):
             return Nothing(items=range(*args))
         is_a_bar = self._name.startswith("tqdm")

@@ -78,7 +78,7 @@ class Caller:
             if not is_finite:
                 raise RuleError(plain(f"{self._fit.piece.name} put NaN or infinity in its table."))
 
-    def keep(self) -> Callable[["Caller"], None]:
+    def keep(self) -> Callable[[Caller], None]:
         """Copies all that the code has stored, and gives a function that takes a caller back to this moment."""
         learner, stored = self._learner, self._copy_of(self._stored())
         place = self._in_episode, self._python_bits, self._bits.state

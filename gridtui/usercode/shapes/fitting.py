@@ -53,7 +53,7 @@ def match(function: Any, kind: str, *, method: bool = False) -> Match:
     """Matches a function's parameters by name. With `method`, the first is `self`."""
     try:
         parameters = list(inspect.signature(function).parameters.values())[method:]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         parameters = []
     parameters = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
     return Match(parameters, roles_of([each.name for each in parameters], ROLES[kind]))
@@ -125,7 +125,7 @@ class Fit:
     method: str = ""
     constructor: Match | None = None
     act: tuple[str, Match] | None = None
-    agent: "Fit | None" = None
+    agent: Fit | None = None
     """The class whose instance a training loop is handed."""
 
     @property

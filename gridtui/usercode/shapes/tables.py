@@ -27,7 +27,7 @@ def as_table(thing: object, shape: Shape) -> Floats | None:
                 if not isinstance(key, Integral) or not (isinstance(value, Mapping) or len(value) == shape[1]):
                     return None
                 table[int(key)] = _row(value, shape[1])
-    except (TypeError, ValueError, LookupError):
+    except TypeError, ValueError, LookupError:
         return None
     return table
 

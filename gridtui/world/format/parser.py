@@ -124,7 +124,10 @@ def _maps(maps: list[list[Row]], meaning: Mapping[str, str], preset: Preset) -> 
     """The maps in the characters of their tiles, whatever was typed, so that a saved level needs no legend."""
     width = max(len(row.cells) for row in chain(*maps)) if preset.ragged else 0
     return tuple(
-        tuple((*map(meaning.get, row.cells, row.cells), *[meaning[" "]] * (width - len(row.cells))) for row in rows)
+        tuple(
+            (*map(meaning.get, row.cells, row.cells, strict=True), *[meaning[" "]] * (width - len(row.cells)))
+            for row in rows
+        )
         for rows in maps
     )
 

@@ -55,7 +55,7 @@ def _array(path: Path) -> tuple[Any, ...]:
         rows = POLICY.check(json.loads(read_text(path)) if is_json else np.load(path, allow_pickle=False))
     except OSError as error:
         raise InputError(f"Cannot read {plain(str(path))}: {error.strerror}.") from error
-    except (ValueError, TypeError, EOFError, OverflowError, RecursionError):
+    except ValueError, TypeError, EOFError, OverflowError, RecursionError:
         rows = None
     if not isinstance(rows, tuple):
         raise InputError(f"{plain(str(path))} must hold one array, with an action or a row of chances for each state.")

@@ -7,6 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+lazy from rich.cells import cell_len
+lazy from rich.color import Color, ColorParseError
+
 from gridtui.errors import Problem
 from gridtui.options import AGENTS, LARGEST_REWARD, OPTIONS, Option
 from gridtui.text import quoted, suggest
@@ -53,21 +56,17 @@ def _wind(value: object) -> tuple[int, ...]:
 
 
 def _glyph(value: object) -> str:
-    from rich.cells import cell_len
-
     if cell_len(glyph := read_character(value)) != 1:
         raise Expected("a character one column wide; emoji are two")
     return glyph
 
 
 def _color(value: object) -> str:
-    from rich.color import Color, ColorParseError
-
     name = read_words(value).lower()
     try:
         # Terminals have no plain orange or grey, but authors expect them.
         Color.parse(name := {"orange": "orange1", "pink": "pink1", "gold": "gold1", "grey": "grey50"}.get(name, name))
-    except (ColorParseError, ValueError):
+    except ColorParseError, ValueError:
         raise Expected('a colour such as "red" or "#ff8800"') from None
     return name
 
