@@ -179,7 +179,7 @@ def _world(header: dict[str, Any], archive: zipfile.ZipFile) -> World:
 def _is_same(one: World, other: World) -> bool:
     if one.drawn or other.drawn:
         return bool(one.drawn and other.drawn and one.drawn.fingerprint == other.drawn.fingerprint)
-    return all(map(np.array_equal, as_arrays(one).values(), as_arrays(other).values(), strict=False))
+    return all(map(np.array_equal, as_arrays(one).values(), as_arrays(other).values(), strict=True))
 
 
 def _fresh_run(header: dict[str, Any], name: str, own: World, world: World | None, agent: AgentSpec | None) -> Run:

@@ -53,10 +53,11 @@ class Precompiler:
 
     def stop(self) -> None:
         """End the process. Machine code that it leaves half written is never loaded."""
-        if self._process:
-            with self._process:
-                self._process.kill()
-            self._process = None
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+            # At its priority even ending can take long, so no key waits for that.
+            threading.Thread(target=process.communicate, daemon=True).start()
 
 
 def _miniature(world: World) -> World:

@@ -50,6 +50,12 @@ WATCH_EVERY = 0.25
 """Seconds between looks at the open files."""
 
 
+def _handle_signals(handler: Callable[[int, object], None] | signal.Handlers) -> None:
+    for name in "SIGTERM", "SIGINT", "SIGHUP":
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), handler)
+
+
 def _table_screen(workspace: Workspace) -> PlayScreen:
     return TableScreen(workspace)
 
@@ -99,9 +105,7 @@ class GridApp(App[None]):
         """Run the app, print what must outlast it, and give the exit status."""
         sys.setswitchinterval(0.0002)  # so that a busy thread hands over at once to a key press, or to an import
         gc.set_threshold(10_000, 50, 100)  # a collection of that many takes less than a frame
-        for name in "SIGTERM", "SIGINT", "SIGHUP":
-            if hasattr(signal, name):
-                signal.signal(getattr(signal, name), self._on_signal)
+        _handle_signals(self._on_signal)
         forgive_bad_bytes()
         self.run()
         if self.refusal:
@@ -121,6 +125,7 @@ class GridApp(App[None]):
 
     def _on_signal(self, number: int, _: object) -> None:
         if not os.isatty(2):  # its window was closed, and Textual would wait for ever to write to it
+            _handle_signals(signal.SIG_IGN)  # the shell passes the signal on, so a second one is on its way
             self.on_unmount()
             remove_drafts()
             os._exit(128 + number)

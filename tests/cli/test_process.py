@@ -118,8 +118,11 @@ def test_closing_the_window_ends_the_app_and_rescues_the_edits():
             shown += os.read(ours, 65536)
         os.write(ours, key)
     os.close(ours)
-    process.send_signal(signal.SIGHUP)
+    for _ in range(200):  # a shell passes the signal on, so it comes more than once
+        process.send_signal(signal.SIGHUP)
+        time.sleep(0.0005)
     assert process.wait(60) == 129
+    assert len(list(Path().glob("cliff-unsaved*"))) == 1
     assert "\n$....." in Path("cliff-unsaved.txt").read_text()
 
 
