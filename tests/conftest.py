@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -6,7 +7,9 @@ from hypothesis import HealthCheck, settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
-os.environ["TEXTUAL_FPS"] = "250"  # as the command sets it
+# These two are as the command sets them.
+os.environ["TEXTUAL_FPS"] = "250"
+gc.set_threshold(100_000, 50, 100)
 os.environ["GRIDTUI_CACHE"] = str(Path(__file__).parents[1] / ".pytest_cache" / "compiled")
 
 

@@ -143,3 +143,9 @@ TABLE = {
 def test_a_damaged_table(data, part):
     parts = TABLE | {part: data.draw(with_an_odd_part(TABLE[part]))}
     assert_solved_or_refused(lambda: gridtui.from_table(parts.pop("table"), **parts))
+
+
+def test_a_slip_in_a_policys_json_is_placed():
+    Path("policy.json").write_text("[1,\n 1 0]", "utf-8")
+    with pytest.raises(gridtui.InputError, match=r"policy\.json:2:4: Expecting ','"):
+        gridtui.solve(gridtui.parse("S.G"), "policy.json")

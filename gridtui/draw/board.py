@@ -16,7 +16,7 @@ from gridtui.draw.scene import Reading, Scene
 from gridtui.draw.tiles import TileLook, tile_look
 from gridtui.draw.values import CellFacts, ValueWriter
 from gridtui.world.level import Cell
-from gridtui.world.mdp import COLLECTED, JUMPED, ROUNDING, WON, Bools, Floats, Ints
+from gridtui.world.mdp import COLLECTED, JUMPED, ROUNDING, WON, Bools, Floats, Ints, row_max
 
 _EARNED, _FADES = (0.75, 0.5, 0.25), (0.0, 0.45, 0.65, 0.8)
 """A value that rests on less experience than each of these shares fades further into the floor."""
@@ -111,7 +111,7 @@ class _Shown:
             gap = reading.value - scene.truth.read(cells).value
             error = error if reading.only_chances else gap
             if scene.truth.lossless:
-                wrong = (reading.best & ~scene.truth.lossless(cells)).any(axis=1) & ~np.isnan(gap)
+                wrong = row_max(reading.best & ~scene.truth.lossless(cells)) & ~np.isnan(gap)
         glow = np.zeros(len(cells))
         if scene.glow:
             index = np.searchsorted(cells, scene.glow[0]).clip(max=len(cells) - 1)

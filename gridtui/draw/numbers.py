@@ -10,7 +10,7 @@ from gridtui.world.mdp import ROUNDING, Floats
 
 
 class Format(NamedTuple):
-    """A format is the room that a number has, and its decimals. They are None if the numbers need powers of ten."""
+    """A format is the room that a number has, and its decimals. With None, each number is fitted by itself."""
 
     room: int
     decimals: int | None
@@ -29,7 +29,8 @@ class Format(NamedTuple):
         decimals = max(min(wanted, room - whole - 1), 0)
         while decimals and np.abs(sizes - sizes.round(decimals - 1)).max() < 1e-9 * sizes[-1]:  # all end in 0
             decimals -= 1
-        return cls(room, decimals if whole <= room and round(large, decimals) else None)
+        is_blurred = not round(large, decimals) or (not decimals and large < 2)  # -0.4 would read as 0
+        return cls(room, decimals if whole <= room and not is_blurred else None)
 
     def write(self, value: float) -> str:
         """Writes a number. One that is too long for the room loses decimals."""

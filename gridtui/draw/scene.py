@@ -12,7 +12,7 @@ from gridtui.agents.algorithm import Step
 from gridtui.planning.route import Route
 from gridtui.runtime.snapshot import Snapshot
 from gridtui.world.level import Level
-from gridtui.world.mdp import BUMPED, WALKED, Bools, Floats, Ints, epsilon_greedy_chances
+from gridtui.world.mdp import BUMPED, WALKED, Bools, Floats, Ints, epsilon_greedy_chances, row_max, rows_of
 from gridtui.world.tiles import BARE_FLOOR, Tile
 from gridtui.world.world import World
 lazy from gridtui.planning.solution import Solution
@@ -136,12 +136,12 @@ def solution_scene(solution: Solution, phase: int = 0, configuration: int = 0, v
 
     def read(cells: Ints) -> Reading:
         states = space.state(configuration, cells)
-        q, live = solution.state_q[states], solution.mdp.live[states] & (states >= 0)
+        q, live = rows_of(solution.state_q, states), solution.mdp.live[states] & (states >= 0)
         value = np.where(live, solution.state_values[states], np.nan)
-        return Reading(q, ~np.isnan(q) & live[:, None], solution.state_policy[states] & live[:, None], value)
+        return Reading(q, ~np.isnan(q) & live[:, None], rows_of(solution.state_policy, states) & live[:, None], value)
 
     def lossless(cells: Ints) -> Bools:
-        return np.asarray(solution.state_loss[space.state(configuration, cells)] == 0)
+        return np.asarray(rows_of(solution.state_loss, space.state(configuration, cells)) == 0)
 
     empty = "–" if space.pairs is None else ""  # among boxes and guards, many cells are merely out of reach
     return replace(
@@ -152,7 +152,7 @@ def solution_scene(solution: Solution, phase: int = 0, configuration: int = 0, v
 def read_learner(snapshot: Snapshot, states: Ints, view: View, epsilon: float) -> Reading:
     """Gives an agent's numbers for some states. Nothing is known of state -1."""
     mdp = snapshot.mdp
-    legal, q = mdp.legal[states], snapshot.q[states]
+    legal, q = rows_of(mdp.legal, states), rows_of(snapshot.q, states)
     known = snapshot.known(states) & legal & (states >= 0)[:, None]
     value, best = snapshot.greedy(states)
     # A cell with no room for every action's chance shows the largest. The critic's values have a view of their own.
@@ -162,13 +162,13 @@ def read_learner(snapshot: Snapshot, states: Ints, view: View, epsilon: float) -
     elif values is not None:
         value = values[states]
     elif epsilon:
-        value = (epsilon_greedy_chances(best, legal, epsilon) * q).sum(axis=1)
-    seen = known.any(axis=1) & mdp.live[states]
+        value = np.einsum("sa,sa->s", epsilon_greedy_chances(best, legal, epsilon), q)
+    seen = row_max(known) & mdp.live[states]
     earned = None
     if view != "visits" and "alpha" in snapshot.options and snapshot.algorithm.scores_are_chances:
         earned = 1 - (1 - max(snapshot.options["alpha"], 0.2)) ** snapshot.visits[states].sum(axis=1)
     elif view != "visits" and "alpha" in snapshot.options:
-        updates = np.where(best, snapshot.visits[states], 0).max(axis=1)
+        updates = row_max(np.where(best, rows_of(snapshot.visits, states), 0))
         share = 1 - (1 - max(snapshot.options["alpha"], 0.05)) ** updates
         earned = np.where(value > snapshot.initial_q, 1.0, share)
     chances = snapshot.algorithm.scores_are_chances

@@ -59,7 +59,8 @@ class ValueWriter:
         sure = any(best and known for best, known in zip(facts.best, facts.known, strict=True))
         ink = painter.ink(box.paper, 0.0 if sure else 0.4, bold=sure)
         arrow_ink = self._look.chip(painter.palette.alarm) if facts.wrong else ink
-        painter.at_centre(box, self._arrows(facts), arrow_ink)
+        if cell not in scene.route or facts.wrong:  # the route's own arrow would cover only half of a tie
+            painter.at_centre(box, self._arrows(facts), arrow_ink)
         updated = scene.updated[1] if scene.updated and scene.updated[0] == cell else None
         if self._all_q:
             self._q_values(box, facts, updated, ink)

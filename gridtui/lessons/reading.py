@@ -107,7 +107,7 @@ def read_lesson(path: Path) -> Lesson:
 def is_lesson(path: Path) -> bool:
     """Says whether a file has a [lesson] section."""
     try:
-        return bool(re.search(r"^\s*(\[\s*lesson\s*\]|lesson\s*[.=])", read_text(path), re.MULTILINE))
+        return any(re.match(r"\s*(\[\s*lesson\s*\]|lesson\s*[.=])", line) for line in read_text(path).splitlines())
     except InputError:
         return False
 

@@ -5,6 +5,7 @@ Only the policy chooses. Where it has a tie, the route goes on only if it makes 
 
 import heapq
 import math
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -36,7 +37,26 @@ class Route(NamedTuple):
     """The state where it stops."""
 
 
-def find_route(mdp: MDP, policy: Bools, start: int) -> Route:
+class LazyPolicy:
+    """It marks each state's actions as an array would, but works out only the blocks of states that are asked about."""
+
+    BLOCK = 4096
+
+    def __init__(self, shape: tuple[int, ...], marks_of: Callable[[slice], Bools]) -> None:
+        self._marks, self._marks_of = np.zeros(shape, np.bool_), marks_of
+        self._done: set[int] = set()
+
+    def __getitem__(self, states: int | Ints) -> Bools:
+        blocks = {states // self.BLOCK} if isinstance(states, int) else set((states // self.BLOCK).tolist())
+        for block in blocks - self._done:
+            rows = slice(block * self.BLOCK, (block + 1) * self.BLOCK)
+            self._marks[rows] = self._marks_of(rows)
+        self._done |= blocks
+        marks: Bools = self._marks[states]
+        return marks
+
+
+def find_route(mdp: MDP, policy: Bools | LazyPolicy, start: int) -> Route:
     """Finds a policy's route from a start. `policy` marks each state's actions; a state with none is unknown."""
     legs, outcome = _walk(mdp, policy, start)
     if mdp.slippery and outcome in ("loop", "loss") and (slipping := _likeliest_win(mdp, policy, start)):
@@ -50,7 +70,7 @@ def first_choices(policy: Bools) -> Bools:
     return np.asarray(policy & (policy.cumsum(axis=1, dtype=np.uint8) == 1))
 
 
-def _walk(mdp: MDP, policy: Bools, state: int) -> tuple[list[Leg], Ending]:
+def _walk(mdp: MDP, policy: Bools | LazyPolicy, state: int) -> tuple[list[Leg], Ending]:
     # By slip class and action: the likeliest move, which among equals is the one that was meant.
     likeliest = (mdp.chance + 1e-9 * np.eye(*mdp.chance.shape[1:])).argmax(axis=2)
     walked: dict[int, Leg] = {}
@@ -68,9 +88,9 @@ def _walk(mdp: MDP, policy: Bools, state: int) -> tuple[list[Leg], Ending]:
     return list(walked.values()), "loop" if state in walked else "too long"
 
 
-def _steps_to_agree(mdp: MDP, policy: Bools, likeliest: Ints, tied: int) -> int:
+def _steps_to_agree(mdp: MDP, policy: Bools | LazyPolicy, likeliest: Ints, tied: int) -> int:
     """Counts the steps until all ways from a tie meet again or terminate alike, with equal sums. 0 means never."""
-    states, totals, passed = np.array([tied]), np.zeros(1), np.zeros(len(policy), np.bool_)
+    states, totals, passed = np.array([tied]), np.zeros(1), np.zeros(len(mdp.live), np.bool_)
     steps = 0
     while policy[states].any(axis=1).all() and not passed[states].any():
         passed[states], steps = True, steps + 1
@@ -87,7 +107,7 @@ def _steps_to_agree(mdp: MDP, policy: Bools, likeliest: Ints, tied: int) -> int:
     return 0
 
 
-def _likeliest_win(mdp: MDP, policy: Bools, start: int) -> list[Leg]:
+def _likeliest_win(mdp: MDP, policy: Bools | LazyPolicy, start: int) -> list[Leg]:
     """The likeliest series of moves and slips that reaches a goal and passes no tie. It is empty if there is none."""
     came_by: dict[int, Leg | None] = {}
     frontier: list[tuple[float, int, int, Leg | None]] = [(0.0, 0, start, None)]

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from gridtui.agents.algorithm import Algorithm, Options, Step, Update
-from gridtui.planning.route import Route, find_route
+from gridtui.planning.route import LazyPolicy, Route, find_route
 from gridtui.runtime.history import History
 from gridtui.runtime.sweeping import is_scored_exactly
 from gridtui.world.level import Level
-from gridtui.world.mdp import MDP, Bools, Floats, Ints, best_actions
+from gridtui.world.mdp import MDP, Bools, Floats, Ints, best_actions, rows_of
 from gridtui.world.world import World
 
 
@@ -70,7 +70,7 @@ class Snapshot:
 
     def greedy(self, states: Ints | slice = slice(None)) -> tuple[Floats, Bools]:
         """Gives each state's best score, and the actions that have it."""
-        return best_actions(self.q[states], self.mdp.legal[states], self.algorithm.tie)
+        return best_actions(rows_of(self.q, states), rows_of(self.mdp.legal, states), self.algorithm.tie)
 
     def chances(self, states: Ints | slice) -> Floats:
         """Gives the chance that the agent takes each action in those states."""
@@ -81,10 +81,10 @@ class Snapshot:
     def known(self, states: Ints | slice | int = slice(None)) -> Bools:
         """Says whether each action's value rests on anything. Planning can change a value that was never tried."""
         swept = self.algorithm.plans and self.steps > 0
-        known: Bools = (self.visits[states] > 0) | (self.q[states] != self.initial_q)
+        known: Bools = (rows_of(self.visits, states) > 0) | (rows_of(self.q, states) != self.initial_q)
         return known | (swept or self.algorithm.scores_are_chances or self.algorithm.optimistic)
 
     def greedy_route(self) -> Route:
         """Gives the greedy policy's route from the first start, as far as the agent knows anything."""
-        policy = self.greedy()[1] & self.known().any(axis=1, keepdims=True)
+        policy = LazyPolicy(self.q.shape, lambda rows: self.greedy(rows)[1] & self.known(rows).any(axis=1)[:, None])
         return find_route(self.mdp, policy, int(self.mdp.starts[0]))

@@ -155,7 +155,7 @@ class Timeline:
 
     def _checkpoint(self) -> None:
         run, checkpoints, block = self.run, self._checkpoints, self.run.setup.block
-        reach = max(REACH, len(block) // 16)  # or on a big map the copying would take longer than the steps
+        reach = max(REACH, len(block) // 4)  # or on a big map the copying would take longer than the steps
         if checkpoints and run.steps < checkpoints[self._count_up_to(run.steps) - 1].steps + reach:
             return
         size = block.nbytes + self.furthest.history.sums.nbytes

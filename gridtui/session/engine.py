@@ -12,7 +12,7 @@ from gridtui.compiling import is_compiling
 from gridtui.errors import InputError
 from gridtui.session.background import Post, reraise
 from gridtui.session.frame import Frame
-from gridtui.session.pace import FRAME
+from gridtui.session.pace import FRAME, SLICE
 from gridtui.session.session import Session
 from gridtui.text import plain
 
@@ -30,6 +30,8 @@ class Engine:
         self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
         self._sent = self._shown = self._done = 0
         self._unseen = threading.Event()
+        self._costly: Frame | None = None
+        """The last frame, if it took long to copy."""
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
 
     @property
@@ -70,15 +72,31 @@ class Engine:
                     if command is None:
                         return
                     self._obey(command)
+                    self._acknowledge()
                     self._done, next_frame, stale = self._done + 1, 0.0, True
                 # A frame waits until the last has been seen, so a slow terminal gets fewer frames and not a backlog.
                 if stale and time.perf_counter() >= next_frame and not self._unseen.is_set() and self._commands.empty():
-                    self._unseen.set()
-                    gap = 3 * FRAME if is_compiling() else FRAME  # the compiler needs the interpreter too
-                    next_frame, stale = max(next_frame + gap, time.perf_counter() + gap / 2), False
-                    self._post(partial(self._deliver, session.frame(), self._done))
+                    next_frame, stale = self._send_frame(next_frame), False
         except Exception as error:
             self._post(partial(reraise, error))
+
+    def _send_frame(self, due: float) -> float:
+        """Gives the time when the next one is due. On a huge map, copying the tables must leave time to learn."""
+        self._unseen.set()
+        began, frame = time.perf_counter(), self._session.frame()
+        cost = time.perf_counter() - began
+        self._costly = frame if cost > SLICE else None
+        self._post(partial(self._deliver, frame, self._done))
+        gap = 3 * FRAME if is_compiling() else FRAME  # the compiler needs the interpreter too
+        return max(due + gap, began + gap / 2, began + 4 * cost)
+
+    def _acknowledge(self) -> None:
+        """Show a change of pace at once, on the boards as they were, if new ones will take a while."""
+        pace = self._session.pace.running, self._session.speed
+        if self._costly and pace != (self._costly.running, self._costly.speed):
+            self._costly = self._costly._replace(running=pace[0], speed=pace[1])
+            self._unseen.set()
+            self._post(partial(self._deliver, self._costly, self._done))
 
     def _obey(self, command: Command) -> None:
         session = self._session

@@ -52,6 +52,10 @@ class Playing:
         self.engine.stop(patience)
 
     def _take(self, frame: Frame) -> None:
+        if frame.sides is self.state.frame.sides:  # only the pace is new, and the boards are on their way
+            self.state = replace(self.state, frame=frame)
+            self.show(self.state)
+            return
         same_mode = _usual_view(frame) == _usual_view(self.state.frame)
         self.change(frame=frame, view=self.state.view if same_mode else _usual_view(frame))
 
@@ -101,8 +105,13 @@ def _for_each[Answer](sides: Sequence[AgentFrame], work: Callable[[Snapshot], An
 
 
 def _usual_view(frame: Frame) -> str:
-    """A race is about where each goes, prediction about what each cell is worth, and policy gradients about chances."""
+    """A race is about where each goes, prediction about what each cell is worth, and policy gradients about chances.
+
+    A planner's sweeps are about V too. Its Q-values look one step further, so they would not match a sum done by hand.
+    """
     if all(side.snapshot.algorithm.predicts for side in frame.sides):
+        return "value"
+    if len(frame.sides) == 1 and frame.snapshot.algorithm.plans and frame.snapshot.world.drawn:
         return "value"
     chances = any(side.snapshot.algorithm.learns_chances for side in frame.sides)
     return "route" if len(frame.sides) > 1 and frame.snapshot.world.drawn and not chances else "q"

@@ -33,6 +33,7 @@ from gridtui.world.level import Cell, Level
 from gridtui.world.library import as_world
 from gridtui.world.mdp import BUMPED, WALKED
 from gridtui.world.world import World
+lazy from gridtui.planning.obstacles import can_win
 
 UNDOABLE_RESETS = 3
 QUICK_SWEEP = 2000
@@ -124,7 +125,7 @@ class Session:
             self.pace.running = game.is_demonstrating
             self.pace.hold(max(0.2 * 0.985 ** game.player().time, 0.02))
             return
-        flat_out, shown = self.pace.full or self._until is not None, self.mode.shown
+        flat_out, shown = self.speed is None, self.mode.shown
         waiting = self._must_compile(fast=flat_out or self.pace.speed > FOLLOWABLE)
         compiled = all([slot.run.compile(wait=False) for slot in shown])  # noqa: C419 - each must be asked
         self._compiling = not compiled and (flat_out or waiting)
@@ -351,6 +352,12 @@ class Session:
         }
         self._set_world(level, kept)
 
+    def reload_level(self, level: Level) -> str | None:
+        """Go on in a level whose file has changed. A text editor gives no warning of a goal that is walled in."""
+        self.set_level(level)
+        is_blocked = level.has_goal and not any(map(can_win, self.world.maps))
+        return "Reloaded the level, but now no goal can be reached from the start." if is_blocked else None
+
     def _set_world(self, level: Level, overrides: dict[str, float]) -> None:
         self._settle()
         changed = (played := level.overridden(**overrides)) != self.world.level
@@ -399,10 +406,15 @@ class Session:
 
     # What is shown
 
+    @property
+    def speed(self) -> int | None:
+        """The steps a second, or None at full speed."""
+        return None if self.pace.full or self._until is not None else self.pace.speed
+
     def frame(self) -> Frame:
         """Gives a copy of all that there is to draw."""
         player = self.mode.player() if isinstance(self.mode, Game) else None
-        sides, flat_out = list(map(self._side, self.mode.shown)), self.pace.full or self._until is not None
+        sides = list(map(self._side, self.mode.shown))
         if player:
             seen = replace(sides[0].snapshot, update=player.lesson and player.lesson[1], phase=player.phase)
             sides[0] = sides[0]._replace(snapshot=seen)
@@ -413,7 +425,7 @@ class Session:
             curves=tuple(map(self._learning, self.mode.slots)),
             player=player,
             running=self.pace.running,
-            speed=None if flat_out else self.pace.speed,
+            speed=self.speed,
             auto=bool(self.pace.auto),
             topic=self.director.topic if self.pace.auto else None,
             seeking=self._seek is not None,

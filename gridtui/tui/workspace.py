@@ -117,7 +117,7 @@ class Workspace:
             self.file.adopt(reopened)
             self._say("Reloaded the level.")
             if self.playing:
-                self.playing.engine.do(partial(Session.set_level, level=reopened.level))
+                self.playing.engine.do(partial(Session.reload_level, level=reopened.level))
             if self.editing:
                 self.editing.refresh()
 

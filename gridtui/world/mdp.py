@@ -6,7 +6,7 @@ a *move* by chance, and a move from a state has one outcome.
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -241,12 +241,17 @@ def expectation(mdp: MDP, by_move: Floats | Bools) -> Floats:
     return means
 
 
-def row_max(table: Floats) -> Floats:
+def rows_of[Table: NDArray[Any]](table: Table, states: Ints | slice | int) -> Table:
+    """Gives `table[states]`, which NumPy is five times slower at when rows are short."""
+    return cast(Table, table[states] if isinstance(states, slice) else table.take(states, axis=0))
+
+
+def row_max[Table: NDArray[Any]](table: Table) -> Table:
     """Gives `table.max(axis=1)`, which NumPy is ten times slower at when rows are short."""
     best = table[:, 0].copy()
     for column in table.T[1:]:
         np.maximum(best, column, out=best)
-    return best
+    return cast(Table, best)
 
 
 def best_actions(q: Floats, legal: Bools, slack: float = ROUNDING) -> tuple[Floats, Bools]:

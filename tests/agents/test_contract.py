@@ -61,7 +61,9 @@ def test_jobs_do_not_change_the_result(agent):
     np.testing.assert_array_equal(one.greedy_return, three.greedy_return)
 
 
-def test_resuming_equals_never_having_stopped(agent, patient):
+def test_resuming_equals_never_having_stopped(agent, request):
+    if not ALGORITHMS[agent].plans:  # so many sweeps take longer than compiling does
+        request.getfixturevalue("patient")
     gridtui.save_run(trained(agent, steps=133).first_run, "half.run")  # in mid-episode, before the map changes
     resumed, whole = gridtui.resume(gridtui.load_run("half.run"), steps=400), trained(agent, steps=533)
     assert (table(resumed.first_run) == table(whole.first_run)).all()

@@ -176,6 +176,7 @@ def test_a_click_on_the_agent_finds_its_cell_even_if_the_map_has_scrolled(size):
         ([-11, -12, 0], 5, "-11 -12 0"), ([-0.5, -0.6, -0.7, -0.8, -100], 4, "-0.5 -0.6 -0.7 -0.8 -100"),
         ([0.0012, 0.002, -0.00001], 6, "0.001 0.002 0.000"),
         ([1e-7, 3e-7], 5, "1e-7 3e-7"), ([2e6, 1.5e6], 4, "2.0M 1.5M"),
+        ([-0.97, -0.6, -0.4], 3, "-1 -.6 -.4"),
     ],
 )  # fmt: skip
 def test_the_numbers_on_a_board_share_one_format(numbers, room, texts):

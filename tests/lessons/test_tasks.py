@@ -175,3 +175,15 @@ def test_stored_scores_open_whole_and_take_lessons(version):
     with closing(sqlite3.connect(store.path)) as database:
         assert database.execute("PRAGMA user_version").fetchone() == (2,)
     assert command("lessons --json").json["lessons"][0]["stars"] == 3
+
+
+def test_a_wrong_number_in_a_solution_is_the_one_that_is_blamed():
+    lesson = "kind = 'algorithm'|ask = 'update'|script = 'R?R?'|solution = [-0.9, -0.5]"
+    (problem,) = check_lesson(file_of(lesson, top="agent.alpha = 0.5"))
+    assert "Answer 1 is 0 + 0.5 × (-1 + 0 - 0) = -0.5, and not -0.9." in problem.cause
+
+
+@pytest.mark.parametrize("line_end", ["\r", "\r\n"])
+def test_a_lesson_is_checked_as_one_whatever_ends_its_lines(line_end):
+    Path("mine.txt").write_text(next(iter(lesson_paths().values())).read_text("utf-8"), "utf-8", newline=line_end)
+    assert "its solution wins" in command("check mine.txt").out

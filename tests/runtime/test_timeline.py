@@ -106,3 +106,11 @@ def test_replaying_before_the_first_step_changes_nothing():
     run = run_of("cliff", "value-iteration")
     Timeline(run).replay(0)
     assert run.steps == 0 and not run.setup.scores.any()
+
+
+def test_a_greedy_route_crosses_the_blocks_that_its_policy_is_worked_out_in(monkeypatch):
+    run = run_of("cliff")
+    run.advance(episodes=500)
+    monkeypatch.setattr("gridtui.planning.route.LazyPolicy.BLOCK", 3)
+    route = run.snapshot().greedy_route()
+    assert (route.outcome, route.total, [leg.state for leg in route.legs]) == ("goal", -11, [30, *range(20, 30)])

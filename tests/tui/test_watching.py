@@ -77,7 +77,7 @@ async def test_ties_unvisited_cells_and_loops_look_like_what_they_are():
         await ui.until_paused()
         assert "no route yet" in ui.text and ui.state.route(ui.state.frame.side).outcome == "loop"
     async with opened(written("tie.txt", "S.|.G"), "value-iteration") as ui:
-        await ui.press("n n n v")
+        await ui.press("n n n")
         assert "→↓" in ui.text
 
 
@@ -161,7 +161,7 @@ async def test_a_planner_counts_sweeps_and_shows_them_before_it_is_compiled(monk
     compiled, ready = Run.compile, []
     monkeypatch.setattr(Run, "compile", lambda run, wait=True: bool(ready) and compiled(run))
     async with opened("corners", "policy-iteration") as ui:
-        for key in "vnn":
+        for key in "nn":
             ui.send(key)
         await ui.sees("Sweep 2")
         await ui.sees("-1.75")  # the board is a widget of its own, and may be drawn a frame later
@@ -375,3 +375,40 @@ async def test_full_speed_starts_again_after_a_pause():
     async with opened("cliff") as ui:
         await ui.press("t space t")
         assert (ui.state.frame.running, ui.state.frame.speed) == (True, None)
+
+
+async def test_a_planner_opens_on_the_values_of_its_sweep_and_has_no_return_in_a_new_world():
+    async with opened("russell-norvig", "value-iteration") as ui:
+        await ui.press("n")
+        assert "State values" in ui.text and "-0.04" in ui.text and "-0.08" not in ui.text.partition("Q at")[0]
+        assert "Return …" not in ui.text
+        await ui.press("p down down - 2 enter")
+        assert "Return …" in ui.text
+
+
+async def test_a_race_says_that_its_numbers_are_errors():
+    async with opened("random-walk", "td,mc-prediction") as ui:
+        await ui.press("o")
+        assert sum("errors" in line for line in ui.lines) == 2
+
+
+async def test_an_edit_that_walls_the_goal_in_is_remarked_on():
+    async with opened(written("mine.txt", "S..G")) as ui:
+        written("mine.txt", "S..#G")
+        await ui.until(lambda: "no goal can be reached" in ui.said)
+
+
+async def test_a_pause_is_shown_before_boards_that_are_slow_to_copy_and_then_they_catch_up(monkeypatch):
+    monkeypatch.setattr("gridtui.session.engine.SLICE", -1)
+    async with opened("cliff") as ui:
+        await ui.press("t")
+        await ui.until(lambda: ui.snapshot.steps > 100)
+        frames, show = [], ui.playing.show
+        ui.playing.show = lambda state: (frames.append(state.frame), show(state))
+        await ui.press("space")
+        await ui.until_paused()
+        first_paused = next(each for each in frames if not each.running)
+        assert first_paused.sides is not frames[-1].sides and "paused" in ui.text
+        steps = ui.snapshot.steps
+        await ui.press("n")
+        assert ui.snapshot.steps == steps + 1

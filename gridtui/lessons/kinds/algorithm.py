@@ -190,6 +190,10 @@ class WorkOut(Learning):
             if not self._question:
                 self.submit()
             type_number(self, value)
+            if self._question:
+                right = f"{self._working(*self._question)} = {number(self._question.update.after)}"
+                self.note = f"Answer {self._answered + 1} is {right}, and not {setting(float(value))}."
+                return
 
     def answer(self) -> str:
         return "The numbers are " + ", ".join(setting(float(value)) for value in self.lesson.solution) + "."

@@ -10,7 +10,7 @@ from gridtui.tui.keys.common import ARROWS, bind
 MOST_WANTED = [
     "Back to editor", "Back", "Next arrow", "Run", "Choose", "More", "Less", "Close", "Run to this cell",
     "Run to this state", "Help", "Set typed value", "Rub out", "Clear", "Optimal", "Save", "Save level", "Quit",
-    "One side or both", "Auto", "Full", "Agent", "Play", "Step", "View", "Faster", "Answer", "Race", "Parameters",
+    "One side or both", "Auto", "Full", "Agent", "Play", "Step", "Answer", "View", "Faster", "Race", "Parameters",
     "Rewind", "Step back", "Slower", "Reset", "Inspect", "Edit", "Commands",
 ]  # fmt: skip
 """Every label of the key bar. Where it is short of room, the last go first."""

@@ -199,14 +199,15 @@ def _title_and_facts(
     level, racing, bold = snapshot.level, len(frame.sides) > 1, look.style(bold=True)
     route, stats, marked = state.route(side), state.greedy_stats(side), _truth(state, side) is not None
     facts, record, brief = [], [], width < 70
+    errors = marked and has_values(snapshot) and not state.view.endswith("matrix")
     if racing:
         color, recent = look.series(side.color), snapshot.history.recent()
         title = f" {side.label} ", look.chip(color) if side is frame.side else look.style(color, bold=True)
+        facts += ["errors"] * errors
         if not (state.shows_key or snapshot.algorithm.plans or snapshot.algorithm.predicts):
             record = [f"falls {compact(snapshot.falls, 5)}" if snapshot.falls else ""]
             record += [f"last {compact(recent[0], 3)}: {number(recent[1], 3)}"] if recent else []
     else:
-        errors = marked and has_values(snapshot) and not state.view.endswith("matrix")
         title = "Errors " if errors else f"{_view_name(state, snapshot, layout)} ", bold
     if state.shows_best_route:
         facts.append("orange: the optimal route")

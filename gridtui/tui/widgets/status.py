@@ -48,7 +48,7 @@ def draw_status(canvas: Canvas, state: PlayState) -> None:
     if snapshot.algorithm.plans:
         episode = time = snapshot.history.episodes
     unit, earns = snapshot.algorithm.unit.title(), number(Quantity(snapshot.earned, not snapshot.is_sampled))
-    earns = earns if snapshot.scored and (episode or unit == "Episode") else "…"
+    earns = earns if not snapshot.algorithm.plans or (snapshot.scored and snapshot.step) else "…"
     color = look.series(frame.side.color)
     middle: list[Span] = [(f" {snapshot.algorithm.title} ", look.style(color, palette.panel, bold=True))]
     for name, text, room in (unit, str(episode), 3), ("Step", str(time), 3), ("Return", earns, 5):
@@ -115,6 +115,9 @@ def tell_story(state: PlayState, look: Look, width: int, *, about: bool = False)
         if algorithm.plans:
             earns = "earned in one episode" if snapshot.is_sampled else "earns"
             note = f"Arrows are greedy for V. Return is what following them {earns}."
+            note = (
+                note if snapshot.scored else "Arrows are greedy for V. Their return waits for the compiler, this once."
+            )
             lines.append([(in_terms_of(state.world, note), muted)])
     if about and not lesson:
         lines += tell_about(state, look, width)

@@ -55,6 +55,9 @@ def _array(path: Path) -> tuple[Any, ...]:
         rows = POLICY.check(json.loads(read_text(path)) if is_json else np.load(path, allow_pickle=False))
     except OSError as error:
         raise InputError(f"Cannot read {plain(str(path))}: {error.strerror}.") from error
+    except json.JSONDecodeError as error:
+        place = f"{plain(str(path))}:{error.lineno}:{error.colno}"
+        raise InputError(f"{place}: {error.msg}. The file must hold one array in JSON, such as [0, 2, 1].") from error
     except ValueError, TypeError, EOFError, OverflowError, RecursionError:
         rows = None
     if not isinstance(rows, tuple):
