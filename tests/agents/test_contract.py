@@ -62,12 +62,14 @@ def test_jobs_do_not_change_the_result(agent):
 
 
 def test_resuming_equals_never_having_stopped(agent, request):
-    if not ALGORITHMS[agent].plans:  # so many sweeps take longer than compiling does
+    unit = "episodes" if ALGORITHMS[agent].plans else "steps"  # a sweep is both
+    if unit == "steps":
         request.getfixturevalue("patient")
-    gridtui.save_run(trained(agent, steps=133).first_run, "half.run")  # in mid-episode, before the map changes
-    resumed, whole = gridtui.resume(gridtui.load_run("half.run"), steps=400), trained(agent, steps=533)
+    gridtui.save_run(trained(agent, **{unit: 133}).first_run, "half.run")  # in mid-episode, before the map changes
+    resumed, whole = gridtui.resume(gridtui.load_run("half.run"), **{unit: 400}), trained(agent, **{unit: 533})
     assert (table(resumed.first_run) == table(whole.first_run)).all()
-    assert (resumed.mean_return == whole.mean_return).all()
+    unsaved = 133 * (agent == "policy-evaluation")  # past errors are not stored, so its curves start where it resumed
+    assert (resumed.mean_return == whole.mean_return[unsaved:]).all()
 
 
 def test_the_fast_loop_equals_the_reference_loop(agent):

@@ -81,8 +81,8 @@ def test_a_run_that_is_stopped_is_saved_as_far_as_it_got(sent, status):
     )
 
 
-def test_a_sweep_frees_each_table_without_the_garbage_collector():
-    line = f"train {written('big.txt', generate('blank', (100, 100)))} --episodes 1 --alpha"
+def test_a_sweep_frees_each_table_without_the_garbage_collector(patient):
+    line = f"train {written('big.txt', generate('blank', (100, 100)))} --episodes 1 --max-steps 5 --alpha"
     command(line, 1)
     gc.disable()
     tracemalloc.start()

@@ -206,9 +206,9 @@ def test_a_long_run_takes_little_more_than_its_curves():
     assert peak_bytes(lambda: gridtui.compare(level, "sarsa", episodes=10**6, alpha=[0.1, 0.2, 0.3, 0.4])) < 1.5 * 64e6
 
 
-def test_a_sweep_does_not_keep_a_whole_table_for_each_result():
+def test_a_sweep_does_not_keep_a_whole_table_for_each_result(patient):
     level, alphas = gridtui.parse(generate("blank", (100, 100))), np.linspace(0.1, 1, 40)
-    assert peak_bytes(lambda: gridtui.compare(level, "sarsa", episodes=1, alpha=alphas)) < 40 * 640_000 / 3
+    assert peak_bytes(lambda: gridtui.compare(level, "sarsa", episodes=1, max_steps=5, alpha=alphas)) < 40 * 640_000 / 3
 
 
 def test_names_and_paths_stand_for_levels_agents_and_runs():

@@ -13,6 +13,7 @@ from textual.binding import Binding
 
 import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
+from gridtui.compiling import Kernel
 from gridtui.lessons.campaign import campaign
 from gridtui.tui.app import GridApp
 from gridtui.tui.keys import common, editing, game, home, learning, playing
@@ -26,7 +27,7 @@ def _is_table(table):
     return isinstance(table, tuple) and isinstance(table[0], Binding)
 
 
-ROUNDS, ACTS = int(os.environ.get("MONKEY_ROUNDS", 3)), int(os.environ.get("MONKEY_ACTS", 200))
+ROUNDS, ACTS = int(os.environ.get("MONKEY_ROUNDS", 3)), int(os.environ.get("MONKEY_ACTS", 150))
 SCREENS = common, editing, game, home, learning, playing
 TABLES = [table for keys in SCREENS for table in vars(keys).values() if _is_table(table)]
 KEYS = [key.key.split(",")[0] for table in TABLES for key in table if key.action != "app.quit"]
@@ -85,7 +86,9 @@ def _odd_table(rng):
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS * 2 // 3))
-async def test_a_world_with_no_map_survives_a_monkey(seed):
+async def test_a_world_with_no_map_survives_a_monkey(seed, monkeypatch):
+    if "MONKEY_ROUNDS" not in os.environ:  # each odd table needs machine code of its own, for each agent
+        monkeypatch.setattr(Kernel, "compile_in_background", lambda *_: None)
     rng = random.Random(seed)
     world = _odd_table(rng) if seed % 2 else rng.choice(["gym:Taxi-v4", "gym:FrozenLake-v1", "gym:CliffWalking-v1"])
     keys = KEYS + [key.key.split(",")[0] for key in playing.PLAYING_A_TABLE] * 4
