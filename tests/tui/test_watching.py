@@ -412,3 +412,14 @@ async def test_a_pause_is_shown_before_boards_that_are_slow_to_copy_and_then_the
         steps = ui.snapshot.steps
         await ui.press("n")
         assert ui.snapshot.steps == steps + 1
+
+
+@pytest.mark.parametrize("key", ["A", "?", ":"])
+async def test_a_dialog_that_is_told_twice_to_close_leaves_the_screen_under_it(key):
+    async with opened("cliff") as ui:
+        screen = ui.app.screen
+        await ui.press(key)
+        dialog = ui.app.screen
+        dialog.dismiss(), dialog.dismiss()
+        await ui.settle()
+        assert dialog is not screen and ui.app.screen is screen

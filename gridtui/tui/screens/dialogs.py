@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.command import CommandPalette
 from textual.containers import Vertical
 from textual.screen import ModalScreen
@@ -23,7 +24,14 @@ from gridtui.tui.widgets.option_list import SafeOptionList
 from gridtui.world.world import World
 
 
-class Question(ModalScreen[str | None]):
+class Dialog[Result](ModalScreen[Result]):
+    """A dialog closes once. A second key or click that was already on its way would close the screen under it."""
+
+    def dismiss(self, result: Result | None = None) -> AwaitComplete:
+        return super().dismiss(result) if self is self.app.screen else AwaitComplete()
+
+
+class Question(Dialog[str | None]):
     """This dialog asks a question. It gives the key of the answer, or None for escape."""
 
     def __init__(self, question: str, answers: Mapping[str, str]) -> None:
@@ -47,11 +55,10 @@ class Question(ModalScreen[str | None]):
         self._answer(event.option_id)
 
     def _answer(self, key: str | None) -> None:
-        if self.is_active:
-            self.dismiss(None if key in ("esc", "escape") else key)
+        self.dismiss(None if key in ("esc", "escape") else key)
 
 
-class SafeCommandPalette(CommandPalette):
+class SafeCommandPalette(CommandPalette, Dialog[None]):
     """Textual's own palette would crash the app from its search, if it was closed just after a letter was typed."""
 
     def run_worker(self, *args: Any, **how: Any) -> Worker[Any]:
@@ -63,7 +70,7 @@ class SafeCommandPalette(CommandPalette):
         return action != "command_list" or bool(self.query_one(OptionList).scrollable_content_region)
 
 
-class AgentPicker(ModalScreen[Algorithm | None]):
+class AgentPicker(Dialog[Algorithm | None]):
     """This dialog lists the agents, and gives the one that was chosen."""
 
     BINDINGS: ClassVar = [bind("escape,q,A", "dismiss")]
@@ -89,5 +96,4 @@ class AgentPicker(ModalScreen[Algorithm | None]):
         self.query_one("#about", Static).update(Text(in_terms_of(self._world, about)))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        if self.is_active:
-            self.dismiss(self._agents[event.option_id or ""])
+        self.dismiss(self._agents[event.option_id or ""])

@@ -7,13 +7,12 @@ from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
-from textual.screen import ModalScreen
 from textual.widgets import Input, Label, Static
 
 from gridtui.errors import InputError
 from gridtui.text import plain
 from gridtui.tui.keys.common import bind
-from gridtui.tui.screens.dialogs import Question
+from gridtui.tui.screens.dialogs import Dialog, Question
 
 
 class Field(NamedTuple):
@@ -29,7 +28,7 @@ class Field(NamedTuple):
     """Of the section that the field begins."""
 
 
-class Form[Result](ModalScreen[Result | None]):
+class Form[Result](Dialog[Result | None]):
     """A form stays open, with all that was typed, until its fields make sense or it is cancelled."""
 
     BINDINGS: ClassVar = [("escape", "dismiss"), bind("down", "app.focus_next"), bind("up", "app.focus_previous")]

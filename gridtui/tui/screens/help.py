@@ -10,7 +10,6 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Horizontal, VerticalScroll
-from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from gridtui.draw.look import Look
@@ -18,6 +17,7 @@ from gridtui.draw.panels import table_facts, tile_legend
 from gridtui.draw.terms import in_terms_of
 from gridtui.text import percent
 from gridtui.tui.keys.common import bind
+from gridtui.tui.screens.dialogs import Dialog
 from gridtui.world.level import Level
 from gridtui.world.tiles import describe_reward
 from gridtui.world.world import World
@@ -58,7 +58,7 @@ _WORDS = {
 }
 
 
-class HelpScreen(ModalScreen[None]):
+class HelpScreen(Dialog[None]):
     """This dialog lists keys under their headings, beside the legend of a level and a glossary."""
 
     BINDINGS: ClassVar = [bind("escape,?,q,enter", "dismiss")]
