@@ -102,5 +102,5 @@ if __name__ == "__main__":
         for side in 100, 1000:
             Path(name := f"rooms-{side}.txt").write_text(generate("rooms", (side, side), seed=5))
             racing(name)
-        row("editor, 50 x 50: from a stroke to the new answer", editing(50, ["no sure way", "Value at the start"]))
+        row("editor, 50 x 50: from a stroke to the new answer", editing(50, ["cannot be won", "Value at the start"]))
         row("editor, 1,000 x 1,000: from a stroke to its drawing", editing(1000, ["unsaved", "Edit"]))

@@ -1,4 +1,4 @@
-"""Exact values of slippery lakes at gamma 1, beside the Storm model checker: pip install stormpy==1.14.0."""
+"""Exact values of slippery lakes at gamma 1, beside the Storm model checker: pip install stormpy==2.0.0."""
 
 import statistics
 from functools import partial

@@ -7,7 +7,8 @@ import sys
 import time
 
 import numpy as np
-import stormpy
+import stormpy.datastructures
+import stormpy.models
 
 import gridtui
 from gridtui.planning.graph import as_graph
@@ -18,7 +19,7 @@ actions, ends = graph.reward.shape[1], ~graph.legal.any(axis=1)
 chances = graph.chances.copy()
 chances.sum_duplicates()
 
-builder = stormpy.storage.SparseMatrixBuilder(force_dimensions=False, has_custom_row_grouping=True)
+builder = stormpy.datastructures.SparseMatrixBuilder(force_dimensions=False, has_custom_row_grouping=True)
 bounds, columns, data = chances.indptr.tolist(), chances.indices.tolist(), chances.data.tolist()
 for row in range(graph.reward.size):
     if row % actions == 0:
@@ -28,16 +29,16 @@ for row in range(graph.reward.size):
     for entry in range(bounds[row], bounds[row + 1]):
         builder.add_next_value(row, columns[entry], data[entry])
 
-labels = stormpy.storage.StateLabeling(graph.nodes)
+labels = stormpy.models.StateLabeling(graph.nodes)
 for name, nodes in ("init", [start]), ("end", np.flatnonzero(ends).tolist()):
     labels.add_label(name)
-    labels.set_states(name, stormpy.BitVector(graph.nodes, nodes))
+    labels.set_states(name, stormpy.datastructures.BitVector(graph.nodes, nodes))
 costs = np.where(graph.legal, -graph.reward, 0).ravel().tolist()
-rewards = {"cost": stormpy.storage.SparseRewardModel(optional_state_action_reward_vector=costs)}
-model = stormpy.storage.SparseMdp(stormpy.storage.SparseModelComponents(builder.build(), labels, rewards))
+rewards = {"cost": stormpy.models.SparseRewardModel(optional_state_action_reward_vector=costs)}
+model = stormpy.models.SparseMdp(stormpy.models.SparseModelComponents(builder.build(), labels, rewards))
 
 began = time.perf_counter()
 result = stormpy.model_checking(model, stormpy.parse_properties('Rmin=? [F "end"]')[0])
 seconds = time.perf_counter() - began
-assert abs(result.at(start) + solution.start_value) < 1e-3 * abs(solution.start_value)
+assert abs(result.get_value(start) + solution.start_value) < 1e-3 * abs(solution.start_value)
 print(seconds)
