@@ -83,7 +83,7 @@ def editing(side, signs):
     """Each stroke walls the start in, or lets it out again."""
     Path("map.txt").write_text(generate("lake", (side, side), seed=5).replace("\nS.", "\nS#"))
     with Terminal([*GRIDTUI, "edit", "map.txt"]) as terminal:
-        terminal.until("Value at the start")
+        terminal.until(signs[1])
         terminal.press("\x1b[B").frames_a_second(6)
         waits = []
         for key, sign in list(zip("#u", signs, strict=True)) * 20:
