@@ -17,7 +17,7 @@ from gridtui.world.mdp import Bools, Floats, Ints
 
 SPARE_IMPROVEMENTS = 1000
 """Policy iteration may take this many rounds, and one more for each node. It usually takes under ten."""
-FIRST_WAVES, WAVES_BETWEEN = 20, 3
+FIRST_WAVES, WAVES_BETWEEN = 40, 4
 SWEPT = 100
 """How much larger the errors of values are if they come from sweeps, and not from a linear solve."""
 

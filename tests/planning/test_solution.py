@@ -1,3 +1,5 @@
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -148,8 +150,31 @@ def test_the_sweeps_for_big_maps_agree_with_linear_solves(kind, gamma, monkeypat
     monkeypatch.setattr(values, "FIRST_WAVES", 1)
     mixed = values.optimal_values(graph, gamma).values
     monkeypatch.setattr(sweeps, "Waves", lambda *_: None)
-    solved = pytest.approx(values.optimal_values(graph, gamma).values, abs=1e-6)
+    solved = pytest.approx(values.optimal_values(graph, gamma).values, rel=1e-11, abs=0)
     assert swept == solved and mixed == solved
+
+
+@pytest.mark.parametrize("hole", ["H", "C"])
+def test_winding_routes_are_solved_without_factoring(hole, monkeypatch):
+    header, _, picture = generate("lake", (80, 80), 4).rpartition("---")
+    level = gridtui.parse(f"{header}---{picture.replace('H', hole)}")
+    with monkeypatch.context() as patch:
+        patch.setattr(values, "evaluate", None)
+        quick = gridtui.solve(level)
+    monkeypatch.setattr(sweeps, "Waves", lambda *_: None)
+    factored = gridtui.solve(level)
+    assert quick.state_values == pytest.approx(factored.state_values, rel=1e-12, nan_ok=True)
+    assert (quick.state_policy == factored.state_policy).all()
+
+
+@settings(max_examples=150)
+@given(level_texts(gammas=[0.9, 1, 1]))
+def test_the_sweeps_for_big_maps_know_the_whole_language(text):
+    level = gridtui.parse(text.replace("moves = 8", "moves = 4").replace("stay = true", ""))  # compiled only once
+    with mock.patch.object(sweeps, "Waves", return_value=None):
+        factored = gridtui.solve(level).state_values
+    with mock.patch("gridtui.planning.graph.WORTH_COMPILING", 0):
+        assert gridtui.solve(level).state_values == pytest.approx(factored, rel=1e-10, abs=1e-10, nan_ok=True)
 
 
 def test_a_value_of_nothing_is_exactly_zero():
