@@ -85,12 +85,9 @@ class Scene:
         """The values at the two ends of the heat ramp."""
         if not self.read:
             return self.truth.scale if self.truth else None
-        reading = self.read(np.arange(0, self.grid.size, self.grid.size // 4000 * 2 + 1))
-        if reading.only_chances:
-            return 1 / reading.q.shape[1], 1.0
-        if self.truth and self.truth.scale:
-            return self.truth.scale
-        return heat_scale(reading.value)
+        shared = self.truth and self.truth.scale
+        reading = self.read(np.arange(0, 1 if shared else self.grid.size, self.grid.size // 4000 * 2 + 1))
+        return (1 / reading.q.shape[1], 1.0) if reading.only_chances else shared or heat_scale(reading.value)
 
     def with_route(self, route: Route | None, world: World, phase: int) -> Scene:
         """Gives the scene with a route drawn on it. Where it crosses itself, this configuration's arrow shows."""

@@ -57,7 +57,8 @@ class EvaluationScratch(NamedTuple):
 
 def make_scratch(states: int) -> EvaluationScratch:
     """Makes the arrays in which to evaluate policies over that many states."""
-    return EvaluationScratch(np.zeros((4, states)), np.zeros((4, states), np.int64), np.zeros(1, np.uint64))
+    # Unlike `np.zeros`, `np.full` lets the app's thread run while it clears a huge array.
+    return EvaluationScratch(np.full((4, states), 0.0), np.full((4, states), 0, np.int64), np.zeros(1, np.uint64))
 
 
 @jitable

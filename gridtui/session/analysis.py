@@ -34,7 +34,7 @@ SMALL = 20_000
 
 def greedy_stats(snapshot: Snapshot) -> EpisodeStats | None:
     """Gives what the greedy policy earns, with ties shared as the agent shares them."""
-    if len(snapshot.q) > SMALL and snapshot.greedy_route().outcome == "unknown":
+    if len(snapshot.q) > SMALL and snapshot.greedy_route().outcome in ("unknown", "tie"):
         return None
     return evaluate_policy(snapshot.mdp, snapshot.greedy()[1], int(snapshot.options["max_steps"]))
 
@@ -127,9 +127,12 @@ def errors(side: AgentFrame, true: Truth) -> tuple[Floats, Floats]:
         return np.zeros(0), np.zeros(0)
     now = Belief.of(snapshot.history.episodes, snapshot.q, snapshot.values, snapshot.mdp.legal, side.sample)
     beliefs = [*(belief for belief in side.beliefs if belief.episode < now.episode), now]
-    believed = np.array([(1 - epsilon) * each.best + epsilon * each.mean for each in beliefs]).compress(counted, axis=1)
+    believed = np.array([each.best for each in beliefs])
+    if epsilon:
+        believed = (1 - epsilon) * believed + epsilon * np.array([each.mean for each in beliefs])
+    gaps = (believed - values).compress(counted, axis=1)
     episodes = np.array([belief.episode + 1.0 for belief in beliefs])
-    return episodes, np.sqrt(np.square(believed - values[counted]).mean(axis=1))
+    return episodes, np.sqrt(np.square(gaps).mean(axis=1))
 
 
 def what_if(sides: Sequence[AgentFrame], give_way: Callable[[float], None]) -> list[Result]:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple, cast
 
 from textual import events
@@ -24,6 +24,7 @@ from gridtui.text import count, number, setting
 from gridtui.tui.widgets.sliding import SlidingPicture
 from gridtui.tui.widgets.status import tell_options
 from gridtui.world.level import Cell
+lazy from gridtui.planning.solution import Solution
 
 
 class Arrangement(NamedTuple):
@@ -68,7 +69,7 @@ class Stage(SlidingPicture):
         super().__init__()
         self.placements: list[Placement] = []
         """Where each board was last drawn. A map that does not fit scrolls on from there."""
-        self._answers = RenderCache()
+        self._boards = RenderCache()
 
     def draw(self, canvas: Canvas) -> None:
         state, arranged, rows = self.subject
@@ -76,7 +77,7 @@ class Stage(SlidingPicture):
         frame, snapshot = state.frame, state.frame.snapshot
         until_next_step = 0.8 / (frame.speed or math.inf) if frame.running else math.inf
         slid = self.slid(frame.side.key, snapshot.world, snapshot.steps, snapshot.trail, until_next_step)
-        placements = _draw_boards(used, state, arranged, self.placements, self._answers, slid)
+        placements = _draw_boards(used, state, arranged, self.placements, self._boards, slid)
         self.placements = [each.moved(0, rows.start) for each in placements]
         canvas.paste(0, rows.start, used)
 
@@ -105,31 +106,47 @@ def _draw_boards(
     for index, (scene, caption) in enumerate(boards):
         x, y = index % columns * (width + 1), index // columns * height
         part = Canvas(width, height - 1, canvas.look)
-        start, end = 1, width - 1
+        start, end, scale = 1, width - 1, None
         if matrices:
             _draw_matrix(part, state, sides[index])
         else:
             roomy = layout if layout and layout.detail > Detail.PIXELS and layout.detail <= most_detail(scene) else None
-            if index < len(sides):
-                place = draw_board(part, scene, last[index] if index < len(last) else None, roomy)
-            else:  # an answer stands still, and scrolls with its learner
-                side, beside = sides[index - len(sides)], placements[index - len(sides)]
-                truth, draw = state.truth(side), partial(draw_board, scene=scene, last=beside, layout=roomy)
-                subject = truth and truth.solution, scene.level, scene.cursor, _held(state, side), beside
-                part, place = cache.drawn(index, subject, part, draw)
+            side, beside = sides[index % len(sides)], index - len(sides)
+            # An answer scrolls with its learner.
+            before = placements[beside] if beside >= 0 else last[index] if index < len(last) else None
+            truth, is_answer = state.truth(side), beside >= 0 or state.panel == "policy"
+            source = (before if beside >= 0 else None) if is_answer else (side.snapshot, state.shows_key, state.view)
+            marks = scene.configuration, scene.cursor, scene.agent, scene.trail, scene.route, scene.route_color
+            subject = (
+                source,
+                truth and truth.solution,
+                side.snapshot.world,
+                side.snapshot.phase,
+                scene.arrows,
+                marks,
+                roomy,
+            )
+            part, (place, scale) = cache.drawn(index, subject, part, partial(_draw_board, scene, before, roomy))
             placements.append(place.moved(x, y + 1))
             if (used := place.layout.size(state.level.shape)[0]) >= min(76, width - 8):
                 start, end = place.x + 1, min(place.x + used - 1, width - 1)
         canvas.paste(x, y + 1, part)
         start = max(min(start, width - 1 - canvas.measure(caption)), 1)
         done = canvas.write(x + start, y, caption, x + width)
-        legend = [] if matrices or scene.view == "route" else heat_legend(scene.scale, canvas.look)
+        legend = heat_legend(scale, canvas.look)
         gap: Span = ("   ", canvas.look.style())
         for spans in ([*legend, gap, *extra], extra, extra[:1], legend) if len(boards) == 1 else (legend,):
             if spans and done + 2 + canvas.measure(spans) <= x + end:
                 canvas.write(x + end - canvas.measure(spans), y, spans)
                 break
     return placements
+
+
+def _draw_board(
+    scene: Scene, last: Placement | None, layout: Layout | None, canvas: Canvas
+) -> tuple[Placement, tuple[float, float] | None]:
+    """Gives where the board is, and the scale for its legend."""
+    return draw_board(canvas, scene, last, layout), None if scene.view == "route" else scene.scale
 
 
 def _held(state: PlayState, side: AgentFrame) -> int:
@@ -152,11 +169,14 @@ def _truth(state: PlayState, side: AgentFrame) -> Truth | None:
 
 
 def _true_scene(side: AgentFrame, truth: Truth, held: int) -> Scene:
+    return _solution_scene(truth.solution, side.snapshot.phase, held, predicts=side.snapshot.algorithm.predicts)
+
+
+@lru_cache(maxsize=2)  # a scene keeps its scale, which takes a while to find
+def _solution_scene(solution: Solution, phase: int, held: int, *, predicts: bool) -> Scene:
     """No arrow of a policy that is given can be wrong, and the random policy has none."""
-    scene = solution_scene(truth.solution, side.snapshot.phase, held)
-    if side.snapshot.algorithm.predicts:
-        return replace(scene, lossless=None, arrows=truth.solution.name != "random")
-    return scene
+    scene = solution_scene(solution, phase, held)
+    return replace(scene, lossless=None, arrows=solution.name != "random") if predicts else scene
 
 
 def _learner(state: PlayState, side: AgentFrame, look: Look, slid: float) -> Scene:
