@@ -253,8 +253,8 @@ def _draw_pixels(canvas: Canvas, scene: Scene, shown: _Shown, place: Placement) 
     mark(np.isin(shown.cells, scene.trail), blend(palette.agent, palette.floor, 0.45), "•")
     if scene.flash:
         mark(shown.cells == scene.flash.cell, flash_color(scene.flash.event, look), "!")
-    mark(shown.cells == scene.agent, palette.agent, "@")
-    mark(shown.cells == scene.cursor, palette.accent, "+")
+    mark(shown.cells == (-1 if scene.agent is None else scene.agent), palette.agent, "@")
+    mark(shown.cells == (-1 if scene.cursor is None else scene.cursor), palette.accent, "+")
     mark(np.zeros(len(paint), np.bool_), palette.page, " ")
 
     paint = paint.reshape(len(place.rows), -1)

@@ -34,8 +34,11 @@ SMALL = 20_000
 
 def greedy_stats(snapshot: Snapshot) -> EpisodeStats | None:
     """Gives what the greedy policy earns, with ties shared as the agent shares them."""
-    if len(snapshot.q) > SMALL and snapshot.greedy_route().outcome in ("unknown", "tie"):
-        return None
+    if len(snapshot.q) > SMALL:
+        route = snapshot.greedy_route()
+        stuck = route.outcome == "loop" and route.total <= 0 and not snapshot.mdp.varies
+        if stuck or route.outcome in ("unknown", "tie"):
+            return None
     return evaluate_policy(snapshot.mdp, snapshot.greedy()[1], int(snapshot.options["max_steps"]))
 
 
