@@ -12,12 +12,16 @@ from gridtui.compiling import is_compiling
 from gridtui.errors import InputError
 from gridtui.session.background import Post, reraise
 from gridtui.session.frame import Frame
-from gridtui.session.pace import FRAME, SLICE
+from gridtui.session.pace import FRAME
 from gridtui.session.session import Session
 from gridtui.text import plain
 
 Command = Callable[[Session], object]
 """If it returns text, that is shown to the user."""
+QUIET = 0.035
+"""Seconds for which learning waits after a key, so that the drawing has the cores to itself."""
+MANY_STATES = 2000
+"""With more, a frame takes long enough to copy and to draw that a key would be seen to wait."""
 
 
 class Engine:
@@ -30,8 +34,10 @@ class Engine:
         self._commands: queue.SimpleQueue[Command | None] = queue.SimpleQueue()
         self._sent = self._shown = self._done = 0
         self._unseen = threading.Event()
-        self._costly: Frame | None = None
-        """The last frame, if it took long to copy."""
+        self._last: Frame | None = None
+        """The last frame that was sent."""
+        self._dropped = False
+        self._quiet_until = 0.0
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
 
     @property
@@ -48,6 +54,11 @@ class Engine:
         self._sent += 1
         self._commands.put(command)
 
+    def give_way(self) -> None:
+        """Let learning wait for a moment, since a key was pressed. One that is held down gets only half the time."""
+        if (now := time.perf_counter()) > self._quiet_until + QUIET:
+            self._quiet_until = now + QUIET
+
     def stop(self, patience: float = 0) -> None:
         """End the thread. Commands that were sent before this still run."""
         self._commands.put(None)
@@ -59,44 +70,52 @@ class Engine:
         try:
             while True:
                 wait = session.wait()
+                if wait == 0 and (quiet := self._quiet_until - time.perf_counter()) > 0:
+                    wait = quiet
                 frame_due = max(next_frame - time.perf_counter(), 0.002)
                 try:
                     command = self._commands.get(
                         timeout=(frame_due if wait is None else min(wait, frame_due)) if stale else wait
                     )
                 except queue.Empty:
-                    if session.wait() == 0 or session.is_scoring:
+                    if (session.wait() == 0 and time.perf_counter() >= self._quiet_until) or session.is_scoring:
                         self._obey(Session.tick)
-                        stale = True
+                        next_frame, stale = max(next_frame, self._quiet_until), True
                 else:
                     if command is None:
                         return
                     self._obey(command)
-                    self._acknowledge()
-                    self._done, next_frame, stale = self._done + 1, 0.0, True
+                    next_frame = time.perf_counter() + QUIET / 2 if self._acknowledge() else 0.0
+                    self._done, stale = self._done + 1, True
                 # A frame waits until the last has been seen, so a slow terminal gets fewer frames and not a backlog.
                 if stale and time.perf_counter() >= next_frame and not self._unseen.is_set() and self._commands.empty():
-                    next_frame, stale = self._send_frame(next_frame), False
+                    next_frame, stale = self._send_frame(next_frame), self._dropped
         except Exception as error:
             self._post(partial(reraise, error))
 
     def _send_frame(self, due: float) -> float:
         """Gives the time when the next one is due. On a huge map, copying the tables must leave time to learn."""
-        self._unseen.set()
-        began, frame = time.perf_counter(), self._session.frame()
+        began, quiet_until, frame = time.perf_counter(), self._quiet_until, self._session.frame()
         cost = time.perf_counter() - began
-        self._costly = frame if cost > SLICE else None
-        self._post(partial(self._deliver, frame, self._done))
+        # It would only delay a key that came meanwhile. But a key that is held down must not drop every frame.
+        self._dropped = not self._dropped and (quiet_until != self._quiet_until or not self._commands.empty())
+        if not self._dropped:
+            self._send(frame)
         gap = 3 * FRAME if is_compiling() else FRAME  # the compiler needs the interpreter too
         return max(due + gap, began + gap / 2, began + 4 * cost)
 
-    def _acknowledge(self) -> None:
-        """Show a change of pace at once, on the boards as they were, if new ones will take a while."""
-        pace = self._session.pace.running, self._session.speed
-        if self._costly and pace != (self._costly.running, self._costly.speed):
-            self._costly = self._costly._replace(running=pace[0], speed=pace[1])
-            self._unseen.set()
-            self._post(partial(self._deliver, self._costly, self._done))
+    def _acknowledge(self) -> bool:
+        """Show a change of pace at once, on the boards as they were, if new ones will take a while. Says if it did."""
+        last, running, speed = self._last, self._session.pace.running, self._session.speed
+        if not last or len(last.snapshot.q) <= MANY_STATES or (running, speed) == (last.running, last.speed):
+            return False
+        self._send(last._replace(running=running, speed=speed))
+        return True
+
+    def _send(self, frame: Frame) -> None:
+        self._last = frame
+        self._unseen.set()
+        self._post(partial(self._deliver, frame, self._done))
 
     def _obey(self, command: Command) -> None:
         session = self._session

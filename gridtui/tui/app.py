@@ -120,6 +120,8 @@ class GridApp(App[None]):
         super().panic(*renderables)
 
     async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and self.workspace and self.workspace.playing:
+            self.workspace.playing.engine.give_way()
         if not (isinstance(event, events.Key) and event.character == UNREADABLE):
             await super().on_event(event)
 

@@ -399,7 +399,7 @@ async def test_an_edit_that_walls_the_goal_in_is_remarked_on():
 
 
 async def test_a_pause_is_shown_before_boards_that_are_slow_to_copy_and_then_they_catch_up(monkeypatch):
-    monkeypatch.setattr("gridtui.session.engine.SLICE", -1)
+    monkeypatch.setattr("gridtui.session.engine.MANY_STATES", 0)
     async with opened("cliff") as ui:
         await ui.press("t")
         await ui.until(lambda: ui.snapshot.steps > 100)
