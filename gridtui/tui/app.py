@@ -1,8 +1,6 @@
 """The app: which level is open, which screen shows it, and how it is left."""
 
 import gc
-import os
-import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -20,15 +18,17 @@ from textual.screen import Screen
 
 from gridtui.draw.look import Look
 from gridtui.errors import InputError
-from gridtui.files import remove_drafts, unused_path, write_text
+from gridtui.files import unused_path
 from gridtui.session.background import Background
 from gridtui.session.precompiler import Precompiler
 from gridtui.session.session import SessionConfig
 from gridtui.session.store import Store
 from gridtui.text import plain
 from gridtui.tui.input import UNREADABLE, forgive_bad_bytes
+from gridtui.tui.saving import ask_to_save, save_level, save_picture
 from gridtui.tui.screens.base import MainScreen
 from gridtui.tui.screens.play import PlayScreen
+from gridtui.tui.signals import leave_on_signals
 from gridtui.tui.themes import AsciiFilter, look_of, theme_for
 from gridtui.tui.widgets.key_bar import active_bindings
 from gridtui.tui.workspace import Workspace
@@ -38,7 +38,7 @@ lazy from gridtui.lessons.campaign import next_lesson, progress
 lazy from gridtui.lessons.lesson import Lesson
 lazy from gridtui.session.level_list import LevelEntry, level_after
 lazy from gridtui.tui.screens.campaign import CampaignScreen
-lazy from gridtui.tui.screens.dialogs import Question, SafeCommandPalette
+lazy from gridtui.tui.screens.dialogs import SafeCommandPalette
 lazy from gridtui.tui.screens.edit import EditScreen
 lazy from gridtui.tui.screens.game import GameScreen, Origin
 lazy from gridtui.tui.screens.home import HomeScreen
@@ -48,12 +48,6 @@ lazy from gridtui.tui.screens.versus import SeedForm, VersusScreen
 
 WATCH_EVERY = 0.25
 """Seconds between looks at the open files."""
-
-
-def _handle_signals(handler: Callable[[int, object], None] | signal.Handlers) -> None:
-    for name in "SIGTERM", "SIGINT", "SIGHUP":
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), handler)
 
 
 def _table_screen(workspace: Workspace) -> PlayScreen:
@@ -105,7 +99,7 @@ class GridApp(App[None]):
         """Run the app, print what must outlast it, and give the exit status."""
         sys.setswitchinterval(0.0002)  # so that a busy thread hands over at once to a key press, or to an import
         gc.set_threshold(10_000, 50, 100)  # a collection of that many takes less than a frame
-        _handle_signals(self._on_signal)
+        leave_on_signals(self._leave_soon, self.on_unmount)
         forgive_bad_bytes()
         self.run()
         if self.refusal:
@@ -125,14 +119,9 @@ class GridApp(App[None]):
         if not (isinstance(event, events.Key) and event.character == UNREADABLE):
             await super().on_event(event)
 
-    def _on_signal(self, number: int, _: object) -> None:
-        if not os.isatty(2):  # its window was closed, and Textual would wait for ever to write to it
-            _handle_signals(signal.SIG_IGN)  # the shell passes the signal on, so a second one is on its way
-            self.on_unmount()
-            remove_drafts()
-            os._exit(128 + number)
+    def _leave_soon(self, status: int) -> None:
         if self._loop:
-            self._loop.call_soon_threadsafe(partial(self.exit, return_code=128 + number))
+            self._loop.call_soon_threadsafe(partial(self.exit, return_code=status))
         else:
             raise KeyboardInterrupt
 
@@ -329,48 +318,16 @@ class GridApp(App[None]):
         self._once_saved(self.exit)
 
     def _once_saved(self, leave: Callable[[], object]) -> None:
-        def answered(answer: str | None) -> None:
-            if answer == "s":
-                self.action_save_level(leave)
-            elif answer == "d":
-                self.file.discard()
-                leave()
-
-        # A second ctrl+c leaves at once, and the edits are rescued.
-        if not self.workspace or not self.workspace.is_edited or isinstance(self.screen, Question):
+        if self.workspace and self.workspace.is_edited:
+            ask_to_save(self, self.file, leave)
+        else:
             leave()
-        else:
-            self.push_screen(
-                Question("The level has unsaved changes.", {"s": "Save them", "d": "Discard them"}), answered
-            )
 
-    def action_save_level(self, then: Callable[[], object] = lambda: None) -> None:
-        def save(answer: str | None) -> None:
-            if answer:
-                try:
-                    self.notify(f"Saved the level as {self.file.save(as_copy=answer == 'c')}")
-                except InputError as error:
-                    self.push_screen(Question(str(error), {"c": "Save a copy in the current folder"}), save)
-                    return
-                self._redraw()
-                then()
-
-        if self.file.changed_on_disk():
-            answers = {"c": "Save mine as a copy", "o": "Overwrite it"}
-            self.push_screen(Question(f"{self.file.path} has changed on disk since it was opened.", answers), save)
-        else:
-            save("o")
+    def action_save_level(self) -> None:
+        save_level(self, self.file, self._redraw)
 
     def action_save_picture(self) -> None:
-        self.clear_notifications()
-        try:
-            write_text(
-                path := unused_path(self.workspace.stem if self.workspace else "gridtui", ".svg"),
-                self.export_screenshot(),
-            )
-            self.notify(f"Saved {path}")
-        except InputError as error:
-            self.notify(str(error), severity="error")
+        save_picture(self, self.workspace.stem if self.workspace else "gridtui")
 
     def action_toggle_theme(self) -> None:
         self.theme = "light" if self.theme == "dark" else "dark"
