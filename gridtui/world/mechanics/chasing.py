@@ -50,19 +50,23 @@ class Paths:
         steps, places, cells = self._steps[first:end].reshape(-1), np.arange(end - first), keys[0]
         steps[:] = _UNSEEN
         steps[places * width + cells] = STAY
-        directions = np.arange(4)[:, None]
-        labels = np.broadcast_to(directions, (4, len(cells)))
-        while len(cells):
+        directions = labels = np.arange(4)[:, None]
+        is_open = ground.table.of(is_open_ground)
+        while len(cells):  # as many times as the paths are long, so only NumPy's quickest calls are used
             self._searched += len(cells)
             self._check(self._searched > MAX_SEARCHED)
             reached = ground.beside(cells, directions)
             entries = places * width + reached
-            around = Board(ground, dict(zip(board.configurations, keys[2:, places], strict=True)))
-            new = (steps[entries] == _UNSEEN) & ground.table.of(is_open_ground).take(around.at(reached))
-            entries, firsts = np.divmod(np.sort(4 * entries[new] + np.broadcast_to(labels, new.shape)[new]), 4)
-            earliest = np.diff(entries, prepend=-1) > 0
-            steps[entries[earliest]] = labels = firsts[earliest]
-            places, cells = np.divmod(entries[earliest], width)
+            others = {layer: own.take(places) for layer, own in zip(board.configurations, keys[2:], strict=True)}
+            new = (steps.take(entries) == _UNSEEN) & is_open.take(Board(ground, others).at(reached))
+            found = (4 * entries + labels).compress(new.ravel())
+            found.sort()
+            entries, earliest = found >> 2, np.ones(len(found), np.bool_)
+            earliest[1:] = entries[1:] != entries[:-1]
+            entries, labels = entries.compress(earliest), found.compress(earliest) & 3
+            steps[entries] = labels
+            places = entries // width
+            cells = entries - places * width
 
     def _check(self, too_much: bool) -> None:
         if too_much:
