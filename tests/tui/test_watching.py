@@ -423,3 +423,9 @@ async def test_a_dialog_that_is_told_twice_to_close_leaves_the_screen_under_it(k
         dialog.dismiss(), dialog.dismiss()
         await ui.settle()
         assert dialog is not screen and ui.app.screen is screen
+
+
+async def test_a_board_with_no_room_for_errors_does_not_claim_to_show_them():
+    async with opened(written("big.txt", generate("rooms", (90, 90))), "q-learning,sarsa", size=LARGE) as ui:
+        await ui.press("o")
+        assert ui.text.count("values  ") >= 2 and ui.text.count("red: wrong arrow") == 2 and "errors" not in ui.text

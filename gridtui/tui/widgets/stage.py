@@ -219,16 +219,18 @@ def _title_and_facts(
     level, racing, bold = snapshot.level, len(frame.sides) > 1, look.style(bold=True)
     route, stats, marked = state.route(side), state.greedy_stats(side), _truth(state, side) is not None
     facts, record, brief = [], [], width < 70
-    errors = marked and has_values(snapshot) and not state.view.endswith("matrix")
+    shown = ""
+    if marked and has_values(snapshot) and not state.view.endswith("matrix"):
+        shown = "errors" if layout.detail >= Detail.VALUES else "values"  # small cells have only their colour
     if racing:
         color, recent = look.series(side.color), snapshot.history.recent()
         title = f" {side.label} ", look.chip(color) if side is frame.side else look.style(color, bold=True)
-        facts += ["errors"] * errors
+        facts += [shown] * bool(shown)
         if not (state.shows_key or snapshot.algorithm.plans or snapshot.algorithm.predicts):
             record = [f"falls {compact(snapshot.falls, 5)}" if snapshot.falls else ""]
             record += [f"last {compact(recent[0], 3)}: {number(recent[1], 3)}"] if recent else []
     else:
-        title = "Errors " if errors else f"{_view_name(state, snapshot, layout)} ", bold
+        title = f"{shown.capitalize() or _view_name(state, snapshot, layout)} ", bold
     if state.shows_best_route:
         facts.append("orange: the optimal route")
     elif snapshot.algorithm.predicts:
@@ -239,7 +241,6 @@ def _title_and_facts(
     elif marked and stats:
         averaged = snapshot.mdp.varies or not route or route.outcome in ("unknown", "tie")
         facts.append(tell_greedy(stats, averaged=averaged, brief=brief))
-        facts += [] if racing else ["✗ wrong arrow"]
     elif route:
         facts.append(
             tell_route(
@@ -251,6 +252,11 @@ def _title_and_facts(
                 brief=brief and (racing or width < 60),
             )
         )
+    if marked and not (state.shows_best_route or snapshot.algorithm.predicts):
+        if layout.detail == Detail.PIXELS:  # it comes first, or it would seldom fit
+            facts.insert(racing, f"{'x' if look.colorless else 'red:'} wrong arrow")
+        elif not racing:
+            facts.append("✗ wrong arrow")
     facts += snapshot.world.space.describe(held)
     if len(level.maps) > 1:
         facts.append(f"map {snapshot.phase + 1} of {len(level.maps)}, {count(snapshot.steps, 'step')} in all")
