@@ -10,6 +10,7 @@ settings.load_profile("seeded")
 # These two are as the command sets them.
 os.environ["TEXTUAL_FPS"] = "250"
 gc.set_threshold(100_000, 50, 100)
+os.environ.setdefault("NUMBA_OPT", "1")  # a hundred kernels compile sooner; .ci/run also tests them fully optimized
 os.environ["GRIDTUI_CACHE"] = str(Path(__file__).parents[1] / ".pytest_cache" / "compiled")
 
 

@@ -60,7 +60,7 @@ def stored_array(path, name):
 
 
 @pytest.mark.parametrize("agent", ["dyna-q", "dyna-q-plus", "prioritized-sweeping"])
-def test_a_version_1_model_becomes_one_that_has_seen_each_outcome_once(agent):
+def test_a_version_1_model_becomes_one_that_has_seen_each_outcome_once(agent, patient):
     run = gridtui.load_run(path := STORED / f"runs-1/{agent}.run")
     model = run.setup.state.memory.model
     assert (model.counts.sum(axis=2) == stored_array(path, "memory.model.known")).all()
@@ -73,7 +73,7 @@ def test_a_version_1_model_becomes_one_that_has_seen_each_outcome_once(agent):
 
 
 @pytest.mark.parametrize("agent", ["dyna-q", "dyna-q-plus", "prioritized-sweeping"])
-def test_with_no_chance_a_version_1_model_goes_on_bit_for_bit(agent):
+def test_with_no_chance_a_version_1_model_goes_on_bit_for_bit(agent, patient):
     resumed = gridtui.resume(STORED / f"runs-1/maze-{agent}.run", steps=500)
     assert (table(resumed.first_run) == table(gridtui.train(resumed.level, agent, steps=900, seed=1).first_run)).all()
 
