@@ -22,7 +22,7 @@ lazy from gridtui.world.library import load
 lazy from gridtui.world.transitions import from_table
 lazy from gridtui.world.world import World
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "Interrupted",
