@@ -205,7 +205,7 @@ def _errors(canvas: Canvas, state: PlayState) -> Axis | None:
     now = " and ".join(number(each.y[-1], 3) for each in series if len(each.y))
     sampled = int(np.count_nonzero(state.frame.snapshot.mdp.live)) >= SAMPLE
     title, waiting = (
-        f"RMS error {'about ' * sampled}{now}",
+        f"RMS error {'about ' * (sampled and bool(now))}{now}",
         "no true values" if state.truth(state.frame.side) else "solving…",
     )
     return draw_chart(canvas, title, series, [Mark("", 0.0)], waiting=waiting, named=canvas.width > 50, falling=True)
