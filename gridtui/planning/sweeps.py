@@ -30,7 +30,7 @@ def is_ready(graph: Graph) -> bool:
 
 
 class Waves:
-    """Waves do value iteration on one graph. Their `values` start below the answer, and rise to it."""
+    """Waves do value iteration on one graph. Their `values` start from a low guess, and rise to the answer."""
 
     def __init__(self, graph: Graph, gamma: float, allowed: Bools, can_rest: Bools) -> None:
         self._order, abreast = outwards(graph, allowed, can_rest)

@@ -87,10 +87,11 @@ def _solve_undiscounted(graph: Graph, allowed: Bools, can_rest: Bools) -> Evalua
 
 def _solve(graph: Graph, gamma: float, allowed: Bools, can_rest: Bools) -> Evaluation:
     waves = sweeps.Waves(graph, gamma, allowed, can_rest) if graph.is_big or sweeps.is_ready(graph) else None
-    if waves and graph.is_big and waves.settle(FIRST_WAVES):
-        return Evaluation(waves.values, SWEPT * np.abs(waves.values))
-    if waves and not graph.is_big:  # a linear solve has the last word, so the answer is the same with no sweeps
-        waves.settle(FIRST_WAVES)
+    # On a small graph a linear solve has the last word, so the answer is the same with no sweeps.
+    if waves and waves.settle(FIRST_WAVES) and graph.is_big:
+        swept = Evaluation(waves.values, SWEPT * np.abs(waves.values))
+        if gamma < 1 or _can_be_earned(graph, allowed, can_rest, swept):
+            return swept
 
     # Head for the end: at gamma 1, only a policy that gets there has equations that can be solved.
     way_out = graph.can_reach(graph.end | can_rest, allowed)
@@ -117,6 +118,18 @@ def _solve(graph: Graph, gamma: float, allowed: Bools, can_rest: Bools) -> Evalu
             waves.values[:] = evaluation.values
             if waves.settle(WAVES_BETWEEN) and graph.is_big:
                 return Evaluation(waves.values, SWEPT * np.abs(waves.values))
+
+
+def _can_be_earned(graph: Graph, allowed: Bools, can_rest: Bools, swept: Evaluation) -> bool:
+    """At gamma 1 the sweeps' first guess can be too high, and a loop that costs nothing would keep it for ever.
+
+    Values are right if the actions that have them lead from everywhere to an ending, or to a rest that is worth 0.
+    """
+    if not graph.reward.min() < 0 < graph.reward.max():
+        return True
+    q = action_values(graph, 1.0, swept.values) + 10 * rounding(graph, 1.0, swept.magnitudes)
+    done = ~allowed.any(axis=1) | (can_rest & (swept.values == 0))
+    return bool(graph.can_reach(done, allowed & (q >= swept.values[:, None])).joined.all())
 
 
 def _rounds(graph: Graph) -> Iterator[int]:

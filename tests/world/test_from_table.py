@@ -164,6 +164,16 @@ def test_a_long_walk_is_factored_after_all():
     assert gridtui.solve(gridtui.from_table(table, starts=2100)).start_value == pytest.approx(-(2100**2), rel=1e-9)
 
 
+@pytest.mark.parametrize("lap", [0, -1])
+def test_a_loop_that_costs_nothing_does_not_keep_a_first_guess_that_was_too_high(lap):
+    """The prize is 10,000, but it leads into a maze that costs 20,000, which is more than the sweeps first guess."""
+    there = {0: [(1, 1, lap, False)], 1: [(1, 2, 10_000, False)]}
+    back = {0: [(1, 0, -lap, False)], 1: [(1, 1, 7, True)]}
+    maze = [{0: [(1, 3, -1, False)]}, {0: [(0.9999, 2, -1, False), (0.0001, 3, -1, True)]}]
+    others = [{0: [(1, 0, -1, True)]}] * 4100
+    assert gridtui.solve(gridtui.from_table([there, back, *maze, *others], starts=1)).start_value == 7
+
+
 def one(*outcomes):
     return [[[(1, 1, 0, False)]], [[(1, 0, 0, True)], list(outcomes)]]
 
