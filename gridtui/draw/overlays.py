@@ -59,8 +59,10 @@ def draw_trail(painter: CellPainter, boxes: Mapping[int, Box]) -> None:
 def draw_glow(painter: CellPainter, box: Box, strength: float) -> None:
     """Lights up the edge of a cell whose value a trace or a plan has just touched."""
     color = blend(painter.palette.page, painter.palette.glow, 0.3 + 0.7 * strength)
-    if painter.gutter and painter.look.blocks:
+    if painter.layout.gap and painter.look.blocks:
         painter.edge(box, color)
+    elif painter.gutter and painter.look.blocks:  # a bar between two cells would look like a wall
+        painter.if_blank(box.x - 1, box.y, "*", painter.look.chip(color))
     else:
         painter.if_blank(
             box.x + (painter.width - 1) * (painter.height > 1), box.y, "*", painter.look.style(color, box.paper)

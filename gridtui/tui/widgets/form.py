@@ -12,6 +12,7 @@ from gridtui.draw.canvas import Canvas, Span
 from gridtui.draw.chart import Mark, Series, draw_chart
 from gridtui.experiments.result import FINAL
 from gridtui.options import Choice, Option
+from gridtui.quantity import Quantity
 from gridtui.session.state import PlayState
 from gridtui.text import number, setting
 from gridtui.tui.widgets.marks import optimal_marks
@@ -95,7 +96,8 @@ def draw_what_if(canvas: Canvas, state: PlayState) -> None:
     """Draw the mean curve of fresh runs with the options as they now are."""
     results, series = state.findings.what_if.answer or [], []
     measure = "steps" if state.world.pays_alike else "return"
-    measure = "error" if results and all(each.final_errors is not None for each in results) else measure
+    if all(each.final_errors is not None for each in results) if results else state.predicts:
+        measure = "error"
     for side, result in zip(state.frame.sides, results, strict=False):
         curve = result.measured(measure)
         band = np.nan_to_num(curve.ci95)
@@ -103,7 +105,13 @@ def draw_what_if(canvas: Canvas, state: PlayState) -> None:
         last = f"last {min(result.episodes, FINAL)}: " * (side is state.frame.sides[0])
         final = f"{last}{number(finals.mean(), 3)}{' steps' * (measure == 'steps')}"
         final = f"RMS error {number(curve.mean[-1], 3)}" if measure == "error" else final
-        series.append(Series(f"{side.label} {final}", curve.x, curve.mean, side.color, band))
+        end = len(curve.x)
+        if side.snapshot.algorithm.plans and measure != "error" and not curve.smoothed:
+            # It settles within a few sweeps, and the rest would be a flat line.
+            end = 2 * int(np.flatnonzero(np.diff(curve.mean)).max(initial=5))
+            score = Quantity(curve.mean[-1], not side.snapshot.is_sampled)
+            final = f"ends at {number(score, 3)}{' steps' * (measure == 'steps')}"
+        series.append(Series(f"{side.label} {final}", curve.x[:end], curve.mean[:end], side.color, band[:end]))
     runs = " and ".join(dict.fromkeys(str(each.runs) for each in results))
     title = f"What if: {runs} fresh run{'s' * (runs != '1')}" if results else "What if"
     title += ", smoothed" * any(result.measured(measure).smoothed for result in results[:1])
