@@ -226,7 +226,10 @@ def _legend(canvas: Canvas, title: str, series: Sequence[Series], levels: Sequen
         x = canvas.write(x, y, [entry]) + 2
         return True
 
-    for entry in entries:
+    write(entries[0])
+    # Of a pair, one name alone would read as the name of the chart. The letters at their ends tell them apart.
+    together = canvas.measure(entries) + 2 * len(series) <= canvas.width or canvas.height // 3 >= 2
+    for entry in entries[1:] if together or len(series) != 2 or _letter(series, 0).islower() else ():
         write(entry)
     drawn = []
     for level in levels:

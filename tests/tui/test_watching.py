@@ -428,4 +428,20 @@ async def test_a_dialog_that_is_told_twice_to_close_leaves_the_screen_under_it(k
 async def test_a_board_with_no_room_for_errors_does_not_claim_to_show_them():
     async with opened(written("big.txt", generate("rooms", (90, 90))), "q-learning,sarsa", size=LARGE) as ui:
         await ui.press("o")
-        assert ui.text.count("values  ") >= 2 and ui.text.count("red: wrong arrow") == 2 and "errors" not in ui.text
+        assert ui.text.count("values  ") >= 2 and ui.text.count("██ wrong arrow") == 2 and "errors" not in ui.text
+
+
+async def test_a_planners_fresh_run_is_charted_only_until_it_has_settled():
+    async with opened("cliff", "value-iteration", size=LARGE) as ui:
+        await ui.press("p")
+        assert "ends at -11" in ui.text and re.search(r"─ [12]\d\b", ui.text)
+
+
+async def test_a_race_names_its_lines_and_says_when_one_side_is_many_episodes_ahead():
+    async with opened("cliff", "q-learning,sarsa", size=(200, 60)) as ui:
+        await ui.learn(50)
+        await ui.press("o")
+        assert "Q exploring -40.9" in ui.text and "S exploring -18.27" in ui.text
+    async with opened("cliff", "q-learning,reinforce", size=(200, 60)) as ui:
+        await ui.learn(300)
+        assert all(f"episode {side.snapshot.episode}" in ui.text for side in ui.state.frame.sides)

@@ -26,4 +26,8 @@ def optimal_marks(state: PlayState, *, by_steps: bool = False, phase: int | None
 def exploring_marks(state: PlayState) -> list[Mark]:
     """Gives a line for what the answer key's arrows earn for each agent, which goes on exploring."""
     returns = [(side, state.exploring_return(side)) for side in state.frame.sides if state.shows_key]
-    return [Mark("if exploring", earns, side.color) for side, earns in returns if earns is not None]
+    # The curves of a race end in their initials.
+    label = "{} exploring" if len({side.label[0].upper() for side, _ in returns}) > 1 else "if exploring"
+    return [
+        Mark(label.format(side.label[0].upper()), earns, side.color) for side, earns in returns if earns is not None
+    ]

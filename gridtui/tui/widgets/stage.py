@@ -26,6 +26,9 @@ from gridtui.tui.widgets.status import tell_options
 from gridtui.world.level import Cell
 lazy from gridtui.planning.solution import Solution
 
+SWATCH = "██"
+"""In a caption, this is drawn in the colour of a wrong arrow."""
+
 
 class Arrangement(NamedTuple):
     """The boards stand in so many columns and rows, with cells of one size."""
@@ -209,7 +212,9 @@ def _caption(state: PlayState, side: AgentFrame, look: Look, layout: Layout, wid
         len(name) + len("  ".join(filter(None, own[:kept]))) + 2 > width for (name, _), own in captions
     ):
         kept -= 1
-    return [title, (" " + "  ".join(filter(None, facts[:kept])), look.style(look.palette.muted))]
+    before, swatch, after = (" " + "  ".join(filter(None, facts[:kept]))).partition(SWATCH)
+    muted = look.style(look.palette.muted)
+    return [title, (before, muted), (swatch, look.style(look.palette.alarm)), (after, muted)]
 
 
 def _title_and_facts(
@@ -229,6 +234,10 @@ def _title_and_facts(
         if not (state.shows_key or snapshot.algorithm.plans or snapshot.algorithm.predicts):
             record = [f"falls {compact(snapshot.falls, 5)}" if snapshot.falls else ""]
             record += [f"last {compact(recent[0], 3)}: {number(recent[1], 3)}"] if recent else []
+        # They take the same steps, so one can be many episodes ahead, and the charts run as far as that one.
+        counts = [each.snapshot.episode for each in frame.sides]
+        if max(counts) > 1.5 * min(counts) + 10 and not any(each.snapshot.algorithm.plans for each in frame.sides):
+            record.append(f"episode {compact(snapshot.episode, 5)}")
     else:
         title = f"{shown.capitalize() or _view_name(state, snapshot, layout)} ", bold
     if state.shows_best_route:
@@ -254,7 +263,7 @@ def _title_and_facts(
         )
     if marked and not (state.shows_best_route or snapshot.algorithm.predicts):
         if layout.detail == Detail.PIXELS:  # it comes first, or it would seldom fit
-            facts.insert(racing, f"{'x' if look.colorless else 'red:'} wrong arrow")
+            facts.insert(racing, f"{SWATCH if look.blocks and not look.colorless else 'x'} wrong arrow")
         elif not racing:
             facts.append("✗ wrong arrow")
     facts += snapshot.world.space.describe(held)
