@@ -5,17 +5,21 @@ from pathlib import Path
 import pytest
 
 import gridtui
+from gridtui.usercode.grading.planners import IGNORES_DONE
 
 from corpus.behaviour import compare
 from corpus.mutation import mutants
 from corpus.programs import RIGHT, SHAPES, hand_in
 from helpers import posix_only
 
+WITHOUT_DONE = "in_place", "lookahead", "evaluate_and_improve", "linear_system"
+
 
 @pytest.mark.parametrize("program", RIGHT, ids=lambda each: each.name)
 def test_a_right_program_passes_among_a_notebooks_clutter(program):
     verdict = gridtui.grade(hand_in(program.source, Path("homework.ipynb")), program.algorithm)
-    assert (verdict.status, verdict.remark) == ("pass", None), str(verdict)
+    remark = IGNORES_DONE if program.name.removeprefix("planner-") in WITHOUT_DONE else None
+    assert (verdict.status, verdict.remark) == ("pass", remark), str(verdict)
 
 
 @posix_only

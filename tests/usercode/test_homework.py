@@ -52,7 +52,7 @@ class Solver:
         self.P, self.gamma, self.V = env.P, gamma, np.zeros(env.nS)
 
     def worth(self, s, a):
-        return sum(p * (r + self.gamma * self.V[s2]) for p, s2, r, _ in self.P[s][a])
+        return sum(p * (r + self.gamma * self.V[s2] * (not done)) for p, s2, r, done in self.P[s][a])
 
     def value_iteration(self):
         for _ in range(200):
@@ -162,3 +162,106 @@ def test_a_planners_report_holds_all_that_its_expected_value_is_made_of():
         float(p) * (float(r) + (0 if done == "True" else 0.9 * values[int(to)])) for p, to, r, done in outcomes
     )
     assert backup == pytest.approx(verdict.update["expected"], abs=0.01)
+
+
+TRAINING = """\
+import numpy as np
+
+def play(env, Q):
+    s, _ = env.reset()
+    for _ in range(8):
+        s, _, terminated, truncated, _ = env.step(int(Q[s].argmax()))
+        if terminated or truncated:
+            break
+
+def train(env, episodes, alpha, gamma, epsilon):
+    Q = np.zeros((env.nS, env.nA))
+    N = np.zeros((env.nS, env.nA))
+    for episode in range(episodes):
+        pass  # before
+        s, _ = env.reset()
+        while True:
+            a = np.random.randint(env.nA) if np.random.rand() < epsilon else int(Q[s].argmax())
+            s2, r, terminated, truncated, _ = env.step(a)
+            N[s, a] += 1
+            Q[s, a] += alpha * (r + gamma * Q[s2].max() - Q[s, a])
+            s = s2
+            if terminated or truncated:
+                break
+        pass  # after
+    return Q
+"""
+
+
+@pytest.mark.parametrize("when", ["before", "after"])
+@pytest.mark.parametrize("every", [1, 20])
+def test_a_loop_may_test_its_agent_between_episodes(when, every):
+    source = TRAINING.replace(f"pass  # {when}", f"if episode % {every} == 0: play(env, Q)")
+    assert graded(source).passed
+    assert graded(source.replace("gamma * ", "")).mistake == "Gamma is missing."
+    assert graded(source.replace("< epsilon", "< 0")).status == "fail"
+
+
+@pytest.mark.parametrize(("size", "told"), [("1 / N[s, a]", "1 / N,"), ("alpha / (1 + N[s, a])", "alpha / (N + 1),")])
+def test_a_step_size_may_fall_with_the_visits(size, told):
+    source = TRAINING.replace("+= alpha *", f"+= {size} *")
+    source = source if "alpha" in size else source.replace("alpha, ", "")
+    assert (verdict := graded(source)).passed and told in verdict.remark
+    assert not graded(source.replace("gamma * ", "")).passed
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "mistake"),
+    [("pass  # before", "Q[:] = 0", "a new table for each episode"), ("s = s2", "pass", "set state = next_state")],
+)
+def test_a_mistake_in_the_loop_and_not_in_the_update_is_named(right, wrong, mistake):
+    assert mistake in graded(TRAINING.replace(right, wrong)).mistake
+
+
+SWEEPING = """\
+def value_iteration(P, gamma):
+    V = [0.0] * len(P)
+    while True:
+        delta = 0
+        for s in P:
+            best = max(sum(p * (r + gamma * V[s2] * (not done)) for p, s2, r, done in P[s][a]) for a in P[s])
+            delta, V[s] = max(delta, abs(best - V[s])), best
+        if delta < 1e-6:
+            return V
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "mistake"),
+    [
+        ("abs(best - V[s])", "best - V[s]", "too soon"),
+        ("max(delta, abs(best - V[s]))", "abs(best - V[s])", "too soon"),
+        ("for a in P[s]", "for a in list(P[s])[1:]", "try every action"),
+    ],
+)
+def test_a_planners_mistake_is_named(right, wrong, mistake):
+    assert mistake in graded(SWEEPING.replace(right, wrong), "value-iteration").mistake
+
+
+def test_a_planner_that_ignores_done_passes_with_a_remark():
+    assert graded(SWEEPING, "value-iteration").remark is None
+    verdict = graded(SWEEPING.replace(" * (not done)", ""), "value-iteration")
+    assert verdict.passed and "CliffWalking" in verdict.remark
+
+
+def test_code_of_another_kind_is_told_what_to_be_graded_as():
+    assert "use --as value-iteration" in graded(SWEEPING).message
+    assert "use --as q-learning" in graded(TRAINING, "value-iteration").message
+
+
+@pytest.mark.parametrize(
+    ("choice", "mistake"),
+    [
+        ("np.random.randint(len(row)) if np.random.randn() < epsilon else row.argmax()", "not randn"),
+        ("np.random.randint(len(row)) if np.random.rand() < epsilon else row.clip(0).argmax()", "starts at 0"),
+        ("1 if np.random.default_rng(42).random() < epsilon else row.argmax()", "Seed"),
+    ],
+)
+def test_an_action_choices_mistake_is_named(choice, mistake):
+    source = f"import numpy as np\ndef choose(q_row, epsilon):\n    row = q_row\n    return {choice}\n"
+    assert mistake in graded(source, "epsilon-greedy").mistake

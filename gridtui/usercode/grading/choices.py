@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from numbers import Integral
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,6 +85,12 @@ MISTAKES: dict[str, Callable[[list[float], float], Floats]] = {
     "It never explores the last action. NumPy's randint leaves out its upper end.": _explores_among(
         lambda row: np.arange(len(row)) < len(row) - 1
     ),
+    "It draws from a normal distribution. Use rand, not randn.": lambda row, epsilon: chances(
+        row, NormalDist().cdf(epsilon)
+    ),
+    "Its search for the best value starts at 0, so it fails when none is positive.": lambda row, epsilon: chances(
+        row if max(row) > 0 else [1, *row[1:]], epsilon
+    ),
     "It never explores action 0.": _explores_among(lambda row: np.arange(len(row)) > 0),
 }
 
@@ -113,6 +120,8 @@ def examine_choice(found: Fit, learner: Fit | None = None) -> Verdict:
             return Verdict("fail", "It explores by the least epsilon from the start, and ignores the first one.")
         return Verdict("pass")
     mistake = next((name for name, policy in MISTAKES.items() if all(each.fits(policy) for each in answers)), None)
+    if not mistake and all(each.shares.max() == 1 and each.draws < np.inf for each in answers):
+        mistake = "It makes the same choice every time. Seed the random numbers once, and not in each call."
     judged = f", to judge by {wrong.draws:,} calls" if wrong.draws < np.inf else ""
     message = f"{f'Its {found.method} is' if found.method else 'It is'} not epsilon-greedy{judged}."
     return Verdict("fail", message, mistake, numbers=compared(*wrong.question[:2], wrong.shares))

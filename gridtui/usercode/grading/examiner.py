@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from dataclasses import replace
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,7 +12,7 @@ from gridtui.text import plain, quoted, suggest
 from gridtui.usercode.faults import Misfit, NothingFound, RuleError
 from gridtui.usercode.grading.choices import examine_choice
 from gridtui.usercode.grading.loops import examine_loop
-from gridtui.usercode.grading.planners import examine_planner
+from gridtui.usercode.grading.planners import NEVER_SETTLES, examine_planner
 from gridtui.usercode.grading.reporting import from_error
 from gridtui.usercode.grading.updates import examine_updates
 from gridtui.usercode.grading.verdict import GRADED, LEARNERS, PLANNERS, Verdict
@@ -22,6 +22,9 @@ from gridtui.usercode.shapes.choosing import Code, File, Found, find, read
 from gridtui.usercode.shapes.fitting import Fit, Shape
 from gridtui.usercode.shapes.names import algorithm_named
 from gridtui.usercode.watchdog import WATCHDOG
+
+_ALIKE = {"value-iteration", "policy-iteration"}
+"""Only their results are judged, and those are the same."""
 
 
 def grade(code: Code, as_: str = "q-learning") -> Verdict:
@@ -42,16 +45,16 @@ def grade(code: Code, as_: str = "q-learning") -> Verdict:
                 verdict = WATCHDOG.apart(lambda: examine(opened, algorithm))
         except RuleError as error:
             verdict = replace(from_error(error), is_empty=isinstance(error, NothingFound))
+    if verdict.status == "timeout" and algorithm in PLANNERS:
+        verdict = replace(verdict, remark=NEVER_SETTLES)
     return _labelled(verdict, code, algorithm)
 
 
 def examine(code: File | Callable[..., Any], algorithm: str) -> Verdict:
     """Finds what is to be graded in some code, and grades it."""
-    shapes: tuple[Shape, ...] = ("update", "class", "loop")
-    shapes = shapes if algorithm in LEARNERS else ("planner",) if algorithm in PLANNERS else ("choice",)
     with WATCHDOG.turn(hurried=True):
         seed_everything(0)
-        found = find(code, shapes, algorithm)
+        found = _find(code, algorithm)
         verdict = _of_all(found, algorithm)
         for loop in found.loops:
             verdict = _with_its_loop(verdict, loop, algorithm) if verdict.passed else verdict
@@ -59,10 +62,30 @@ def examine(code: File | Callable[..., Any], algorithm: str) -> Verdict:
     if found.choices and algorithm in LEARNERS:
         remarks.append(f"Its {found.choices[0]} was not graded. Grading as epsilon-greedy does that.")
     if not verdict.passed:
-        if (named := algorithm_named(verdict.name)) in GRADED and named != algorithm:
+        if (named := algorithm_named(verdict.name)) in GRADED and named != algorithm and {named, algorithm} != _ALIKE:
             remarks.append(f"If {verdict.name} is meant to be {named}, grade it as that.")
         remarks += [f"A cell could not be read: {error}" for error in found.unreadable[:1]]
     return replace(verdict, remark=" ".join(filter(None, remarks)) or None)
+
+
+def _find(code: File | Callable[..., Any], algorithm: str) -> Found:
+    """If there is nothing of that kind, it says what else there is to grade."""
+    try:
+        return find(code, _shapes(algorithm), algorithm)
+    except NothingFound:
+        for other in "value-iteration", "q-learning", "epsilon-greedy":
+            with suppress(RuleError):
+                name = find(code, _shapes(other), other).best[-1].piece.name
+                named = algorithm_named(name)
+                other = named if named in GRADED and _shapes(named) == _shapes(other) else other
+                break
+        else:
+            raise
+        raise NothingFound(f"Nothing there can be graded as {algorithm}. To grade {name}, use --as {other}.") from None
+
+
+def _shapes(algorithm: str) -> tuple[Shape, ...]:
+    return ("update", "class", "loop") if algorithm in LEARNERS else ("planner" if algorithm in PLANNERS else "choice",)
 
 
 def _labelled(verdict: Verdict, code: Code, algorithm: str) -> Verdict:

@@ -1,8 +1,10 @@
 """Grading a whole training loop, by replaying the very steps that it took."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import product
-from typing import Any
+from itertools import chain, product
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from gridtui.text import count, number
 from gridtui.usercode.faults import Endless, Enough, Misfit, RuleError
 from gridtui.usercode.grading import worlds
 from gridtui.usercode.grading.cases import NEXT_VALUES, Attempt, Case, Experience, Trial
-from gridtui.usercode.grading.recorder import INTERFACES, Recorder
+from gridtui.usercode.grading.recorder import INTERFACES, Recorder, Site
 from gridtui.usercode.grading.updates import failure, trials_for
 from gridtui.usercode.grading.verdict import Verdict
 from gridtui.usercode.shapes.calling import Copy, default_rates, fixed_rates, known_in
@@ -26,6 +28,21 @@ _HIGHEST_FLOOR = 0.2
 """A loop may keep epsilon above a floor of its own."""
 PAST_TRUNCATION = "It goes on after an episode is truncated. That spoils no update, but it should call env.reset then."
 OWN_DRAW = "It learns from one next action and then takes another. SARSA must take the action that it learned from."
+NEW_TABLE = "It makes a new table for each episode, and so forgets everything. Make it once, before the first."
+STALE_STATE = "It keeps updating the episode's first state. After each step, set state = next_state."
+STEP_SIZES: dict[str, Callable[[float, int], float]] = {
+    "1 / N": lambda alpha, visits: 1 / visits,
+    "1 / (N + 1)": lambda alpha, visits: 1 / (visits + 1),
+    "alpha / N": lambda alpha, visits: alpha / visits,
+    "alpha / (N + 1)": lambda alpha, visits: alpha / (visits + 1),
+}
+
+
+class Manner(NamedTuple):
+    """This is how a loop uses its environment: by which interface, and where it only tests its agent."""
+
+    interface: int
+    tests: frozenset[Site] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -59,14 +76,16 @@ def examine_loop(found: Fit, algorithm: str) -> Verdict:
     """Tests each update that a loop makes, how it runs its episodes, what it returns, and how it explores."""
     trials = trials_for(found, algorithm)
     first = _first_outing(found, trials[0]._replace(arena=worlds.TINY, steps=2500, limit=12))
-    interface, name = first.env.interface, found.piece.name
+    if tests := _test_sites(first):
+        first = _outing(found, first.trial, Manner(first.env.interface, tests), 0)
+    manner, name = Manner(first.env.interface, tests), found.piece.name
     if first.error:
         raise first.error
     if (verdict := _judge_episodes(found, first)) is not None:
         return verdict
     if first.finished and first.table is None:
         raise Misfit(f"{name} does not return its table of states by actions. End it with this line:\n\n    return Q")
-    outings = [_outing(found, trial, interface, seed) for seed, trial in enumerate(trials)]
+    outings = [_outing(found, trial, manner, seed) for seed, trial in enumerate(trials)]
     for each in outings:
         if each.error and not each.trial.excuses(each.error):
             raise type(each.error)(
@@ -77,27 +96,31 @@ def examine_loop(found: Fit, algorithm: str) -> Verdict:
         raise Misfit(f"gridtui cannot see {name}'s table while it runs. Keep it in a variable called Q.")
     if algorithm == "expected-sarsa" and not first.env.glimpses[-1].epsilons and not found.has("epsilon"):
         raise Misfit(f"{name} has no epsilon that gridtui can see. Keep it in a variable called epsilon.")
-    attempts = [attempt for each in outings for attempt in _attempts(found, each, algorithm)]
+    runs = [_attempts(found, each, algorithm) for each in outings]
+    attempts, remarks = list(chain(*runs)), []
     if found.agent and all(np.array_equal(each.table, each.case.table) for each in attempts):
         raise Misfit(f"{name} does not have the agent learn, unless it is told to.")
-    if not all(each.is_right(NEXT_VALUES[algorithm]) for each in attempts):
+    is_right = all(each.is_right(NEXT_VALUES[algorithm]) for each in attempts)
+    if not is_right and (step_size := _falling_step_size(runs, algorithm)):
+        remarks.append(f"Its step size is {step_size}, where N counts the visits to a state and action.")
+    elif not is_right:
         for rate, held in ("alpha", first.env.glimpses[-1].alphas), ("gamma", first.env.glimpses[-1].gammas):
             if not (held or found.has(rate) or rate in fixed_rates(found)):
                 raise Misfit(
                     f"{name} has no {rate} that gridtui can set. Give it a parameter called {rate}, and use that."
                 )
-        verdict = failure(attempts, algorithm)
+        verdict = failure(attempts, algorithm, _loop_mistake(runs, algorithm))
         if algorithm == "sarsa" and not verdict.mistake and all(each.is_right(lambda c: c.row) for each in attempts):
             return replace(verdict, mistake=OWN_DRAW)
         return verdict
-    verdict = _judge_exploring(found, trials[0], interface)
+    verdict = _judge_exploring(found, trials[0], manner)
     if any(step.truncated and _goes_on(each, index) for each in outings for index, step in enumerate(each.env.steps)):
-        return replace(verdict, remark=f"{PAST_TRUNCATION} {verdict.remark or ''}".strip())
-    return verdict
+        remarks.append(PAST_TRUNCATION)
+    return replace(verdict, remark=" ".join(filter(None, [*remarks, verdict.remark])) or None)
 
 
-def _outing(found: Fit, trial: Trial, interface: int, seed: int, episodes: int | None = None) -> Outing:
-    env = Recorder(trial, interface, seed, episodes)
+def _outing(found: Fit, trial: Trial, manner: Manner, seed: int, episodes: int | None = None) -> Outing:
+    env = Recorder(trial, manner.interface, seed, episodes, manner.tests)
     known = known_in(env, trial.alpha, trial.gamma, trial.epsilon) | {"episodes": EPISODES, "max_steps": MAX_STEPS}
     try:
         copy = Copy(found, known)
@@ -123,10 +146,24 @@ def _first_outing(found: Fit, trial: Trial) -> Outing:
     """Finds the interface that the loop was written for. If it fails under all, that is where it got furthest."""
     outings = []
     for interface in INTERFACES:
-        outings.append(outing := _outing(found, trial, interface, 0))
+        outings.append(outing := _outing(found, trial, Manner(interface), 0))
         if not outing.error:
             return outing
     return max(outings, key=lambda each: (len(each.env.steps), "to unpack" not in str(each.error)))
+
+
+def _test_sites(outing: Outing) -> frozenset[Site]:
+    """Finds the lines that play whole episodes only to see how the agent is doing, while others train it."""
+    path, glimpses = outing.path, outing.env.glimpses
+    sites: dict[int, set[Site]] = {}
+    learned = set()
+    for step, before, after in zip(outing.env.steps, glimpses, glimpses[1:], strict=False):
+        if path and step.when:
+            sites.setdefault(step.when[0], set()).add(before.site)
+            if not np.array_equal(before.tables[path], after.tables[path]):
+                learned.add(step.when[0])
+    training = {site for episode in learned for site in sites[episode]}
+    return frozenset(chain(*sites.values())) - training if training else frozenset()
 
 
 def _judge_episodes(found: Fit, outing: Outing) -> Verdict | None:
@@ -166,6 +203,37 @@ def _attempts(found: Fit, outing: Outing, algorithm: str) -> list[Attempt]:
     return _without_tests(attempts)
 
 
+def _falling_step_size(runs: list[list[Attempt]], algorithm: str) -> str | None:
+    """Names the step size that would make every update right, if there is one."""
+
+    def is_right(run: list[Attempt], step_size: Callable[[float, int], float]) -> bool:
+        visits: Counter[tuple[int, int]] = Counter()
+        for each in run:
+            visits[pair := (each.case.step.state, each.case.step.action)] += 1
+            case = replace(each.case, alpha=step_size(each.case.alpha, visits[pair]))
+            if not Attempt(case, each.table).is_right(NEXT_VALUES[algorithm]):
+                return False
+        return True
+
+    return next((name for name, size in STEP_SIZES.items() if all(is_right(run, size) for run in runs)), None)
+
+
+def _loop_mistake(runs: list[list[Attempt]], algorithm: str) -> str:
+    """Names a mistake that is in the loop and not in the update, if it accounts for every wrong step."""
+    emptied = stale = True
+    for run in runs:
+        start = None
+        for each in run:
+            step = each.case.step
+            start = step.state if step.when and step.when[1] == 1 else start
+            if not each.is_right(NEXT_VALUES[algorithm]):
+                emptied &= not each.table.any() and (step.terminated or step.truncated)
+                changed = set(np.argwhere(each.table != each.case.table)[:, 0].tolist())
+                stale &= changed <= {start}
+    strays = any(each.strays for each in chain(*runs))
+    return NEW_TABLE if strays and emptied else STALE_STATE if strays and stale else ""
+
+
 def _goes_on(outing: Outing, index: int) -> bool:
     """Whether the loop asked for another step in the same episode."""
     return index + 1 < len(outing.env.glimpses) and outing.env.glimpses[index + 1].time > 0
@@ -183,11 +251,11 @@ def _without_tests(attempts: list[Attempt]) -> list[Attempt]:
     return attempts
 
 
-def _judge_exploring(found: Fit, usual: Trial, interface: int) -> Verdict:
+def _judge_exploring(found: Fit, usual: Trial, manner: Manner) -> Verdict:
     """It looks only at first episodes, before any schedule has had time to change epsilon much."""
     for epsilon, runs in (0.3, 10), (0.01, 3), (0.95, 6):
         trial = usual._replace(arena=worlds.CLOSED, epsilon=epsilon, steps=MAX_STEPS, limit=MAX_STEPS)
-        outings = [_outing(found, trial, interface, seed, episodes=1) for seed in range(runs)]
+        outings = [_outing(found, trial, manner, seed, episodes=1) for seed in range(runs)]
         for error in filter(None, (each.error for each in outings)):
             raise error
         if not (found.has("epsilon") or outings[0].env.glimpses[-1].epsilons):
@@ -203,14 +271,14 @@ def _judge_exploring(found: Fit, usual: Trial, interface: int) -> Verdict:
                 return Verdict(
                     "fail", f"Its updates are right, but it is not epsilon-greedy. At epsilon = {epsilon}, {seen}."
                 )
-    return _judge_openings(found, usual, interface)
+    return _judge_openings(found, usual, manner)
 
 
-def _judge_openings(found: Fit, usual: Trial, interface: int) -> Verdict:
+def _judge_openings(found: Fit, usual: Trial, manner: Manner) -> Verdict:
     """An episode's first action is often chosen by a line of its own. The bounds leave room for a schedule."""
     for epsilon in 0.01, 0.95:
         trial = usual._replace(arena=worlds.TINY, alpha=0.7, epsilon=epsilon, steps=60, limit=4)
-        outings = [_outing(found, trial, interface, seed, episodes=4) for seed in range(20)]
+        outings = [_outing(found, trial, manner, seed, episodes=4) for seed in range(20)]
         taken, least, most = sum(_explorations(each, openings=True) for each in outings).sum(axis=1)  # type: ignore[union-attr]
         if taken > most + 4 + 4.5 * most**0.5 or (least > 15 and not taken):
             seen = f"At epsilon = {epsilon}, it explored {count(taken, 'time')}, where about {most:.0f} would be right."

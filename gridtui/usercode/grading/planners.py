@@ -1,8 +1,9 @@
 """Grading a planner: its values, and its policy if it gives one, against the exact ones."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -25,6 +26,8 @@ SWEEPS = 300
 _LEAST_Q = 10
 """Every problem's Q table has far larger values, so a table with none as large is meant as a policy."""
 _NO_VALUES = "does not return a value for each state. End it with this line:\n\n    return V"
+IGNORES_DONE = "It ignores `done`. That is right on FrozenLake, but wrong on CliffWalking and Taxi."
+NEVER_SETTLES = "A planner never ends if it leaves out gamma, or does not set delta back to 0 before each sweep."
 PROBLEMS = (
     (worlds.MIXED, 0.9), (worlds.UPHILL, 0.85), (worlds.FORK, 0.9), (worlds.FORK, 0.6), (worlds.LINE, 0.9),
     (worlds.RICH, 0.8), (worlds.COSTLY, 0.5),
@@ -54,6 +57,15 @@ class Problem(NamedTuple):
             q = self.backed_up(values)
             values = best(q) if best else q.max(axis=1) if self.policy is None else (q * self.policy).sum(axis=1)
         return values
+
+    def sweeps(self, *, in_place: bool) -> Iterator[Floats]:
+        """Yields the values after each of the first sweeps."""
+        values = np.zeros(self.arena.shape[0])
+        for _ in range(40):
+            for states in [[state] for state in self.arena.live] if in_place else [self.arena.live]:
+                q = self.backed_up(values)
+                values[states] = (q.max(axis=1) if self.policy is None else (q * self.policy).sum(axis=1))[states]
+            yield values
 
 
 MISTAKES: dict[str, Callable[[Problem], Floats]] = {
@@ -111,12 +123,27 @@ def examine_planner(found: Fit, algorithm: str) -> Verdict:
         raise Misfit(f"{name} has no gamma that gridtui can set. Give it a parameter called gamma, and use that.")
     problems = [Problem(arena, fixed.get("gamma", gamma)) for arena, gamma in PROBLEMS]
     try:
-        return _examine(found, algorithm, problems)
+        verdict = _examine(found, algorithm, problems)
+        return (
+            replace(verdict, remark=IGNORES_DONE)
+            if verdict.passed and _ignores_done(found, algorithm, problems[0])
+            else verdict
+        )
     except Endless:
         raise
     except RuleError:
         verdict = _examine(found, algorithm, [each for each in problems if each.arena.shape == LAKE])
         return replace(verdict, remark="It runs only in worlds of 16 states and 4 actions, so it was graded in those.")
+
+
+def _ignores_done(found: Fit, algorithm: str, problem: Problem) -> bool:
+    """Tries it where a terminal state has moves that cost something, as CliffWalking's goal has."""
+    if algorithm == "policy-evaluation" or problem.gamma > 0.99:  # at gamma 1, such a planner would never end
+        return False
+    try:
+        return bool(_answer(found, problem, "chances", costly_ends=True).misses(problem.solved()))
+    except RuleError:
+        return False
 
 
 def _examine(found: Fit, algorithm: str, problems: list[Problem]) -> Verdict:
@@ -148,8 +175,10 @@ def _with_policy(problem: Problem, form: str) -> Problem:
     return problem._replace(policy=(chances + sure) / 2 if form == "chances" else sure)
 
 
-def _answer(found: Fit, problem: Problem, form: str) -> Answer:
+def _answer(found: Fit, problem: Problem, form: str, *, costly_ends: bool = False) -> Answer:
     env, (states, actions) = Environment(problem.arena.world), problem.arena.shape
+    for state in set(range(states)) - set(problem.arena.live) if costly_ends else ():
+        env.P[state] = {action: [(1.0, state, -100.0, True)] for action in range(actions)}
     chances = np.full((states, actions), 1 / actions) if problem.policy is None else problem.policy.copy()
     chosen = chances.argmax(axis=1)
     policy = {"chances": chances, "actions": chosen, "function": lambda state: int(chosen[state])}[form]
@@ -199,26 +228,59 @@ def _judge(answers: list[Answer]) -> Verdict:
             lines = [*_working(problem, state, true), f"expected V[{state}] = {number(expected, 5)}"]
             lines.append(f"actual   V[{state}] = {shown(actual)}")
             fitting = (name for name, made in MISTAKES.items() if not any(a.misses(made(a.problem)) for a in answers))
+            mistake = next(fitting, None) or _stops_too_soon(answers)
             message = f"{len(missed)} of {len(problem.arena.live)} values are wrong."
-            return _failure(problem, state, message, lines, (expected, actual), next(fitting, None))
+            return _failure(problem, state, message, lines, (expected, actual), mistake)
         q = problem.backed_up(true)
         for state in problem.arena.live if answer.policy is not None else ():
             assert answer.policy is not None
             if not abs(answer.policy[state] @ q[state] - true[state]) <= 2 * _slack(true):
                 best, chosen = int(q[state].argmax()), int(answer.policy[state].argmax())
                 chances = answer.policy[state].round(3).tolist()
-                lines = [f"the actions are worth {shown(q[state].round(2).tolist())}", f"a best action is {best}"]
-                lines.append(f"it chose action {chosen}" if max(chances) == 1 else f"its chances are {shown(chances)}")
+                lines = [
+                    f"the actions are worth {shown(q[state].round(2).tolist())}",
+                    f"a best action is {_named(problem, best)}",
+                ]
+                lines.append(
+                    f"it chose action {_named(problem, chosen)}"
+                    if max(chances) == 1
+                    else f"its chances are {shown(chances)}"
+                )
                 message = f"Its policy is not optimal in state {state}."
                 return _failure(problem, state, message, lines, (best, chosen), None)
     return Verdict("pass")
+
+
+def _stops_too_soon(answers: list[Answer]) -> str | None:
+    """Says so if all the values are ones that a right planner passes through on its way."""
+
+    def is_partly_swept(answer: Answer) -> bool:
+        sweeps = chain(*(answer.problem.sweeps(in_place=in_place) for in_place in (True, False)))
+        return any(not answer.misses(values) for values in sweeps)
+
+    def is_a_policys(answer: Answer) -> bool:
+        if answer.values is None or answer.problem.policy is not None:
+            return False
+        gaps = np.abs(answer.problem.backed_up(answer.values) - answer.values[:, None]).min(axis=1)
+        return bool(gaps[answer.problem.arena.live].max() <= 0.1)
+
+    wrong = [each for each in answers if each.misses(each.problem.solved())]
+    if all(map(is_partly_swept, wrong)):
+        return "It stops sweeping too soon. Go on until the largest absolute change, over all the states, is small."
+    if all(map(is_a_policys, wrong)):
+        return "Its values are those of a worse policy. Does it try every action, and go on until none changes?"
+    return None
+
+
+def _named(problem: Problem, action: int) -> str:
+    return f"{action} ({problem.arena.world.actions[action]})"
 
 
 def _working(problem: Problem, state: int, true: Floats) -> list[str]:
     """All that is needed to work out a state's value by hand, from the true values of its neighbours."""
     if problem.policy is None:
         actions = [int(problem.backed_up(true)[state].argmax())]
-        lines = [f"a best action is {actions[0]}"]
+        lines = [f"a best action is {_named(problem, actions[0])}"]
     else:
         actions = np.flatnonzero(problem.policy[state]).tolist()
         lines = [f"the policy's chances are {shown(problem.policy[state].tolist())}"]

@@ -21,9 +21,13 @@ from gridtui.world.mdp import Floats
 
 INTERFACES = (5, 4, 3)
 """How many things `step` returns: Gymnasium's five, the older Gym's four, or just state, reward and done."""
+MOST_TEST_STEPS = 20_000
 
 _LIKE_EPSILON = re.compile(r"eps(?!od)|explor|[εϵ]", re.IGNORECASE)
 _OF_A_SCHEDULE = re.compile(r"decay|min|max|final|end|steps", re.IGNORECASE)
+
+Site = tuple[tuple[str, int], ...]
+"""Where in the user's code a step was asked for: the function and line of each call that led there."""
 
 
 class Glimpse(NamedTuple):
@@ -32,6 +36,7 @@ class Glimpse(NamedTuple):
     action: int
     time: int
     """How many steps its episode had had."""
+    site: Site
     tables: dict[str, Floats]
     alphas: list[float]
     gammas: list[float]
@@ -39,13 +44,17 @@ class Glimpse(NamedTuple):
 
 
 class Recorder(Environment):
-    """A recorder can be stepped, until the trial's steps are used up. It may be limited to so many `episodes` too."""
+    """A recorder can be stepped, until the trial's steps are used up. It may be limited to so many `episodes` too.
 
-    def __init__(self, trial: Trial, interface: int, seed: int, episodes: int | None = None) -> None:
+    Steps that are asked for at the sites in `tests` are taken, but neither noted nor counted.
+    """
+
+    def __init__(self, trial: Trial, interface: int, seed: int, episodes: int | None, tests: frozenset[Site]) -> None:
         super().__init__(trial.arena.world)
         self._trial, self.interface, self._rng, self._episodes = trial, interface, Random(seed), episodes
         self._state: int | None = None
-        self._time = self._resets = self._episode = 0
+        self._time = self._resets = self._episode = self._test_steps = 0
+        self.tests = tests
         self.steps: list[Experience] = []
         self.glimpses: list[Glimpse] = []
         self.objects: dict[str, object] = {}
@@ -70,20 +79,24 @@ class Recorder(Environment):
         if not is_whole or getattr(action, "size", 1) != 1 or not 0 <= action < self.nA:
             raise RuleError(f"env.step was given {quoted(action)}. The actions here are 0 to {self.nA - 1}.")
         state, action = self._state, int(getattr(action, "item", action.__index__)())
-        self.glimpses.append(self._glimpse(action, sys._getframe(1)))
-        if len(self.steps) >= self._trial.steps:
+        is_test = (site := _site(frame := sys._getframe(1))) in self.tests
+        self._test_steps += is_test
+        if not is_test:
+            self.glimpses.append(self._glimpse(action, site, frame))
+        if self._test_steps > MOST_TEST_STEPS or (not is_test and len(self.steps) >= self._trial.steps):
             raise Enough
         next_state, reward, terminated = self._trial.arena.step(state, action, self._rng)
-        self._episode, self._time = self._episode + (self._time == 0), self._time + 1
+        self._episode, self._time = self._episode + (self._time == 0 and not is_test), self._time + 1
         truncated = self.interface == 5 and self._time >= self._trial.limit and not terminated
-        when = self._episode, self._time
-        self.steps.append(Experience(state, action, reward, next_state, None, terminated, truncated, when))
+        if not is_test:
+            when = self._episode, self._time
+            self.steps.append(Experience(state, action, reward, next_state, None, terminated, truncated, when))
         self._state = None if terminated else next_state
         told: dict[int, tuple[object, ...]] = {5: (terminated, truncated, {}), 4: (terminated, {}), 3: (terminated,)}
         return next_state, reward, *told[self.interface]
 
-    def _glimpse(self, action: int, frame: FrameType) -> Glimpse:
-        glimpse = Glimpse(action, self._time, {}, [], [], [])
+    def _glimpse(self, action: int, site: Site, frame: FrameType) -> Glimpse:
+        glimpse = Glimpse(action, self._time, site, {}, [], [], [])
         for path, name, value in _variables(frame):
             if isinstance(value, int | float):
                 if role_of(name, ("alpha",)) and 0 < value <= 1:
@@ -105,21 +118,25 @@ def _is_epsilon(name: str) -> bool:
     return bool(role_of(name, ("epsilon",)) or (_LIKE_EPSILON.search(name) and not _OF_A_SCHEDULE.search(name)))
 
 
-def _variables(frame: FrameType | None) -> Iterator[tuple[str, str, Any]]:
-    """Yields the path, name and value of all that the user's frames can see, down to their objects' attributes."""
-    is_innermost = True
+def _users_frames(frame: FrameType | None) -> Iterator[FrameType]:
     while frame and frame.f_code is not call.__code__:
         if is_users(frame.f_code.co_filename):
-            shared = frame.f_globals if is_innermost else {}
-            for name, value in (shared | dict(frame.f_locals)).items():
-                if not name.startswith("__"):
-                    yield (path := f"{frame.f_code.co_name}.{name}"), name, value
-                    if _holds_attributes(type(value)):
-                        yield from (
-                            (f"{path}.{key}", key, each) for key, each in getattr(value, "__dict__", {}).items()
-                        )
-            is_innermost = False
+            yield frame
         frame = frame.f_back
+
+
+def _site(frame: FrameType) -> Site:
+    return tuple((each.f_code.co_name, each.f_lineno) for each in _users_frames(frame))
+
+
+def _variables(innermost: FrameType) -> Iterator[tuple[str, str, Any]]:
+    """Yields the path, name and value of all that the user's frames can see, down to their objects' attributes."""
+    for depth, frame in enumerate(_users_frames(innermost)):
+        for name, value in (({} if depth else frame.f_globals) | dict(frame.f_locals)).items():
+            if not name.startswith("__"):
+                yield (path := f"{frame.f_code.co_name}.{name}"), name, value
+                if _holds_attributes(type(value)):
+                    yield from ((f"{path}.{key}", key, each) for key, each in getattr(value, "__dict__", {}).items())
 
 
 _holds_attributes: Callable[[type], bool] = lru_cache(256)(is_own)

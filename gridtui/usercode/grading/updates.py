@@ -71,7 +71,8 @@ def trials_for(found: Fit, algorithm: str) -> list[Trial]:
     """Gives the trials, with any rate that the code fixes for itself. It must have each rate that it needs."""
     fixed = fixed_rates(found)
     for rate in ("alpha", "gamma", "epsilon")[: 3 if algorithm == "expected-sarsa" and found.shape != "loop" else 2]:
-        if not (found.has(rate) or rate in fixed or (found.shape == "loop" and found.piece.has_local(rate))):
+        own = found.shape == "loop" and (rate == "alpha" or found.piece.has_local(rate))  # it may count visits
+        if not (found.has(rate) or rate in fixed or own):
             where = "its __init__" if found.constructor else "it"
             fix = f"Give {where} a parameter called {rate}, and use that in the update."
             raise Misfit(f"{found.piece.name} has no {rate} that gridtui can set. {fix}")
