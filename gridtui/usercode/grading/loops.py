@@ -2,28 +2,30 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain, product
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from gridtui.text import count, number
-from gridtui.usercode.faults import Endless, Enough, Misfit, RuleError
+from gridtui.usercode.faults import Misfit
 from gridtui.usercode.grading import worlds
 from gridtui.usercode.grading.cases import NEXT_VALUES, Attempt, Case, Experience, Trial
-from gridtui.usercode.grading.recorder import INTERFACES, Recorder, Site
+from gridtui.usercode.grading.outings import (
+    EPISODES,
+    MAX_STEPS,
+    Manner,
+    Outing,
+    first_outing,
+    run_outing,
+    testing_sites,
+)
 from gridtui.usercode.grading.updates import failure, trials_for
 from gridtui.usercode.grading.verdict import Verdict
-from gridtui.usercode.shapes.calling import Copy, default_rates, fixed_rates, known_in
+from gridtui.usercode.shapes.calling import default_rates, fixed_rates
 from gridtui.usercode.shapes.fitting import Fit
-from gridtui.usercode.shapes.names import role_of
-from gridtui.usercode.shapes.tables import as_table
 from gridtui.world.mdp import Floats
 
-EPISODES = 100
-"""Fewer would break loops that report every hundred, or every hundredth part."""
-MAX_STEPS = 60
 _HIGHEST_FLOOR = 0.2
 """A loop may keep epsilon above a floor of its own."""
 PAST_TRUNCATION = "It goes on after an episode is truncated. That spoils no update, but it should call env.reset then."
@@ -38,46 +40,12 @@ STEP_SIZES: dict[str, Callable[[float, int], float]] = {
 }
 
 
-class Manner(NamedTuple):
-    """This is how a loop uses its environment: by which interface, and where it only tests its agent."""
-
-    interface: int
-    tests: frozenset[Site] = frozenset()
-
-
-@dataclass(frozen=True)
-class Outing:
-    """An outing is one call of a training loop, and what came of it."""
-
-    trial: Trial
-    env: Recorder
-    finished: bool = False
-    """Whether it returned before the trial's steps ran out."""
-    table: Floats | None = None
-    """What it returned, or else kept where its caller could see it."""
-    source: object = None
-    error: RuleError | None = None
-
-    @property
-    def path(self) -> str | None:
-        """Which of the loop's variables is its table."""
-        glimpses = self.env.glimpses
-        paths = [path for path in (glimpses[0].tables if glimpses else ()) if all(path in g.tables for g in glimpses)]
-
-        def likelihood(path: str) -> tuple[bool, ...]:
-            changes = not np.array_equal(glimpses[0].tables[path], glimpses[-1].tables[path])
-            is_named = bool(role_of(path.rpartition(".")[2], ("table",)))
-            return self.env.objects[path] is self.source and changes, is_named and changes, is_named, changes
-
-        return max(paths, key=likelihood, default=None)
-
-
 def examine_loop(found: Fit, algorithm: str) -> Verdict:
     """Tests each update that a loop makes, how it runs its episodes, what it returns, and how it explores."""
     trials = trials_for(found, algorithm)
-    first = _first_outing(found, trials[0]._replace(arena=worlds.TINY, steps=2500, limit=12))
-    if tests := _test_sites(first):
-        first = _outing(found, first.trial, Manner(first.env.interface, tests), 0)
+    first = first_outing(found, trials[0]._replace(arena=worlds.TINY, steps=2500, limit=12))
+    if tests := testing_sites(first):
+        first = run_outing(found, first.trial, Manner(first.env.interface, tests), 0)
     manner, name = Manner(first.env.interface, tests), found.piece.name
     if first.error:
         raise first.error
@@ -85,7 +53,7 @@ def examine_loop(found: Fit, algorithm: str) -> Verdict:
         return verdict
     if first.finished and first.table is None:
         raise Misfit(f"{name} does not return its table of states by actions. End it with this line:\n\n    return Q")
-    outings = [_outing(found, trial, manner, seed) for seed, trial in enumerate(trials)]
+    outings = [run_outing(found, trial, manner, seed) for seed, trial in enumerate(trials)]
     for each in outings:
         if each.error and not each.trial.excuses(each.error):
             raise type(each.error)(
@@ -117,53 +85,6 @@ def examine_loop(found: Fit, algorithm: str) -> Verdict:
     if any(step.truncated and _goes_on(each, index) for each in outings for index, step in enumerate(each.env.steps)):
         remarks.append(PAST_TRUNCATION)
     return replace(verdict, remark=" ".join(filter(None, [*remarks, verdict.remark])) or None)
-
-
-def _outing(found: Fit, trial: Trial, manner: Manner, seed: int, episodes: int | None = None) -> Outing:
-    env = Recorder(trial, manner.interface, seed, episodes, manner.tests)
-    known = known_in(env, trial.alpha, trial.gamma, trial.epsilon) | {"episodes": EPISODES, "max_steps": MAX_STEPS}
-    try:
-        copy = Copy(found, known)
-        result = copy.call()
-    except Enough:
-        return Outing(trial, env)
-    except Endless:
-        raise
-    except RuleError as error:
-        return Outing(trial, env, error=error)
-    home = copy.own_table()
-    kept: list[Any] = [home[0][home[1]]] if home else [known["table"]] if found.takes("table") else []
-    offered = [*(result if isinstance(result, tuple) else [result]), *getattr(result, "__dict__", {}).values()]
-    offered += list(result.values()) if isinstance(result, dict) else []
-    tables = [(each, table) for each in (*offered, *kept) if (table := as_table(each, trial.arena.shape)) is not None]
-    last = env.glimpses[-1].tables.values() if env.glimpses else ()
-    tables.sort(key=lambda pair: min((int((pair[1] != each).sum()) for each in last if each.any()), default=0))
-    source, table = tables[0] if tables else (None, None)
-    return Outing(trial, env, True, table, source)
-
-
-def _first_outing(found: Fit, trial: Trial) -> Outing:
-    """Finds the interface that the loop was written for. If it fails under all, that is where it got furthest."""
-    outings = []
-    for interface in INTERFACES:
-        outings.append(outing := _outing(found, trial, Manner(interface), 0))
-        if not outing.error:
-            return outing
-    return max(outings, key=lambda each: (len(each.env.steps), "to unpack" not in str(each.error)))
-
-
-def _test_sites(outing: Outing) -> frozenset[Site]:
-    """Finds the lines that play whole episodes only to see how the agent is doing, while others train it."""
-    path, glimpses = outing.path, outing.env.glimpses
-    sites: dict[int, set[Site]] = {}
-    learned = set()
-    for step, before, after in zip(outing.env.steps, glimpses, glimpses[1:], strict=False):
-        if path and step.when:
-            sites.setdefault(step.when[0], set()).add(before.site)
-            if not np.array_equal(before.tables[path], after.tables[path]):
-                learned.add(step.when[0])
-    training = {site for episode in learned for site in sites[episode]}
-    return frozenset(chain(*sites.values())) - training if training else frozenset()
 
 
 def _judge_episodes(found: Fit, outing: Outing) -> Verdict | None:
@@ -255,7 +176,7 @@ def _judge_exploring(found: Fit, usual: Trial, manner: Manner) -> Verdict:
     """It looks only at first episodes, before any schedule has had time to change epsilon much."""
     for epsilon, runs in (0.3, 10), (0.01, 3), (0.95, 6):
         trial = usual._replace(arena=worlds.CLOSED, epsilon=epsilon, steps=MAX_STEPS, limit=MAX_STEPS)
-        outings = [_outing(found, trial, manner, seed, episodes=1) for seed in range(runs)]
+        outings = [run_outing(found, trial, manner, seed, episodes=1) for seed in range(runs)]
         for error in filter(None, (each.error for each in outings)):
             raise error
         if not (found.has("epsilon") or outings[0].env.glimpses[-1].epsilons):
@@ -278,7 +199,7 @@ def _judge_openings(found: Fit, usual: Trial, manner: Manner) -> Verdict:
     """An episode's first action is often chosen by a line of its own. The bounds leave room for a schedule."""
     for epsilon in 0.01, 0.95:
         trial = usual._replace(arena=worlds.TINY, alpha=0.7, epsilon=epsilon, steps=60, limit=4)
-        outings = [_outing(found, trial, manner, seed, episodes=4) for seed in range(20)]
+        outings = [run_outing(found, trial, manner, seed, episodes=4) for seed in range(20)]
         taken, least, most = sum(_explorations(each, openings=True) for each in outings).sum(axis=1)  # type: ignore[union-attr]
         if taken > most + 4 + 4.5 * most**0.5 or (least > 15 and not taken):
             seen = f"At epsilon = {epsilon}, it explored {count(taken, 'time')}, where about {most:.0f} would be right."
