@@ -99,10 +99,15 @@ class Timeline:
     def change[Returned](self, change: Callable[[Run], Returned]) -> Returned:
         """Do something to the run. After going back, this starts a new future."""
         result = change(self.run)
-        self._forget_after(self.run.steps)
-        self._journal[self._made :] = [(self.run.steps, change)]
+        self.forget_future()
+        self._journal.append((self.run.steps, change))
         self._made += 1
         return result
+
+    def forget_future(self) -> None:
+        """Forget the steps and the changes that came after this moment."""
+        self._forget_after(self.run.steps)
+        del self._journal[self._made :]
 
     def leap(self, to: Moment) -> None:
         """Get as near to a moment as is possible at once, without passing it. `approach` goes the rest of the way."""

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from gridtui.runtime.soundness import is_plausible, step_size
 from gridtui.runtime.timeline import Moment
 from gridtui.session.director import Director
 from gridtui.session.drawing import allowed, drawing_of, fitted, is_drawing, joined
+from gridtui.session.errand import Errand
 from gridtui.session.frame import AgentFrame, Frame, Learning
 from gridtui.session.game import Game
 from gridtui.session.labels import labels_of
@@ -70,7 +72,7 @@ class Session:
     def __init__(self, source: Level | World, config: SessionConfig, store: Store) -> None:
         self._store, self.pace = store, Pace()
         self.fault = self.printed = ""
-        self._until: dict[str, int] | None = None
+        self._errand: Errand | None = None
         self._compiling = False
         self._seek: Seek | None = None
         self._resets: deque[tuple[Solo, Mode]] = deque(maxlen=UNDOABLE_RESETS)
@@ -135,8 +137,12 @@ class Session:
         rest = self.runs_user_code if compiled else 5
         if self.pace.auto and not flat_out:
             self._follow_director(rest)
-        elif self._take(self.pace.steps(flat_out=flat_out), self._until or {}, flat_out=flat_out, rest=rest):
+            return
+        errand = self._errand or Errand({})
+        if self._take(self.pace.steps(flat_out=flat_out), errand.until, flat_out=flat_out, rest=rest):
             self.pause()
+            for command in errand.waiting:
+                command()
 
     def _take(self, steps: int, until: Mapping[str, int], *, flat_out: bool, rest: float) -> bool:
         began, before, shown = time.perf_counter(), self.mode.slot.run.steps, self.mode.shown
@@ -178,13 +184,16 @@ class Session:
 
     def pause(self) -> None:
         """Stop running."""
-        self.pace.running, self._until = False, None
+        self.pace.running, self._errand = False, None
         if self._seek:
             self._seek.stop()
 
     def go(self, until: dict[str, int] | None = None) -> None:
         """Start running. `until` is as for `Run.advance`, and until then it goes at full speed."""
-        self.fault, self.pace.running, self._until = "", True, until
+        if until and self._errand:
+            self._errand.then(partial(self.go, until))
+            return
+        self.fault, self.pace.running, self._errand = "", True, Errand(until) if until else None
         self.pace.hold(0)
         if until:
             self._director = Director(self.mode)
@@ -207,6 +216,9 @@ class Session:
 
     def step(self) -> None:
         """Pause, and take one step."""
+        if self._errand and self._errand.is_fresh:
+            self._errand.then(self.step)
+            return
         self.pause()
         self.fault, self._director = "", Director(self.mode)
         if self._seek:
@@ -310,6 +322,8 @@ class Session:
         self._settle()
         for slot in self.mode.tuned(both=both):
             slot.change(**{name: value})
+        for slot in self.mode.shown:  # a rival cannot go on alone
+            slot.forget_future()
         self._director = Director(self.mode, afresh=True)
         if name == "max_steps":
             self.in_game(Game.retry)
@@ -409,7 +423,7 @@ class Session:
     @property
     def speed(self) -> int | None:
         """The steps a second, or None at full speed."""
-        return None if self.pace.full or self._until is not None else self.pace.speed
+        return None if self.pace.full or self._errand else self.pace.speed
 
     def frame(self) -> Frame:
         """Gives a copy of all that there is to draw."""

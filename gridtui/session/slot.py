@@ -94,6 +94,11 @@ class AgentSlot:
         self.timeline.change(lambda run: run.change(*latest, **options))
         self._note_beliefs()
 
+    def forget_future(self) -> None:
+        """Forget all that came after this moment, if it has gone back in time."""
+        self.timeline.forget_future()
+        self._note_beliefs()
+
     def _prepare(self) -> None:
         self.score_sweeps()
         if self.run.algorithm.plans and self.run.scored and not self.run.compile(wait=False):
