@@ -33,9 +33,12 @@ class Format(NamedTuple):
         return cls(room, decimals if whole <= room and not is_blurred else None)
 
     def write(self, value: float) -> str:
-        """Writes a number. One that is too long for the room loses decimals."""
-        if self.percent:
-            return _percent(value)
+        """Writes a number. One that is too long for the room loses decimals, and only 0 reads as 0."""
+        text = _percent(value) if self.percent else self.rounded(value)
+        return "~0" if value and not text.strip("0.") else text
+
+    def rounded(self, value: float) -> str:
+        """Writes a number that may as well be 0 if it rounds to that."""
         return _write(value, self.room, self.decimals)
 
 

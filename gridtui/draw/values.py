@@ -91,7 +91,7 @@ class ValueWriter:
     def _value(self, box: Box, facts: CellFacts, ink: Style, updated: bool) -> None:
         painter, texts = self._painter, [self._format.write(facts.value)]
         if self._scene.truth and facts.error == facts.error:
-            error = self._errors.write(-abs(facts.error)).removeprefix("-")
+            error = self._errors.rounded(-abs(facts.error)).removeprefix("-")
             texts.append("-+"[facts.error > 0] + error if error.strip("0.~") else error)
         if painter.height == 1:
             x = box.x + painter.width - len(texts[-1])

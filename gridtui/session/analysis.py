@@ -134,8 +134,11 @@ def errors(side: AgentFrame, true: Truth) -> tuple[Floats, Floats]:
     if epsilon:
         believed = (1 - epsilon) * believed + epsilon * np.array([each.mean for each in beliefs])
     gaps = (believed - values).compress(counted, axis=1)
-    episodes = np.array([belief.episode + 1.0 for belief in beliefs])
-    return episodes, np.sqrt(np.square(gaps).mean(axis=1))
+    finished, sizes = np.array([float(each.episode) for each in beliefs]), np.sqrt(np.square(gaps).mean(axis=1))
+    if not snapshot.algorithm.plans:
+        return finished + 1, sizes  # the episode that was under way
+    first = int(len(finished) > 1 and not finished[0])  # a logarithmic axis has no room for 0
+    return finished[first:], sizes[first:]
 
 
 def what_if(sides: Sequence[AgentFrame], give_way: Callable[[float], None]) -> list[Result]:

@@ -73,6 +73,10 @@ def _numbers(state: PlayState, detail: Detail) -> str:
             return "A planner takes no steps, so it visits nothing."
         return f"Each {'number' if detail >= Detail.VALUES else 'shade'} shows how many moves were made from there."
     if state.shows_key and state.view != "q-matrix":
+        if any(each.options.get("tile", 1) > each.options.get("tilings", 1) for each in sides):
+            return "The true values can be out of reach for an agent that cannot tell cells apart."
+        if any(each.algorithm.learns_chances for each in sides):
+            return "The answer key checks its likeliest moves, though it draws each by chance."
         return "The answer key checks its guesses against values worked out from the map."
     each_move = state.view == "q-matrix" or (state.view == "q" and detail == Detail.Q)
     chances = [_shows_chances(each, state.view, each_move=each_move) for each in sides]

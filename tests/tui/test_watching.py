@@ -4,10 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from textual import events
 
 import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.runtime.run import Run
+from gridtui.session.analysis import errors
 from gridtui.session.session import SessionConfig
 from gridtui.tui.app import GridApp
 from gridtui.world.generate import generate
@@ -445,3 +447,39 @@ async def test_a_race_names_its_lines_and_says_when_one_side_is_many_episodes_ah
     async with opened("cliff", "q-learning,reinforce", size=(200, 60)) as ui:
         await ui.learn(300)
         assert all(f"episode {side.snapshot.episode}" in ui.text for side in ui.state.frame.sides)
+
+
+@pytest.mark.parametrize("keys", ["N N N n n n n", "f f f", "g g N n", "N n N"])
+async def test_keys_that_are_typed_ahead_of_a_run_to_some_moment_wait_their_turn(keys):
+    async with opened("cliff") as ui:
+        for key in keys.split():
+            await ui.press(key)
+            await ui.until_paused()
+        slowly = ui.snapshot.steps
+    async with opened("cliff") as ui:
+        for key in keys.split():
+            ui.app.post_message(events.Key(key, key))
+        await ui.until(lambda: ui.snapshot.steps >= slowly)
+        await ui.until_paused()
+        assert ui.snapshot.steps == slowly
+
+
+async def test_changing_one_side_of_a_race_in_the_past_ends_the_future_of_both():
+    async with opened("cliff", "q-learning,sarsa") as ui:
+        await ui.learn(200)
+        await ui.press("home ] ] p tab 0 . 5 enter escape")
+        assert [curve.history.episodes for curve in ui.state.frame.curves] == [
+            curve.episodes for curve in ui.state.frame.curves
+        ]
+
+
+async def test_the_key_says_when_an_agent_cannot_reach_the_true_values():
+    async with opened("short-corridor", "reinforce") as ui:
+        await ui.press("o")
+        assert "cannot tell cells apart" in ui.text
+
+
+async def test_a_planners_error_is_charted_by_the_sweeps_that_it_has_made():
+    async with opened("cliff", "value-iteration") as ui:
+        await ui.press("o n n n")
+        assert errors(ui.state.frame.side, ui.state.truth(ui.state.frame.side))[0].tolist() == [1, 2, 3]
