@@ -44,14 +44,15 @@ class LazyPolicy:
 
     def __init__(self, shape: tuple[int, ...], marks_of: Callable[[slice], Bools]) -> None:
         self._marks, self._marks_of = np.zeros(shape, np.bool_), marks_of
-        self._done: set[int] = set()
+        self._missing = set(range(-(-shape[0] // self.BLOCK)))
 
     def __getitem__(self, states: int | Ints) -> Bools:
-        blocks = {states // self.BLOCK} if isinstance(states, int) else set((states // self.BLOCK).tolist())
-        for block in blocks - self._done:
-            rows = slice(block * self.BLOCK, (block + 1) * self.BLOCK)
-            self._marks[rows] = self._marks_of(rows)
-        self._done |= blocks
+        if self._missing:
+            blocks = {states // self.BLOCK} if isinstance(states, int) else set((states // self.BLOCK).tolist())
+            for block in blocks & self._missing:
+                rows = slice(block * self.BLOCK, (block + 1) * self.BLOCK)
+                self._marks[rows] = self._marks_of(rows)
+            self._missing -= blocks
         marks: Bools = self._marks[states]
         return marks
 
@@ -92,9 +93,9 @@ def _steps_to_agree(mdp: MDP, policy: Bools | LazyPolicy, likeliest: Ints, tied:
     """Counts the steps until all ways from a tie meet again or terminate alike, with equal sums. 0 means never."""
     states, totals, passed = np.array([tied]), np.zeros(1), np.zeros(len(mdp.live), np.bool_)
     steps = 0
-    while policy[states].any(axis=1).all() and not passed[states].any():
+    while (marks := policy[states]).any(axis=1).all() and not passed[states].any():
         passed[states], steps = True, steps + 1
-        which, actions = np.nonzero(policy[states])
+        which, actions = marks.nonzero()
         taken = states[which], likeliest[mdp.slip_class[states[which]], actions]
         events, sums = mdp.event[taken], totals[which] + mdp.reward[taken]
         terminated = is_terminal(events).any()

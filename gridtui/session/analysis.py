@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple, cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -99,13 +100,16 @@ class Truth(NamedTuple):
     solution: Solution
     values: Floats
     """By state: the true value, or NaN where the agent cannot get to or there is none."""
+    errors: WeakKeyDictionary[Belief, float]
+    """Those that have been worked out. A chart needs hundreds, many times a second."""
 
 
 @lru_cache(maxsize=2)
 def truth(target: Target) -> Truth:
     """Solves the world for the policy that the agent converges to."""
     solution = solve(target.world, target.policy, gamma=target.gamma, epsilon=target.epsilon, phase=target.phase)
-    return Truth(solution, np.where(reachable_states(solution.mdp), solution.state_values, np.nan))
+    values = np.where(reachable_states(solution.mdp), solution.state_values, np.nan)
+    return Truth(solution, values, WeakKeyDictionary())
 
 
 def exploring_return(target: Target) -> Quantity | None:
@@ -130,11 +134,11 @@ def errors(side: AgentFrame, true: Truth) -> tuple[Floats, Floats]:
         return np.zeros(0), np.zeros(0)
     now = Belief.of(snapshot.history.episodes, snapshot.q, snapshot.values, snapshot.mdp.legal, side.sample)
     beliefs = [*(belief for belief in side.beliefs if belief.episode < now.episode), now]
-    believed = np.array([each.best for each in beliefs])
-    if epsilon:
-        believed = (1 - epsilon) * believed + epsilon * np.array([each.mean for each in beliefs])
-    gaps = (believed - values).compress(counted, axis=1)
-    finished, sizes = np.array([float(each.episode) for each in beliefs]), np.sqrt(np.square(gaps).mean(axis=1))
+    for each in beliefs:
+        if each not in true.errors:
+            believed = (1 - epsilon) * each.best + epsilon * each.mean
+            true.errors[each] = float(np.sqrt(np.square(believed - values)[counted].mean()))
+    finished, sizes = np.array([[each.episode, true.errors[each]] for each in beliefs]).T
     if not snapshot.algorithm.plans:
         return finished + 1, sizes  # the episode that was under way
     first = int(len(finished) > 1 and not finished[0])  # a logarithmic axis has no room for 0

@@ -37,6 +37,8 @@ class Engine:
         self._last: Frame | None = None
         """The last frame that was sent."""
         self._dropped = False
+        self._drawing = 0.0
+        """The seconds that the app's thread took over the last frame."""
         self._quiet_until = 0.0
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
 
@@ -94,7 +96,7 @@ class Engine:
             self._post(partial(reraise, error))
 
     def _send_frame(self, due: float) -> float:
-        """Gives the time when the next one is due. On a huge map, copying the tables must leave time to learn."""
+        """Gives the time when the next one is due. On a big map, frames must leave time for learning and for keys."""
         began, quiet_until, frame = time.perf_counter(), self._quiet_until, self._session.frame()
         cost = time.perf_counter() - began
         # It would only delay a key that came meanwhile. But a key that is held down must not drop every frame.
@@ -102,7 +104,7 @@ class Engine:
         if not self._dropped:
             self._send(frame)
         gap = 3 * FRAME if is_compiling() else FRAME  # the compiler needs the interpreter too
-        return max(due + gap, began + gap / 2, began + 4 * cost)
+        return max(due + gap, began + gap / 2, began + 4 * cost + 3 * self._drawing)
 
     def _acknowledge(self) -> bool:
         """Show a change of pace at once, on the boards as they were, if new ones will take a while. Says if it did."""
@@ -135,6 +137,7 @@ class Engine:
             session.printed = plain(text.rpartition("\n")[2][:300])
 
     def _deliver(self, frame: Frame, done: int) -> None:
-        self._shown = done
+        self._shown, began = done, time.perf_counter()
         self._show(frame)
+        self._drawing = min(time.perf_counter() - began, FRAME)
         self._unseen.clear()

@@ -1,6 +1,7 @@
 """One agent in the app: its run, its colour, and a record of what it believed along the way."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,8 @@ SAMPLE = 500
 """The most states whose values are recorded, for the chart of error over time."""
 
 
-class Belief(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Belief:
     """A belief is what a table said of some states. An epsilon-greedy policy's value lies between its two."""
 
     episode: int
