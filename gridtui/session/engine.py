@@ -38,7 +38,7 @@ class Engine:
         """The last frame that was sent."""
         self._dropped = False
         self._drawing = 0.0
-        """The seconds that the app's thread took over the last frame."""
+        """The seconds that the app's thread took over the last frame of a big map."""
         self._quiet_until = 0.0
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
 
@@ -139,5 +139,5 @@ class Engine:
     def _deliver(self, frame: Frame, done: int) -> None:
         self._shown, began = done, time.perf_counter()
         self._show(frame)
-        self._drawing = min(time.perf_counter() - began, FRAME)
+        self._drawing = min(time.perf_counter() - began, FRAME) if len(frame.snapshot.q) > MANY_STATES else 0
         self._unseen.clear()
