@@ -10,6 +10,7 @@ from rich.style import Style
 from gridtui.draw import overlays
 from gridtui.draw.canvas import Canvas, compact
 from gridtui.draw.cell import Box, CellPainter
+from gridtui.draw.halves import paint_halves
 from gridtui.draw.layout import Detail, Layout, fit
 from gridtui.draw.look import RAMP_STEPS, Look, blend
 from gridtui.draw.scene import Reading, Scene
@@ -260,12 +261,11 @@ def _draw_pixels(canvas: Canvas, scene: Scene, shown: _Shown, place: Placement) 
     paint = paint.reshape(len(place.rows), -1)
     if place.layout.height == 2:
         paint = np.vstack([paint, np.full((len(paint) % 2, paint.shape[1]), len(colors) - 1)])
-        paint = paint[::2] * len(colors) + paint[1::2]
+        paint_halves(canvas, place.x, place.y, paint, colors)
+        return
     codes, which = np.unique(paint, return_inverse=True)
 
     def pixel(code: int) -> tuple[str, Style]:
-        if place.layout.height == 2:
-            return "▀", look.style(*(colors[half] for half in divmod(code, len(colors))))
         if look.colorless:  # only the agent and the cursor stand out
             return chars[code], look.chip(colors[code]) if code >= len(colors) - 3 else look.style()
         return chars[code] if code > floor else " ", look.chip(colors[code])

@@ -71,8 +71,11 @@ def test_a_higher_value_is_on_a_lighter_cell_in_ink_that_suits_it(look):
 
 def test_a_pixel_shows_two_rows_on_the_same_ramp():
     canvas, _ = drawn(scene_of("S..|..G", [[value] * 4 for value in (0, 0, 8, 0, 4)]), PIXELS)
-    assert text_of(canvas) == "▀▀▀"
-    halves = [(style.color.name, style.bgcolor.name) for style in canvas.styles[0][1:]]
+    assert len(text_of(canvas)) == 3 and set(canvas.chars[0][1:]) <= {"▀", "▄"}
+    halves = [
+        (style.color.name, style.bgcolor.name)[:: 1 if char == "▀" else -1]
+        for char, style in zip(canvas.chars[0][1:], canvas.styles[0][1:], strict=True)
+    ]
     assert halves == [(DARK.ramp[0], DARK.ramp[16]), (DARK.ramp[31], DARK.palette.goal)]
 
 

@@ -250,7 +250,7 @@ async def test_a_big_map_scrolls_with_the_agent():
         await ui.press("n")
         (board,) = ui.app.screen.query_one("Stage").placements
         assert 299 in board.rows and 299 in board.columns and 0 not in board.columns
-        assert "▀" in ui.text and "Q at [29" in ui.text
+        assert re.search("[▀▄]", ui.text) and "Q at [29" in ui.text
         await ui.press("o")
         board, answers = ui.app.screen.query_one("Stage").placements
         assert (answers.rows, answers.columns) == (board.rows, board.columns)
