@@ -91,11 +91,11 @@ class Run:
 
     @property
     def steps(self) -> int:
-        return int(self.counters["steps"])
+        return int(self.setup.state.counters["steps"].item())
 
     @property
     def episodes(self) -> int:
-        return int(self.counters["episodes"])
+        return int(self.setup.state.counters["episodes"].item())
 
     @property
     def phase(self) -> int:

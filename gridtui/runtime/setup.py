@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ class Setup:
     def policy(self) -> Policy:
         return self.algorithm.policy.chosen(self.options)
 
-    @property
+    @cached_property
     def _exploration(self) -> Exploration:
         softmax, ucb = (flag(self.options.get("explore") == name) for name in ("softmax", "ucb"))
         rates = self.options.get("temperature", 1.0), self.options.get("bonus", 0.0)
@@ -74,9 +75,12 @@ class Setup:
     def kernel(self, watch: Callable[..., Until] = unwatched) -> Kernel[tuple[Step, Update, bool] | None]:
         """Gives the loop, specialised to this algorithm and this kind of world."""
         algorithm = self.algorithm
-        variant = f"{algorithm.on_policy} {self._exploration[:2]} {self.world.maps[0].variant}"
-        drive = sweep_once if algorithm.plans else act
-        return kernel(make_loop, drive, watch, self.policy.choose, algorithm.rule, algorithm.on_policy, variant=variant)
+        drive, choose = sweep_once if algorithm.plans else act, self.policy.choose
+        return kernel(make_loop, drive, watch, choose, algorithm.rule, algorithm.on_policy, variant=self._variant)
+
+    @cached_property
+    def _variant(self) -> str:
+        return f"{self.algorithm.on_policy} {self._exploration[:2]} {self.world.maps[0].variant}"
 
     def arguments(
         self, blocks: Block, logs: Floats, first_episode: int = 0, steps: int = 0, probe: Any = (), *,
@@ -112,7 +116,7 @@ class Setup:
 
         `blocks` has a row for each run. For a lone run it must be a view of `self.block`, which then needs no copying.
         """
-        counters = self.across(self.state.counters, blocks)[:, 0]
+        counters = self.state.counters if len(blocks) == 1 else self.across(self.state.counters, blocks)[:, 0]
         arguments = self.arguments(blocks, logs, first_episode, int(counters["steps"].max()), probe, scored=scored)
         change = arguments[1].change
         with self.algorithm.running(self.state.memory):
