@@ -23,6 +23,8 @@ lazy from platformdirs import user_cache_path
 
 STALE = 30 * 24 * 3600
 """Seconds. A folder that has not been used for so long is deleted, the next time that anything is compiled."""
+NOT_COMPILED = {"cli", "tui", "lessons", "session", "pictures", "draw"}
+"""No kernel is made of these packages or imports them, so changing them leaves the machine code as it is."""
 
 
 def folder_for(functions: Sequence[Callable[..., Any]], variant: str) -> Path:
@@ -85,4 +87,5 @@ def _checksum(folder: Path) -> str:
 
 @cache
 def _package() -> str:
-    return _digest(*sorted(Path(__file__).parent.rglob("*.py")))
+    root = Path(__file__).parent
+    return _digest(*sorted(file for file in root.rglob("*.py") if file.relative_to(root).parts[0] not in NOT_COMPILED))

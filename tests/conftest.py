@@ -30,3 +30,9 @@ def own_folders(tmp_path, monkeypatch):
 def patient(monkeypatch):
     """Small jobs stay uncompiled however they add up, for a test that would need many kernels once each."""
     monkeypatch.setattr("gridtui.compiling.PATIENCE", float("inf"))
+
+
+@pytest.fixture
+def uncompiled(monkeypatch):
+    """Nothing is compiled, for a test of so few steps that compiling would take longer than they do."""
+    monkeypatch.setattr("gridtui.compiling.Kernel.compile", lambda kernel, *args: kernel)

@@ -133,6 +133,7 @@ def test_the_route_on_the_board_is_what_the_agents_own_table_does_however_its_ti
         assert not evaluate_policy(snapshot.mdp, greedy, 10_000).ends
 
 
+@pytest.mark.usefixtures("uncompiled")
 @settings(max_examples=40)
 @given(level_texts(), st.integers(0, 99))
 def test_a_policys_return_is_what_plain_steps_add_up_to(text, seed):

@@ -3,6 +3,8 @@
 import ast
 import graphlib
 
+from gridtui.code_cache import NOT_COMPILED
+
 from helpers import ROOT
 
 SOURCES = {
@@ -33,3 +35,11 @@ def test_every_public_class_and_function_says_what_it_is_for():
         if isinstance(node, ast.ClassDef | ast.FunctionDef) and node.name[0] != "_" and not ast.get_docstring(node)
     ]
     assert not silent
+
+
+def test_no_kernel_rests_on_a_package_that_the_cache_ignores():
+    for name, tree in SOURCES.items():
+        if name.split(".")[1] in NOT_COMPILED:
+            assert not any(isinstance(node, ast.Name) and node.id == "jitable" for node in ast.walk(tree)), name
+        elif any(isinstance(node, ast.Name) and node.id == "jitable" for node in ast.walk(tree)):
+            assert not {each.split(".")[1] for each in imports(tree)} & NOT_COMPILED, name

@@ -40,7 +40,7 @@ def test_the_true_values_are_sixths_and_sweeps_find_them():
     )
 
 
-def test_lambda_0_is_td_and_every_agent_meets_the_same_episodes(patient):
+def test_lambda_0_is_td_and_every_agent_meets_the_same_episodes():
     td, traces, mc = gridtui.compare("frozen-lake", ["td", "td-lambda", "mc-prediction"], lambda_=0, seed=3)
     assert (td.first_run.setup.values == traces.first_run.setup.values).all() and td.first_run.setup.values.any()
     assert (td.first_run.setup.state.visits == mc.first_run.setup.state.visits).all()

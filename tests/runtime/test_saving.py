@@ -60,7 +60,7 @@ def stored_array(path, name):
 
 
 @pytest.mark.parametrize("agent", ["dyna-q", "dyna-q-plus", "prioritized-sweeping"])
-def test_a_version_1_model_becomes_one_that_has_seen_each_outcome_once(agent, patient):
+def test_a_version_1_model_becomes_one_that_has_seen_each_outcome_once(agent):
     run = gridtui.load_run(path := STORED / f"runs-1/{agent}.run")
     model = run.setup.state.memory.model
     assert (model.counts.sum(axis=2) == stored_array(path, "memory.model.known")).all()
