@@ -78,7 +78,11 @@ def save_gif(frames: Iterable[tuple[Canvas, float]], path: Path, width: int = 10
     film: Sequence[tuple[Canvas, float]] = list(frames)
     # One palette for all, or the colours would flicker and every frame would be stored whole.
     samples = np.vstack([pixels(canvas, width) for canvas, _ in film[:: len(film) // 8 + 1]])
-    palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE)
+    # The samples give the shades at the edges of letters, but would miss a colour that only flashes.
+    styles = {style for canvas, _ in film for row in canvas.styles for style in row}
+    colors = [list(bytes.fromhex(color[1:])) for style in styles for color in ink_and_paper(style)]
+    samples = np.vstack([samples.reshape(-1, 3), np.array(sorted(colors), np.uint8)])
+    palette = Image.fromarray(samples[None]).quantize(255, Image.Quantize.MAXCOVERAGE)
     first, *rest = (_image(canvas, width).quantize(palette=palette, dither=Image.Dither.NONE) for canvas, _ in film)
     with writing(path) as stream:
         durations = [round(1000 * seconds) for _, seconds in film]

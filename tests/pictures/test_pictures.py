@@ -11,7 +11,7 @@ import gridtui
 from gridtui.draw.canvas import Canvas
 from gridtui.draw.figures import save_figure
 from gridtui.draw.look import Look
-from gridtui.pictures.raster import pixels
+from gridtui.pictures.raster import pixels, save_gif
 from gridtui.pictures.recording import record
 
 from helpers import command, level_of, run_of, written
@@ -124,3 +124,12 @@ def test_the_numbers_on_a_plotted_board_have_the_same_decimals(figure_of):
     numbers = [each.get_text() for each in heat.texts if each.get_text().startswith("-")]
     assert len(numbers) == 31
     assert {len(each.partition(".")[2]) for each in numbers} == {1}
+
+
+def test_a_colour_that_is_in_one_frame_alone_is_kept():
+    frames = [(Canvas(2, 1, Look()), 0.1) for _ in range(40)]
+    frames[1][0].put(0, 0, " ", Look().style(None, "#ff5c74"))
+    save_gif(frames, Path("a.gif"))
+    with Image.open("a.gif") as film:
+        film.seek(1)
+        assert film.convert("RGB").getpixel((2, 2)) == pytest.approx((0xFF, 0x5C, 0x74), abs=4)
