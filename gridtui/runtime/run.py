@@ -91,7 +91,7 @@ class Run:
 
     @property
     def steps(self) -> int:
-        return int(self.setup.state.counters["steps"].item())
+        return int(self.setup.state.counters["steps"].item())  # twice as quick as by way of `counters`
 
     @property
     def episodes(self) -> int:

@@ -94,7 +94,7 @@ class EditorPage(Picture):
         elif 1 + canvas.measure(spans := [*self._value(canvas), waiting]) <= canvas.width:
             canvas.write(1, 1, spans)
             if solver.answer and solver.answer.solution and len(solver.answer.solution.world.space.parts) > 1:
-                remark = "Numbers are from before anything changes. Orange arrows show the whole route."
+                remark = "Numbers are from before anything changes. Orange arrows are the route's moves."
                 canvas.write(1, 2, [(remark, look.style(look.palette.muted))])
         else:
             canvas.write(1, 1, spans[:2])
