@@ -8,7 +8,7 @@ from pathlib import Path
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.draw.canvas import Canvas
 from gridtui.draw.look import Look
-from gridtui.session.session import SessionConfig
+from gridtui.session.config import SessionConfig
 from gridtui.tui.app import GridApp
 from gridtui.world.level_file import LevelFile
 from gridtui.world.library import find

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from textual import events
 from textual.keys import _character_to_key
 
-from gridtui.session.session import SessionConfig
+from gridtui.session.config import SessionConfig
 from gridtui.tui.app import GridApp
 from gridtui.tui.widgets.picture import Picture
 from gridtui.usercode.finding import find_algorithm

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gridtui.draw.layout import Detail
 from gridtui.session import director
 from gridtui.session.frame import Frame
+from gridtui.session.framing import frame_of
 from gridtui.session.narration import narrate
 from gridtui.session.playing import Playing
 
@@ -32,7 +33,7 @@ def left_alone(session, monkeypatch, until="route", limit=90):
         session.pace.hold(0)
         session.tick()
         if session.director.topic != (scenes[-1].topic if scenes else None):
-            scenes.append(Scene(clock.now - start, session.frame()))
+            scenes.append(Scene(clock.now - start, frame_of(session)))
         clock.now += max(session.wait(), 0.01)
     return scenes
 
@@ -41,7 +42,7 @@ def sentence(session, frame=None, detail=Detail.Q, **seen):
     """What is said of a frame, once everything about it has been worked out."""
     posted = queue.SimpleQueue()
     playing = Playing(session, posted.put, print)
-    playing.change(frame=frame or session.frame(), **seen)
+    playing.change(frame=frame or frame_of(session), **seen)
     while not playing.is_settled:
         posted.get(timeout=60)()
     return narrate(playing.state, detail)

@@ -10,8 +10,10 @@ from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.draw.layout import Detail
 from gridtui.runtime.run import Run
 from gridtui.runtime.timeline import Moment
+from gridtui.session.config import SessionConfig, opening_agents
 from gridtui.session.director import READING
-from gridtui.session.session import Session, SessionConfig, opening_agents
+from gridtui.session.framing import frame_of
+from gridtui.session.session import Session
 from gridtui.session.store import Store
 from gridtui.usercode.finding import find_algorithm
 from gridtui.world.bundled import bundled
@@ -57,7 +59,7 @@ def test_the_story_of_the_cliff(monkeypatch):
     assert sentence(session) == "Following its arrows takes 11 steps and scores -11. No route scores more."
     session.pace.hold(0)
     session.tick()
-    assert session.frame().running and not session.frame().is_blur
+    assert frame_of(session).running and not frame_of(session).is_blur
 
 
 @pytest.mark.parametrize("level", bundled())
@@ -117,7 +119,7 @@ def test_a_users_rule_is_called_once_for_each_step(monkeypatch):
 )
 def test_the_numbers_are_explained_as_they_are_shown(view, detail, gamma, words):
     session = session_of("cliff", gamma=gamma)
-    assert words in sentence(session, session.frame()._replace(topic="numbers"), detail, view=view)
+    assert words in sentence(session, frame_of(session)._replace(topic="numbers"), detail, view=view)
 
 
 def test_a_route_is_judged_at_the_agents_own_gamma():
@@ -128,16 +130,16 @@ def test_a_route_is_judged_at_the_agents_own_gamma():
 def test_a_sentence_about_a_moment_goes_when_the_moment_has():
     session = practised("cliff", episodes=3)
     for topic in "fall", "goal", "change":
-        assert sentence(session, session.frame()._replace(topic=topic)).startswith("Each number")
+        assert sentence(session, frame_of(session)._replace(topic=topic)).startswith("Each number")
 
 
 def test_a_long_seek_is_made_in_slices_and_can_be_stopped_with_the_racers_level():
     session = session_of("cliff", "q-learning,sarsa")
     session.seek(Moment(episodes=10**12))
     session.tick()
-    assert session.frame().seeking
+    assert frame_of(session).seeking
     session.step()
-    while session.frame().seeking:
+    while frame_of(session).seeking:
         session.tick()
     one, other = (slot.run for slot in session.mode.shown)
     assert 0 < one.steps == other.steps
@@ -147,9 +149,9 @@ def test_a_reset_in_the_past_keeps_the_level_as_it_was_last_edited():
     session = practised("S..G", episodes=5)
     session.set_level(edited := gridtui.parse("S.XG"))
     session.seek(Moment(0))
-    assert session.frame().snapshot.level != edited
+    assert frame_of(session).snapshot.level != edited
     session.reset()
-    assert session.frame().snapshot.level == edited
+    assert frame_of(session).snapshot.level == edited
 
 
 @pytest.mark.parametrize("level", bundled())

@@ -22,7 +22,7 @@ from gridtui.world.format.legend import Legend
 lazy from gridtui.cli.racers import given_options, racers
 lazy from gridtui.cli.shared import check_outputs
 lazy from gridtui.runtime.saving import load_run, saved_world
-lazy from gridtui.session.session import SessionConfig
+lazy from gridtui.session.config import SessionConfig
 lazy from gridtui.tui.app import GridApp
 lazy from gridtui.world.level_file import LevelFile
 lazy from gridtui.world.library import ambiguity, as_world, environment_id, find, need_map

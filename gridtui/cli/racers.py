@@ -8,7 +8,7 @@ import click
 from gridtui.agents.algorithm import Algorithm, Options
 from gridtui.cli.shared import split_agents
 from gridtui.errors import InputError
-from gridtui.session.session import opening_agents
+from gridtui.session.config import opening_agents
 from gridtui.usercode.finding import find_algorithm
 from gridtui.world.level import Level
 

@@ -12,6 +12,7 @@ from gridtui.compiling import is_compiling
 from gridtui.errors import InputError
 from gridtui.session.background import Post, reraise
 from gridtui.session.frame import Frame
+from gridtui.session.framing import frame_of
 from gridtui.session.pace import FRAME
 from gridtui.session.session import Session
 from gridtui.text import plain
@@ -97,7 +98,7 @@ class Engine:
 
     def _send_frame(self, due: float) -> float:
         """Gives the time when the next one is due. On a big map, frames must leave time for learning and for keys."""
-        began, quiet_until, frame = time.perf_counter(), self._quiet_until, self._session.frame()
+        began, quiet_until, frame = time.perf_counter(), self._quiet_until, frame_of(self._session)
         cost = time.perf_counter() - began
         # It would only delay a key that came meanwhile. But a key that is held down must not drop every frame.
         self._dropped = not self._dropped and (quiet_until != self._quiet_until or not self._commands.empty())

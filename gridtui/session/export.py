@@ -9,9 +9,12 @@ from gridtui.errors import InputError
 from gridtui.files import unused_path, write_text
 from gridtui.options import OPTIONS, OVERRIDES
 from gridtui.runtime.setup import settle_options
+from gridtui.session.config import SessionConfig
 from gridtui.session.drawing import drawing_of
 from gridtui.session.frame import Frame
-from gridtui.session.session import Session, SessionConfig
+from gridtui.session.framing import label_of
+from gridtui.session.pen import start_drawing
+from gridtui.session.session import Session
 from gridtui.text import path_argument, shell_command
 from gridtui.world.bundled import is_bundled
 from gridtui.world.format.legend import write_legend
@@ -30,7 +33,7 @@ def save(session: Session, stem: str) -> str:
     except InputError as error:
         return str(error)
     command = ["gridtui", "play", "--load", path_argument(path), *([] if built_in else ["--agent", slot.name])]
-    return f"Saved the run of {session.label(slot)}. To go on from here: {shell_command(command)}"
+    return f"Saved the run of {label_of(session.mode, slot)}. To go on from here: {shell_command(command)}"
 
 
 def repeat_command(frame: Frame, file: LevelFile | None, config: SessionConfig) -> tuple[str, str]:
@@ -76,7 +79,7 @@ def _flag(name: str, values: Sequence[Any]) -> list[str]:
 
 def save_policy(session: Session, stem: str) -> str:
     """Save the policy that is being drawn under a new name, and give a message about that."""
-    session.start_drawing()
+    start_drawing(session)
     path = unused_path(f"{stem}-policy", ".txt")
     try:
         write_text(path, "".join(f"{''.join(row)}\n" for row in drawing_of(session.mode.slot.run)))

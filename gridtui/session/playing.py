@@ -11,6 +11,7 @@ from gridtui.session.analysis import Target
 from gridtui.session.background import Post
 from gridtui.session.engine import Engine
 from gridtui.session.frame import AgentFrame, Frame
+from gridtui.session.framing import frame_of
 from gridtui.session.session import Session
 from gridtui.session.state import Findings, PlayState
 
@@ -19,7 +20,7 @@ class Playing:
     """It holds the latest `PlayState`, asks for what that needs to know, and calls `show` with each new one."""
 
     def __init__(self, session: Session, post: Post, say: Callable[[str], object]) -> None:
-        frame, self.findings = session.frame(), Findings(post, self._answered, self.change)
+        frame, self.findings = frame_of(session), Findings(post, self._answered, self.change)
         self.state = PlayState(frame, self.findings, _usual_view(frame), by_hand=frame.player is not None)
         self.show: Callable[[PlayState], object] = lambda state: None
         self.engine = Engine(session, post, self._take, say)

@@ -2,36 +2,31 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from gridtui.agents.algorithm import Algorithm, Options
-from gridtui.agents.catalogue import ALGORITHMS
+from gridtui.agents.algorithm import Algorithm
 from gridtui.errors import InputError
 from gridtui.options import OVERRIDES, draw_seed
-from gridtui.runtime.history import History
 from gridtui.runtime.loop import FOREVER
 from gridtui.runtime.run import Run
 from gridtui.runtime.soundness import is_plausible, step_size
 from gridtui.runtime.timeline import Moment
+from gridtui.session.config import SessionConfig, opening_agents
 from gridtui.session.director import Director
-from gridtui.session.drawing import allowed, drawing_of, fitted, is_drawing, joined
+from gridtui.session.drawing import fitted, is_drawing
 from gridtui.session.errand import Errand
-from gridtui.session.frame import AgentFrame, Frame, Learning
 from gridtui.session.game import Game
-from gridtui.session.labels import labels_of
 from gridtui.session.modes import Mode, Race, Solo
 from gridtui.session.pace import FOLLOWABLE, SLICE, Pace
 from gridtui.session.seek import Seek
 from gridtui.session.slot import AgentSlot
 from gridtui.session.store import Store
 from gridtui.text import setting
-from gridtui.usercode.finding import distinct_titles, find_algorithm
+from gridtui.usercode.finding import find_algorithm
 from gridtui.world.build import build
-from gridtui.world.level import Cell, Level
+from gridtui.world.level import Level
 from gridtui.world.library import as_world
 from gridtui.world.mdp import BUMPED, WALKED
 from gridtui.world.world import World
@@ -44,28 +39,6 @@ SHORT_SEEK = 0.05
 """Seconds. A journey that takes no longer is made at once, and none of it is shown."""
 
 
-class SessionConfig(NamedTuple):
-    """This says how a session starts. Two agents make a race."""
-
-    agents: Sequence[tuple[Algorithm, Options]] = ()
-    """If there are none, the level chooses."""
-    loaded: Run | None = None
-    manual: bool = False
-    paused: bool = False
-    saved: Path | None = None
-    """The saved run that `loaded`, or at least the level, came from."""
-    overrides: Mapping[str, float] = {}
-    """The slip and the step reward, if they are not to be the level's."""
-    environment: str | None = None
-    """The `gym:ID` that was typed to open the world, if one was."""
-
-
-def opening_agents(level: Level | None, *, manual: bool = False) -> list[Algorithm]:
-    """Gives the agents that a level opens with. A person who plays it has one onlooker, which must be able to learn."""
-    shown = [ALGORITHMS[name] for name in (level.show if level else ())]
-    return ([each for each in shown if not each.plans][:1] if manual else shown[:2]) or [ALGORITHMS["q-learning"]]
-
-
 class Session:
     """A session's methods are the commands that keys send. If one gives text, that is shown to the user."""
 
@@ -73,7 +46,7 @@ class Session:
         self._store, self.pace = store, Pace()
         self.fault = self.printed = ""
         self._errand: Errand | None = None
-        self._compiling = False
+        self.compiling = False
         self._seek: Seek | None = None
         self._resets: deque[tuple[Solo, Mode]] = deque(maxlen=UNDOABLE_RESETS)
         self._level, self._overrides = source if isinstance(source, Level) else None, dict(config.overrides)
@@ -94,7 +67,8 @@ class Session:
             self.play_by_hand(True)
 
     @property
-    def _everyone(self) -> list[AgentSlot]:
+    def everyone(self) -> list[AgentSlot]:
+        """The agents of this mode, and those that wait meanwhile."""
         return list(dict.fromkeys([*self.mode.slots, *self.solo.slots]))
 
     @property
@@ -106,7 +80,7 @@ class Session:
     @property
     def is_scoring(self) -> bool:
         """Whether a planner's sweeps are waiting for their scores."""
-        return not all(slot.run.scored for slot in self._everyone)
+        return not all(slot.run.scored for slot in self.everyone)
 
     def wait(self) -> float | None:
         """Gives the seconds until `tick` may have something to do, or None if only a command can bring that about."""
@@ -115,7 +89,7 @@ class Session:
 
     def tick(self) -> None:
         """Take the steps that are due."""
-        for slot in self._everyone:
+        for slot in self.everyone:
             slot.score_sweeps()
         if self._seek:
             self._travel()
@@ -130,7 +104,7 @@ class Session:
         flat_out, shown = self.speed is None, self.mode.shown
         waiting = self._must_compile(fast=flat_out or self.pace.speed > FOLLOWABLE)
         compiled = all([slot.run.compile(wait=False) for slot in shown])  # noqa: C419 - each must be asked
-        self._compiling = not compiled and (flat_out or waiting)
+        self.compiling = not compiled and (flat_out or waiting)
         if waiting:
             self.pace.hold(0.05)
             return
@@ -225,7 +199,7 @@ class Session:
             return
         if self.mode.slot.run.algorithm.plans and self._must_compile(fast=False):
             self.go({"episodes": 1})
-            self._compiling = True
+            self.compiling = True
         else:
             self.advance(1)
 
@@ -340,25 +314,6 @@ class Session:
         )
         return None if untried else f"Learning starts again with {name} {setting(value)}. Press u to undo."
 
-    def start_drawing(self) -> None:
-        """Pause, and make sure that the agent in focus values a policy."""
-        self.pause()
-        if not self.mode.slot.run.algorithm.predicts:
-            if isinstance(self.mode, Race):
-                self.toggle_race()
-            self.choose(ALGORITHMS["td"])
-
-    def draw_arrow(self, cell: Cell, char: str | None) -> str | None:
-        """Put an arrow or a dot in a cell of the policy. With None, it is whichever comes next."""
-        self.start_drawing()
-        run = self.mode.slot.run
-        rows, choices = drawing_of(run), allowed(run.world, cell)
-        char = char or choices[(choices.find(rows[cell[0]][cell[1]]) + 1) % len(choices)]
-        if char not in choices:
-            return "That move cannot be made from this cell."
-        rows[cell[0]][cell[1]] = char
-        return self.set_option("policy", joined(rows))
-
     def set_level(self, level: Level) -> None:
         """Go on in an edited level. An edit of its slip or its step reward beats any override."""
         kept = {
@@ -376,7 +331,7 @@ class Session:
         self._settle()
         changed = (played := level.overridden(**overrides)) != self.world.level
         self.world, self._level, self._overrides = build(played) if changed else self.world, level, overrides
-        for slot in self._everyone:
+        for slot in self.everyone:
             if slot.world is not self.world:
                 policy = slot.run.setup.given.get("policy")
                 slot.change(self.world, **{"policy": fitted(str(policy), self.world)} if is_drawing(policy) else {})
@@ -388,7 +343,7 @@ class Session:
         """Run a user's file again, and go on with the rule as it now is."""
         algorithm = find_algorithm(name)
         self._settle()
-        for slot in self._everyone:
+        for slot in self.everyone:
             if slot.name == name:
                 slot.change(None, algorithm)
         self.printed, self._director = "", Director(self.mode, afresh=True)
@@ -418,50 +373,16 @@ class Session:
             self.pace.hold(0.3)
         return reply
 
-    # What is shown
+    # What a frame needs to know
+
+    @property
+    def is_seeking(self) -> bool:
+        return self._seek is not None
 
     @property
     def speed(self) -> int | None:
         """The steps a second, or None at full speed."""
         return None if self.pace.full or self._errand else self.pace.speed
-
-    def frame(self) -> Frame:
-        """Gives a copy of all that there is to draw."""
-        player = self.mode.player() if isinstance(self.mode, Game) else None
-        sides = list(map(self._side, self.mode.shown))
-        if player:
-            seen = replace(sides[0].snapshot, update=player.lesson and player.lesson[1], phase=player.phase)
-            sides[0] = sides[0]._replace(snapshot=seen)
-        guests = {slot.name: slot.run.algorithm for slot in self._everyone if slot.name not in ALGORITHMS}
-        return Frame(
-            sides=tuple(sides),
-            focus=self.mode.focus,
-            curves=tuple(map(self._learning, self.mode.slots)),
-            player=player,
-            running=self.pace.running,
-            speed=self.speed,
-            auto=bool(self.pace.auto),
-            topic=self.director.topic if self.pace.auto else None,
-            seeking=self._seek is not None,
-            compiling=self._compiling,
-            fault=self.fault,
-            printed=self.printed,
-            guests=tuple(guests.values()),
-        )
-
-    def label(self, slot: AgentSlot) -> str:
-        """Gives an agent's title, with whatever sets it apart from its rival."""
-        slots, racing = self.mode.slots, isinstance(self.mode, Race)
-        runs = [each.run for each in slots]
-        return (labels_of(runs) if racing else distinct_titles([run.algorithm for run in runs]))[slots.index(slot)]
-
-    def _learning(self, slot: AgentSlot) -> Learning:
-        history = slot.timeline.furthest.history if slot.run.scored else History()
-        return Learning(self.label(slot), slot.color, history, slot.run.algorithm.unit, slot.run.episodes)
-
-    def _side(self, slot: AgentSlot) -> AgentFrame:
-        state = slot.run.snapshot(), dict(slot.run.setup.options), slot.sample, slot.beliefs
-        return AgentFrame(slot.key, self.label(slot), slot.color, *state, slot.timeline.untouched, slot.loaded)
 
     @property
     def _rivals(self) -> list[AgentSlot]:

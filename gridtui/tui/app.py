@@ -20,8 +20,8 @@ from gridtui.draw.look import Look
 from gridtui.errors import InputError
 from gridtui.files import unused_path
 from gridtui.session.background import Background
+from gridtui.session.config import SessionConfig
 from gridtui.session.precompiler import Precompiler
-from gridtui.session.session import SessionConfig
 from gridtui.session.store import Store
 from gridtui.text import plain
 from gridtui.tui.input import UNREADABLE, forgive_bad_bytes

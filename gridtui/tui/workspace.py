@@ -8,8 +8,9 @@ from pathlib import Path
 from gridtui.errors import InputError
 from gridtui.files import Watch, unused_path, write_text
 from gridtui.session.background import Background, Post
+from gridtui.session.config import SessionConfig
 from gridtui.session.playing import Playing
-from gridtui.session.session import Session, SessionConfig
+from gridtui.session.session import Session
 from gridtui.session.store import Store
 from gridtui.text import plain
 from gridtui.usercode.loading.source import split_spec

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import gridtui
-from gridtui.session.session import SessionConfig
+from gridtui.session.config import SessionConfig
 from gridtui.tui.app import GridApp
 from gridtui.world.bundled import bundled
 from gridtui.world.level_file import LevelFile

@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from gridtui.session.session import SessionConfig
+from gridtui.session.config import SessionConfig
 from gridtui.tui.app import GridApp
 from gridtui.usercode.finding import find_algorithm
 from gridtui.world.format.legend import read_legend

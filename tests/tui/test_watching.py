@@ -10,7 +10,7 @@ import gridtui
 from gridtui.agents.catalogue import ALGORITHMS
 from gridtui.runtime.run import Run
 from gridtui.session.analysis import errors
-from gridtui.session.session import SessionConfig
+from gridtui.session.config import SessionConfig
 from gridtui.tui.app import GridApp
 from gridtui.world.generate import generate
 from gridtui.world.level_file import LevelFile

@@ -13,6 +13,7 @@ from gridtui.session.director import FALLS, GOALS
 from gridtui.session.engine import Command
 from gridtui.session.export import repeat_command, save, save_policy
 from gridtui.session.modes import rival_of
+from gridtui.session.pen import draw_arrow, start_drawing
 from gridtui.session.session import Session
 from gridtui.session.state import PlayState
 from gridtui.tui.keys.common import EVERYWHERE
@@ -252,7 +253,7 @@ class PlayScreen(MainScreen):
     # Drawing a policy
 
     def action_draw_policy(self) -> None:
-        self._do(Session.start_drawing)
+        self._do(start_drawing)
         start = self.state.frame.snapshot.world.space.place(self.state.frame.snapshot.mdp.starts[0])
         self._change(panel="policy", shows_key=True, view="value", cursor=start)
 
@@ -261,7 +262,7 @@ class PlayScreen(MainScreen):
 
     def action_draw_arrow(self, char: str) -> None:
         row, column = self.state.cursor
-        self._do(lambda session: session.draw_arrow((row, column), char or None))
+        self._do(lambda session: draw_arrow(session, (row, column), char or None))
 
     def action_set_policy(self, name: str) -> None:
         self._do(lambda session: session.set_option("policy", name))
